@@ -1,0 +1,4 @@
+export * from './answers';
+export * from './limits';
+export * from './proposal';
+export * from './refusal';

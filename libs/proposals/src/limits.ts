@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  noteBytes: 5 * MIB,
+  requestBytes: 16 * MIB,
+  editsPerCall: 1000,
+  idsPerBatch: 1000,
+  pendingPerAgent: 10_000,
+  pathBytes: 1024,
+  queryCharacters: 1000,
+  reasonCharacters: 1000,
+  nesting: 64,
+  defaultLockSeconds: 300,
+  lockSeconds: 3600,
+} as const;

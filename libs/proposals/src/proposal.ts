@@ -1,0 +1,57 @@
+import type { FrontmatterChange } from '#markdown';
+
+export type Operation = 'create' | 'modify' | 'delete' | 'move';
+
+export type StaleReason =
+  | 'contentDrifted'
+  | 'sourceMissing'
+  | 'targetAlreadyExists'
+  | 'destinationOccupied'
+  | 'invalidPath';
+
+/** What is to happen to one note, with its whole text on both sides. */
+export type Change =
+  | { operation: 'create'; path: string; newPath?: undefined; before: null; after: string }
+  | { operation: 'modify'; path: string; newPath?: undefined; before: string; after: string }
+  | { operation: 'delete'; path: string; newPath?: undefined; before: string; after: null }
+  | { operation: 'move'; path: string; newPath: string; before: string; after: string };
+
+/** What reconciling needs to make an append or a frontmatter update again. */
+export type RepeatableArgs = { content: string; heading?: string } | FrontmatterChange;
+
+/** The content of one proposal file. It never changes once filed. */
+export type Proposal = Change & {
+  id: string;
+  agentLabel: string;
+  tool: string;
+  timestamp: string;
+  args?: RepeatableArgs;
+  reason?: string;
+};
+
+/** A proposal without its texts. */
+export interface ProposalSummary {
+  id: string;
+  agentLabel: string;
+  tool: string;
+  timestamp: string;
+  operation: Operation;
+  path: string;
+  newPath?: string;
+  reason?: string;
+}
+
+/** A place in the oldest-first order. */
+export type Position = Pick<ProposalSummary, 'timestamp' | 'id'>;
+
+export const PROPOSAL_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
+
+export function oldestFirst(a: Position, b: Position): number {
+  const apart = Date.parse(a.timestamp) - Date.parse(b.timestamp);
+  return apart || (a.id < b.id ? -1 : Number(a.id > b.id));
+}
+
+export function summarize(proposal: Proposal): ProposalSummary {
+  const { id, agentLabel, tool, timestamp, operation, path, newPath, reason } = proposal;
+  return { id, agentLabel, tool, timestamp, operation, path, newPath, reason };
+}

@@ -1,0 +1,55 @@
+export type RefusalCode =
+  | 'invalidArguments'
+  | 'invalidPath'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'noteNotFound'
+  | 'proposalNotFound'
+  | 'keyNotFound'
+  | 'routeNotFound'
+  | 'contentDrifted'
+  | 'sourceMissing'
+  | 'targetAlreadyExists'
+  | 'destinationOccupied'
+  | 'labelTaken'
+  | 'tooLarge'
+  | 'editNotFound'
+  | 'editAmbiguous'
+  | 'headingNotFound'
+  | 'headingAmbiguous'
+  | 'invalidFrontmatter'
+  | 'unsupportedFile'
+  | 'softLocked'
+  | 'rateLimited'
+  | 'tooManyProposals'
+  | 'storageFailed'
+  | 'internal'
+  | 'unavailable'
+  | 'outcomeUnknown';
+
+/** The message names the cause; the hint says what to do next. */
+export interface Refusal<Code extends RefusalCode = RefusalCode> {
+  code: Code;
+  message: string;
+  hint?: string;
+  /** With `softLocked` only. */
+  holder?: string;
+  expiresAt?: string;
+}
+
+/** An expected failure, as a value. It has this shape from the decider to the wire. */
+export interface Refused<Code extends RefusalCode = RefusalCode> {
+  error: Refusal<Code>;
+}
+
+export function refuse<Code extends RefusalCode>(
+  code: Code,
+  message: string,
+  hint?: string,
+): Refused<Code> {
+  return { error: hint === undefined ? { code, message } : { code, message, hint } };
+}
+
+export function isRefused(value: unknown): value is Refused {
+  return typeof value === 'object' && value !== null && 'error' in value;
+}

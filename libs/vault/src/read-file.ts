@@ -1,0 +1,56 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import { LIMITS } from '#proposals';
+
+export type FileReading =
+  | { kind: 'text'; text: string; bytes: Buffer; stats: fs.BigIntStats }
+  | { kind: 'notUtf8' | 'tooLarge'; stats: fs.BigIntStats }
+  | { kind: 'notAFile' | 'missing' };
+
+// O_NONBLOCK, so that a named pipe with a note's name cannot hang the process.
+const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
+/**
+ * Reads a regular file as exact text, byte order mark included. A symlink is not followed.
+ * `stats` are taken before the bytes, so a save in between makes them look old, never current.
+ * Faults such as a refused permission are thrown.
+ */
+export function readFile(file: string, mostBytes: number = LIMITS.noteBytes): FileReading {
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(file, FLAGS);
+  } catch (error) {
+    if (isMissing(error)) return { kind: 'missing' };
+    if (errorCode(error) === 'ELOOP' || errorCode(error) === 'ENXIO') return { kind: 'notAFile' };
+    throw error;
+  }
+  try {
+    const stats = fs.fstatSync(descriptor, { bigint: true });
+    if (!stats.isFile()) return { kind: 'notAFile' };
+    if (stats.size > mostBytes) return { kind: 'tooLarge', stats };
+    const bytes = fs.readFileSync(descriptor);
+    if (!isUtf8(bytes)) return { kind: 'notUtf8', stats };
+    return { kind: 'text', text: bytes.toString('utf8'), bytes, stats };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** What is at a path, without following a symlink; undefined if nothing is. */
+export function statsOf(file: string): fs.BigIntStats | undefined {
+  try {
+    return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+export function isMissing(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(errorCode(error) ?? '');
+}

@@ -1,0 +1,4 @@
+// A separate entry point, so that the CLI starts without loading parsers or SQLite.
+export * from './settings';
+export * from './startup-fault';
+export * from './state-folder';

@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { StartupFault } from './startup-fault';
+
+export interface Settings {
+  /** The vault's folder: absolute, with symlinks resolved. */
+  vault: string;
+  stateDir: string;
+  host: string;
+  port: number;
+  adminToken?: string;
+  redisUrl?: string;
+  allowedHosts: string[];
+  rateLimit: number;
+  commandTimeoutMs: number;
+}
+
+type Environment = Record<string, string | undefined>;
+
+/** Reads the settings, or throws a `StartupFault` naming the wrong one. Empty means unset. */
+export function readSettings(env: Environment = process.env): Settings {
+  const vault = vaultFolder(env.LETTUCE_VAULT);
+  return {
+    vault,
+    stateDir: stateFolderOf(vault, env),
+    host: env.LETTUCE_HOST || '127.0.0.1',
+    port: wholeNumber(env, 'LETTUCE_PORT', { usual: 4747, least: 1, most: 65_535 }),
+    adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
+    redisUrl: redisUrl(env.REDIS_URL),
+    allowedHosts: (env.LETTUCE_ALLOWED_HOSTS ?? '').split(/[\s,]+/).filter(Boolean),
+    rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, least: 0, most: 1e9 }),
+    commandTimeoutMs: wholeNumber(env, 'LETTUCE_COMMAND_TIMEOUT_MS', {
+      usual: 30_000,
+      least: 1,
+      most: 3_600_000,
+    }),
+  };
+}
+
+export function requireRedisUrl(settings: Settings): string {
+  if (settings.redisUrl) return settings.redisUrl;
+  throw new StartupFault('REDIS_URL is not set. Set it, or use `lettuce serve`, which runs Redis.');
+}
+
+/** Where Lettuce keeps this user's state, for all vaults. */
+export function userStateFolder(env: Environment = process.env): string {
+  const base = env.XDG_STATE_HOME || path.join(env.HOME || os.homedir(), '.local', 'state');
+  return path.join(base, 'lettuce');
+}
+
+function vaultFolder(given: string | undefined): string {
+  if (!given) throw new StartupFault("LETTUCE_VAULT is not set. Set it to the vault's folder.");
+  let folder: string;
+  try {
+    folder = fs.realpathSync.native(given);
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    const why = code === 'ENOENT' ? 'does not exist' : `cannot be opened (${code})`;
+    throw new StartupFault(`The vault ${given} ${why}. Check the path, or mount its disk.`, {
+      cause,
+    });
+  }
+  if (fs.statSync(folder).isDirectory()) return folder;
+  throw new StartupFault(`The vault ${given} is not a folder. Give the folder that holds it.`);
+}
+
+function stateFolderOf(vault: string, env: Environment): string {
+  if (!env.LETTUCE_STATE_DIR) {
+    const digest = createHash('sha256').update(vault).digest('hex').slice(0, 12);
+    const name = path.basename(vault).replace(/[^\w-]+/g, '-');
+    return path.join(userStateFolder(env), 'vaults', `${name.slice(0, 40)}-${digest}`);
+  }
+  const folder = path.resolve(env.LETTUCE_STATE_DIR);
+  const parts = path.relative(vault, folder).split(path.sep);
+  if (parts.some((part) => part.startsWith('.'))) return folder;
+  throw new StartupFault(
+    `LETTUCE_STATE_DIR (${folder}) is inside the vault, where keys and the admin token would ` +
+      'be synced with the notes. Choose a folder outside it.',
+  );
+}
+
+function wholeNumber(
+  env: Environment,
+  name: string,
+  { usual, least, most }: { usual: number; least: number; most: number },
+): number {
+  const text = env[name]?.trim();
+  if (!text) return usual;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new StartupFault(
+    `${name} is ${JSON.stringify(text)}. It must be a whole number from ${least} to ${most}.`,
+  );
+}
+
+function adminToken(token: string | undefined): string | undefined {
+  if (!token) return undefined;
+  if (/^[\x21-\x7e]+$/.test(token)) return token;
+  throw new StartupFault(
+    'LETTUCE_ADMIN_TOKEN must be printable ASCII without spaces, as it is sent in a header.',
+  );
+}
+
+function redisUrl(url: string | undefined): string | undefined {
+  if (!url) return undefined;
+  if (/^(rediss?|unix):\/\//.test(url) && URL.canParse(url)) return url;
+  throw new StartupFault('REDIS_URL must be a redis://, rediss:// or unix:// URL.');
+}

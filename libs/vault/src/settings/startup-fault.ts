@@ -1,0 +1,21 @@
+/** The exit code of a process that starting again would not help (EX_CONFIG). */
+export const STARTUP_FAULT_EXIT_CODE = 78;
+
+/** Something that the person must put right before Lettuce can start. The message says what. */
+export class StartupFault extends Error {}
+
+/** Runs a server process: `start` resolves to the function that stops it on SIGINT or SIGTERM. */
+export function runService(name: string, start: () => Promise<() => Promise<void>>): void {
+  const fail = (fault: unknown): never => {
+    const expected = fault instanceof StartupFault;
+    console.error(`lettuce ${name}:`, expected ? fault.message : fault);
+    process.exit(expected ? STARTUP_FAULT_EXIT_CODE : 1);
+  };
+  const started = start().catch(fail);
+  let stopping: Promise<never> | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      stopping ??= started.then((stop) => stop()).then(() => process.exit(0), fail);
+    });
+  }
+}
