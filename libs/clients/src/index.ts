@@ -71,6 +71,6 @@ function jsonFile(file: string, section: string, entry: object): ClientConfigura
   };
 }
 
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   return /^[\w:/.@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,0 +1,80 @@
+import { CommanderError } from 'commander';
+import type { Refusal, RefusalCode } from '#proposals';
+import { STARTUP_FAULT_EXIT_CODE, StartupFault } from '#vault/settings';
+import { visibleLine, visibleText } from './terminal/visible';
+
+const DONE = 0;
+const REFUSED = 1;
+const WRONG_USAGE = 2;
+const NO_SERVER = 3;
+const OUTCOME_UNKNOWN = 4;
+
+/** A refusal from the gateway, or one that the CLI makes itself. */
+export type Problem = Omit<Refusal, 'code'> & {
+  code: RefusalCode | 'wrongUsage' | 'noServer' | 'unusableFile';
+};
+
+const EXIT_CODES: Record<Problem['code'], number> = {
+  invalidArguments: REFUSED,
+  invalidPath: REFUSED,
+  unauthorized: REFUSED,
+  forbidden: REFUSED,
+  noteNotFound: REFUSED,
+  proposalNotFound: REFUSED,
+  keyNotFound: REFUSED,
+  routeNotFound: REFUSED,
+  contentDrifted: REFUSED,
+  sourceMissing: REFUSED,
+  targetAlreadyExists: REFUSED,
+  destinationOccupied: REFUSED,
+  labelTaken: REFUSED,
+  tooLarge: REFUSED,
+  editNotFound: REFUSED,
+  editAmbiguous: REFUSED,
+  headingNotFound: REFUSED,
+  headingAmbiguous: REFUSED,
+  invalidFrontmatter: REFUSED,
+  unsupportedFile: REFUSED,
+  softLocked: REFUSED,
+  rateLimited: REFUSED,
+  tooManyProposals: REFUSED,
+  storageFailed: REFUSED,
+  internal: REFUSED,
+  unavailable: REFUSED,
+  unusableFile: REFUSED,
+  wrongUsage: WRONG_USAGE,
+  noServer: NO_SERVER,
+  outcomeUnknown: OUTCOME_UNKNOWN,
+};
+
+/** Ends the command with a problem. */
+export class Failure extends Error {
+  readonly problem: Problem;
+
+  constructor(code: Problem['code'], message: string, hint?: string, details?: Problem) {
+    super(message);
+    this.problem = details ?? { code, message, hint };
+  }
+}
+
+export function exitCodeOf(problem: Problem): number {
+  // A newer gateway may know codes that this table does not.
+  return EXIT_CODES[problem.code] ?? REFUSED;
+}
+
+export function describeProblem({ code, message, hint }: Problem): string {
+  const text = `${visibleLine(code)}: ${visibleText(message)}`;
+  return hint ? `${text}\n${visibleText(hint)}` : text;
+}
+
+/** Says what went wrong, and gives the exit code for it. */
+export function exitCodeAfter(fault: unknown): number {
+  if (fault instanceof CommanderError) return fault.exitCode === DONE ? DONE : WRONG_USAGE;
+  if (fault instanceof Failure) {
+    console.error(describeProblem(fault.problem));
+    return exitCodeOf(fault.problem);
+  }
+  if (!(fault instanceof StartupFault)) throw fault;
+  console.error(`lettuce: ${visibleText(fault.message)}`);
+  return STARTUP_FAULT_EXIT_CODE;
+}

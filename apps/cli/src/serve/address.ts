@@ -1,0 +1,21 @@
+import net from 'node:net';
+
+interface Address {
+  host: string;
+  port: number;
+}
+
+/** How this machine reaches a gateway that listens on the address. */
+export function localUrl({ host, port }: Address): string {
+  if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
+  return `http://${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** Why nothing can listen on the address, as an error code; undefined if it is free. */
+export function obstacleAt({ host, port }: Address): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const probe = net.createServer((socket) => socket.destroy());
+    probe.on('error', (error: NodeJS.ErrnoException) => resolve(error.code ?? error.message));
+    probe.listen(port, host, () => probe.close(() => resolve(undefined)));
+  });
+}

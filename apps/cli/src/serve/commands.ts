@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { AddressFlags } from './environment';
+
+export function addServerCommands(program: Command): void {
+  program.commandsGroup('Run Lettuce:');
+
+  listening(program.command('serve'))
+    .summary('serve a vault')
+    .description(
+      'Serve a vault: run the gateway, the worker and, unless REDIS_URL is set, a private Redis. ' +
+        'Whichever dies is started again. Ctrl-C stops them all.',
+    )
+    .argument('[dir]', "the vault's folder (default: LETTUCE_VAULT, else the current folder)")
+    .action(async (dir: string | undefined, flags: AddressFlags) =>
+      (await import('./serve.js')).serveVault(dir, flags),
+    );
+
+  listening(program.command('gateway'))
+    .summary('run only the gateway')
+    .description('Run only the gateway, which answers HTTP. Needs LETTUCE_VAULT and REDIS_URL.')
+    .action(async (flags: AddressFlags) => (await import('./one-process.js')).runGateway(flags));
+
+  program
+    .command('worker')
+    .summary('run only the worker')
+    .description('Run only the worker, which writes the vault. Needs LETTUCE_VAULT and REDIS_URL.')
+    .action(async () => (await import('./one-process.js')).runWorker());
+}
+
+function listening(command: Command): Command {
+  return command
+    .option('--host <host>', 'the address to listen on (default: LETTUCE_HOST, else 127.0.0.1)')
+    .option('--port <port>', 'the port to listen on (default: LETTUCE_PORT, else 4747)');
+}

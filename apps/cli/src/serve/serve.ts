@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Health } from '#proposals';
+import {
+  adminTokenOf,
+  openStateFolder,
+  readSettings,
+  StartupFault,
+  type Settings,
+} from '#vault/settings';
+import { register, runningServers } from '../discovery/registry';
+import { parseJson, send } from '../rest/http';
+import { visibleLine } from '../terminal/visible';
+import { localUrl, obstacleAt } from './address';
+import { addressSettings, type AddressFlags } from './environment';
+import { findRedisServer } from './find-redis';
+import { privateRedis } from './private-redis';
+import { Supervisor } from './supervisor';
+import { welcome } from './welcome';
+
+export interface Serving {
+  vault: string;
+  url: string;
+  adminToken: string;
+  supervisor: Supervisor;
+}
+
+export async function serveVault(dir: string | undefined, flags: AddressFlags): Promise<void> {
+  const vault = dir ?? (process.env.LETTUCE_VAULT || process.cwd());
+  const serving = await serve({ ...process.env, ...addressSettings(flags), LETTUCE_VAULT: vault });
+  if (!serving) return;
+  console.log(welcome(serving, `Lettuce is serving ${visibleLine(serving.vault)}`));
+  await showIndexProgress(serving);
+}
+
+/** Starts everything. Resolves once a command would be served, or to nothing if stopped first. */
+export async function serve(
+  env: NodeJS.ProcessEnv,
+  scratchFolders: string[] = [],
+): Promise<Serving | undefined> {
+  const settings = readSettings(env);
+  await checkThereIsRoom(settings);
+  openStateFolder(settings.stateDir);
+  const server = {
+    vault: settings.vault,
+    url: localUrl(settings),
+    adminToken: adminTokenOf(settings),
+  };
+  const redis = settings.redisUrl ? undefined : privateRedis(await findRedisServer());
+  if (!register({ role: 'serve', ...server })) {
+    console.error(
+      'lettuce serve: your state folder is not writable, so other commands will need ' +
+        'LETTUCE_URL and LETTUCE_ADMIN_TOKEN to find this server.',
+    );
+  }
+  const supervisor = new Supervisor({ env, redis, scratchFolders });
+  supervisor.start();
+
+  for (let tries = 1; !supervisor.stopping; tries++) {
+    const health = await healthAt(server.url);
+    if (health?.status === 'ok') return { ...server, supervisor };
+    if (tries === 200) console.error(`lettuce serve: still waiting for ${awaited(health)}.`);
+    await sleep(tries < 200 ? 50 : 1000);
+  }
+  return undefined;
+}
+
+async function checkThereIsRoom(settings: Settings): Promise<void> {
+  const servers = runningServers();
+  const first = servers.find(({ role, vault }) => role === 'serve' && vault === settings.vault);
+  if (first) {
+    throw new StartupFault(
+      `${first.vault} is already served at ${first.url} (process ${first.pid}). ` +
+        '`lettuce open` opens its review page.',
+    );
+  }
+  const obstacle = await obstacleAt(settings);
+  if (!obstacle) return;
+  const { host, port } = settings;
+  if (obstacle !== 'EADDRINUSE') {
+    throw new StartupFault(
+      `Cannot listen on ${host}:${port} (${obstacle}). Check --host and --port.`,
+    );
+  }
+  const holder = servers.find(({ url }) => url === localUrl(settings));
+  const by = holder ? `the Lettuce that serves ${holder.vault}` : 'another program';
+  throw new StartupFault(
+    `Port ${port} is in use by ${by}. Stop that, or choose another port with --port or LETTUCE_PORT.`,
+  );
+}
+
+function awaited(health: Health | undefined): string {
+  if (!health) return 'the gateway';
+  return health.redis === 'down' ? 'Redis (if REDIS_URL is set, check it)' : 'the worker';
+}
+
+async function showIndexProgress({ url, supervisor }: Serving): Promise<void> {
+  let shown = false;
+  while (!supervisor.stopping) {
+    await sleep(1000);
+    const health = await healthAt(url);
+    if (health?.index === 'ready') return shown ? console.log('The index is ready.') : undefined;
+    if (!health?.indexProgress) continue;
+    console.log(`Indexing: ${health.indexProgress.done} of ${health.indexProgress.total} files`);
+    shown = true;
+  }
+}
+
+async function healthAt(url: string): Promise<Health | undefined> {
+  const outcome = await send(`${url}/health`, { timeoutMs: 2000 });
+  return outcome.answered ? (parseJson(outcome.text) as Health | undefined) : undefined;
+}

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { STARTUP_FAULT_EXIT_CODE } from '#vault/settings';
+import { entryPoint } from '../installation';
+import { Child, type ChildEvents } from './child';
+import type { PrivateRedis } from './private-redis';
+import { launchWatchdog, tellWatchdog } from './watchdog';
+
+/** How long the worker keeps taking commands that the closing gateway still waits for. */
+const DRAIN_MS = 3000;
+/** How long the command in hand may take. Past that, the next start recovers it from the log. */
+const GRACE_MS = 30_000;
+
+export interface Plan {
+  env: NodeJS.ProcessEnv;
+  redis?: PrivateRedis;
+  /** Removed at the end, however it comes. */
+  scratchFolders: string[];
+}
+
+/** Keeps the processes running until a signal or a start-up fault, and then ends this one too. */
+export class Supervisor {
+  stopping = false;
+  private readonly gateway: Child;
+  private readonly worker: Child;
+  private readonly redis?: Child;
+  private readonly watchdog: Child;
+  private readonly scratchFolders: string[];
+
+  constructor({ env, redis, scratchFolders }: Plan) {
+    const events: ChildEvents = {
+      changed: () =>
+        tellWatchdog(this.watchdog.process, {
+          first: [this.gateway.process, this.worker.process],
+          last: [this.redis?.process],
+        }),
+      refusedToStart: () => void this.stop(STARTUP_FAULT_EXIT_CODE),
+    };
+    const service = (name: 'gateway' | 'worker'): Child => {
+      const launch = (): ReturnType<typeof spawn> =>
+        spawn(process.execPath, [entryPoint('cli'), name], {
+          env: { ...env, ...(redis && { REDIS_URL: redis.url }) },
+          stdio: ['ignore', 'inherit', 'inherit'],
+        });
+      return new Child(`the ${name}`, launch, events);
+    };
+    this.scratchFolders = redis ? [...scratchFolders, redis.folder] : scratchFolders;
+    this.watchdog = new Child('the watchdog', () => launchWatchdog(this.scratchFolders), events);
+    this.redis = redis && new Child('Redis', redis.launch, events);
+    this.worker = service('worker');
+    this.gateway = service('gateway');
+  }
+
+  start(): void {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void this.stop(0));
+    for (const child of [this.watchdog, this.redis, this.gateway, this.worker]) child?.start();
+  }
+
+  async stop(exitCode: number): Promise<void> {
+    if (this.stopping) return;
+    this.stopping = true;
+    const services = [this.gateway, this.worker];
+    const signalServices = (signal: NodeJS.Signals): Promise<unknown> =>
+      Promise.all(services.map((service) => service.stop(signal)));
+
+    this.worker.release();
+    await Promise.race([this.gateway.stop('SIGTERM'), sleep(DRAIN_MS)]);
+    await Promise.race([signalServices('SIGTERM'), sleep(GRACE_MS)]);
+    await signalServices('SIGKILL');
+    // It holds nothing to save.
+    await this.redis?.stop('SIGKILL');
+    for (const folder of this.scratchFolders) fs.rmSync(folder, { recursive: true, force: true });
+    await this.watchdog.stop('SIGKILL');
+    process.exit(exitCode);
+  }
+}

@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CLIENTS, shellWord } from '#clients';
+import { entryPoint } from '../installation';
+import { paint } from '../terminal/colour';
+import { onPath } from '../terminal/programs';
+
+interface Server {
+  url: string;
+  adminToken: string;
+}
+
+export function reviewLink({ url, adminToken }: Server): string {
+  return `${url}/#token=${encodeURIComponent(adminToken)}`;
+}
+
+export function welcome(server: Server, headline: string): string {
+  const lettuce = invocation();
+  return [
+    '',
+    paint('bold', headline),
+    '',
+    `  Review in the browser:   ${paint('green', reviewLink(server))}`,
+    `  Review in a terminal:    ${lettuce} review`,
+    `  Next, connect an agent:  ${lettuce} connect CLIENT`,
+    paint('dim', `                           (${CLIENTS.join(', ')})`),
+    '',
+    'Ctrl-C stops it.',
+  ].join('\n');
+}
+
+/** What to type in another terminal. Under npm or npx, PATH here is not the PATH there. */
+function invocation(): string {
+  const script = entryPoint('cli');
+  const found = onPath('lettuce');
+  const lasting = found && path.basename(path.dirname(found)) !== '.bin';
+  if (lasting && fs.realpathSync(found) === script) return 'lettuce';
+  const relative = path.relative(process.cwd(), script);
+  return `node ${shellWord(relative.startsWith('..') ? script : relative)}`;
+}
