@@ -1,0 +1,44 @@
+import { quote, refuse, type TextRefused } from '../refusal';
+import { foldTag, tagAt } from '../tags';
+import { MOST_NESTING } from './yaml';
+
+export interface FrontmatterChange {
+  set?: Record<string, unknown>;
+  remove?: string[];
+  addTags?: string[];
+  removeTags?: string[];
+}
+
+/** Refuses a change that is wrong whatever the note holds. */
+export function checkChange(change: Required<FrontmatterChange>): TextRefused | null {
+  const fault = faultIn(change.set, 0);
+  if (fault) return refuse('invalidArguments', `set holds ${fault}.`);
+
+  const key = change.remove.find((each) => Object.hasOwn(change.set, each));
+  if (key !== undefined) {
+    return refuse('invalidArguments', `The key ${quote(key)} is both in set and in remove.`);
+  }
+  const unwanted = new Set(change.removeTags.map(foldTag));
+  for (const tag of change.addTags) {
+    if (tagAt(tag, 0) !== tag) {
+      const hint = 'A tag has letters, digits, emoji, "_", "-" and "/", and not only digits.';
+      return refuse('invalidArguments', `${quote(tag)} is not a valid tag.`, hint);
+    }
+    if (unwanted.has(foldTag(tag))) {
+      return refuse('invalidArguments', `${quote(tag)} is both in addTags and in removeTags.`);
+    }
+  }
+  return null;
+}
+
+function faultIn(value: unknown, depth: number): string | null {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return null;
+  if (typeof value === 'number') return Number.isFinite(value) ? null : 'a number out of range';
+  if (typeof value !== 'object') return 'a value that is not JSON';
+  if (depth >= MOST_NESTING) return `more than ${MOST_NESTING} levels of nesting, the limit`;
+  for (const item of Object.values(value)) {
+    const fault = faultIn(item, depth + 1);
+    if (fault) return fault;
+  }
+  return null;
+}

@@ -1,0 +1,38 @@
+import { afterBom, type Range } from '../text';
+import type { YamlContent } from './scalars';
+import { readSimpleYaml } from './simple-yaml';
+import { parseYaml, YamlFault } from './yaml';
+
+/** The range is that of the lines between the fences. */
+interface Block extends Range {
+  bodyStart: number;
+}
+
+interface Frontmatter {
+  /** Empty with no block, null if the YAML is broken. */
+  values: Record<string, unknown> | null;
+  bodyStart: number;
+}
+
+const OPENING = /^\ufeff?---[ \t]*(?:\r\n?|\n)/;
+const CLOSING = /(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/g;
+
+export function findBlock(text: string): Block | null {
+  const from = OPENING.exec(text)?.[0].length;
+  if (from === undefined) return null;
+  CLOSING.lastIndex = from;
+  const closing = CLOSING.exec(text);
+  return closing && { from, to: closing.index, bodyStart: CLOSING.lastIndex };
+}
+
+export function readYaml(source: string): YamlContent | null {
+  const content = readSimpleYaml(source) ?? parseYaml(source);
+  return content instanceof YamlFault ? null : content;
+}
+
+export function readFrontmatter(text: string): Frontmatter {
+  const block = findBlock(text);
+  if (!block) return { values: {}, bodyStart: afterBom(text) };
+  const values = readYaml(text.slice(block.from, block.to))?.values ?? null;
+  return { values, bodyStart: block.bodyStart };
+}

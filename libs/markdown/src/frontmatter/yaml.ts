@@ -1,0 +1,146 @@
+import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, Parser } from 'yaml';
+import type { CST, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import { quote } from '../refusal';
+import { startOfNextLine } from '../text';
+import { mayHoldLink, plainValue, put, type WrittenString, type YamlContent } from './scalars';
+
+export interface YamlDocument extends YamlContent {
+  root: YAMLMap.Parsed | null;
+}
+
+export class YamlFault extends Error {
+  constructor(
+    message: string,
+    readonly at: number,
+    readonly code: 'invalidFrontmatter' | 'invalidArguments' | 'tooLarge' = 'invalidFrontmatter',
+  ) {
+    super(message);
+  }
+}
+
+export const MOST_NESTING = 64;
+const MOST_TOKENS = 100_000;
+const MOST_ALIASED_CHARACTERS = 1_000_000;
+
+export function parseYaml(source: string): YamlDocument | YamlFault {
+  try {
+    // The parser does not take a lone CR for a line end. The offsets stay as they are.
+    const text = source.replace(/\r(?!\n)/g, '\n');
+    // Its check for repeated keys is quadratic, and its schemas lose digits: `Reading` does both.
+    const composer = new Composer({
+      schema: 'failsafe',
+      uniqueKeys: false,
+      resolveKnownTags: false,
+    });
+    const [document, second] = composer.compose(tokens(text), true, text.length);
+    const [error] = document?.errors ?? [];
+    if (error) return new YamlFault(error.message.slice(0, 200), error.pos[0]);
+    if (second) return new YamlFault('A second document starts here', second.range[0]);
+
+    const root = document?.contents ?? null;
+    if (!root || (isScalar(root) && root.range[0] === root.range[1])) {
+      return { root: null, values: {}, strings: [] };
+    }
+    if (!isMap(root)) return new YamlFault('Expected "key: value" lines', root.range[0]);
+    const reading = new Reading(text);
+    return { root, values: reading.map(root, 1), strings: reading.strings };
+  } catch (error) {
+    return error instanceof YamlFault ? error : new YamlFault((error as Error).message, 0);
+  }
+}
+
+function* tokens(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'error') throw new YamlFault(token.message.slice(0, 200), token.offset);
+      yield token;
+    }
+    if (parser.stack.length > MOST_NESTING + 2) throw tooDeep(parser.offset);
+    if (++count > MOST_TOKENS) {
+      throw new YamlFault(`The limit is ${MOST_TOKENS} tokens`, parser.offset, 'tooLarge');
+    }
+  }
+  yield* parser.end();
+}
+
+function tooDeep(at: number): YamlFault {
+  return new YamlFault(`The limit is ${MOST_NESTING} levels of nesting`, at, 'invalidArguments');
+}
+
+/** Turns nodes into JSON values, and notes where the strings stand. */
+class Reading {
+  readonly strings: WrittenString[] = [];
+  private readonly anchors = new Map<string, ParsedNode>();
+  private readonly targets = new Map<ParsedNode, ParsedNode | undefined>();
+  private aliasDepth = 0;
+  private aliased = 0;
+
+  constructor(private readonly text: string) {}
+
+  map(node: YAMLMap.Parsed, depth: number): Record<string, unknown> {
+    const values: Record<string, unknown> = {};
+    for (const { key, value } of node.items) {
+      if (key.anchor) this.anchors.set(key.anchor, key);
+      const name = keyName(key, this.text);
+      if (Object.hasOwn(values, name)) {
+        throw new YamlFault(`The key ${quote(name)} is repeated`, key.range[0]);
+      }
+      put(values, name, this.value(value, depth));
+    }
+    return values;
+  }
+
+  private value(node: ParsedNode | null, depth: number): unknown {
+    if (!node) return null;
+    if (isAlias(node)) return this.alias(node, node.source, depth);
+    if (node.anchor && this.aliasDepth === 0) this.anchors.set(node.anchor, node);
+    if (isScalar(node)) return this.scalar(node);
+    if (depth >= MOST_NESTING) throw tooDeep(node.range[0]);
+
+    const [from, to] = node.range;
+    const written = this.text.slice(from, to);
+    // An unquoted [[link]] is a list in a list to YAML, and a link to whoever typed it.
+    if (isSeq(node) && /^\[\[[^[\]\n"']+\]\]$/.test(written)) {
+      this.note({ from, to, value: written, quoting: 'none' });
+    }
+    if (isSeq(node)) return node.items.map((item) => this.value(item, depth + 1));
+    // Likewise a template's {{date}} is not meant as a map whose key is a map.
+    return written.startsWith('{{') ? written : this.map(node, depth + 1);
+  }
+
+  private alias(node: ParsedNode, name: string, depth: number): unknown {
+    if (!this.targets.has(node)) this.targets.set(node, this.anchors.get(name));
+    const target = this.targets.get(node);
+    if (!target) throw new YamlFault(`No anchor is named ${quote(name)}`, node.range[0]);
+    this.aliased += target.range[1] - target.range[0] + 1;
+    if (this.aliased > MOST_ALIASED_CHARACTERS) {
+      const message = `Aliases may repeat at most ${MOST_ALIASED_CHARACTERS} characters`;
+      throw new YamlFault(message, node.range[0]);
+    }
+    this.aliasDepth++;
+    const value = this.value(target, depth);
+    this.aliasDepth--;
+    return value;
+  }
+
+  private scalar({ source: value, type, tag, range: [from, to] }: Scalar.Parsed): unknown {
+    if (type === 'QUOTE_DOUBLE' || type === 'QUOTE_SINGLE') {
+      const quoting = type === 'QUOTE_DOUBLE' ? 'double' : 'single';
+      this.note({ from: from + 1, to: to - 1, value, quoting });
+      return value;
+    }
+    const start = type === 'PLAIN' ? from : startOfNextLine(this.text, from);
+    this.note({ from: start, to, value, quoting: 'none' });
+    return type === 'PLAIN' && tag !== 'tag:yaml.org,2002:str' ? plainValue(value) : value;
+  }
+
+  private note(string: WrittenString): void {
+    if (this.aliasDepth === 0 && mayHoldLink(string.value)) this.strings.push(string);
+  }
+}
+
+export function keyName(key: ParsedNode, source: string): string {
+  return isScalar(key) ? key.source : source.slice(key.range[0], key.range[1]);
+}

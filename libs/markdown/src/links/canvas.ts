@@ -1,0 +1,66 @@
+import { parseTree, type Node } from 'jsonc-parser';
+import type { WrittenString } from '../frontmatter/scalars';
+import type { Link } from '../syntax/link';
+import { scanMarkdown, type Scanned } from '../syntax/markdown';
+import { BOM } from '../text';
+import { embedded } from './embedded';
+
+/** A canvas links through its file cards and through the Markdown of its text cards. */
+export function scanCanvas(text: string): Scanned {
+  const cards = cardsOf(text);
+  const scans = (cards ?? []).flatMap((card) => [
+    ...stringsAt(card, 'file').map((file) => scanFileCard(text, file)),
+    ...stringsAt(card, 'text').map((markdown) => {
+      const scanned = scanMarkdown(markdown.value);
+      return { ...scanned, links: embedded(text, markdown, scanned.links) };
+    }),
+  ]);
+  return {
+    links: scans.flatMap(({ links }) => links),
+    tags: scans.flatMap(({ tags }) => tags),
+    headings: scans.flatMap(({ headings }) => headings),
+    complete: cards !== null && scans.every(({ complete }) => complete),
+  };
+}
+
+function cardsOf(text: string): Node[] | null {
+  try {
+    const json = text.startsWith(BOM) ? ` ${text.slice(1)}` : text;
+    if (json.trim() === '') return [];
+    // Much faster at turning down broken JSON, of which the other parser lists every fault.
+    JSON.parse(json);
+    return valuesAt(parseTree(json), 'nodes').flatMap((nodes) => nodes.children ?? []);
+  } catch {
+    return null;
+  }
+}
+
+function valuesAt(object: Node | undefined, key: string): Node[] {
+  if (object?.type !== 'object') return [];
+  return (object.children ?? []).flatMap(({ children: [name, value] = [] }) =>
+    name?.value === key && value ? [value] : [],
+  );
+}
+
+function stringsAt(card: Node, key: string): WrittenString[] {
+  return valuesAt(card, key)
+    .filter(({ type, value }) => type === 'string' && value !== '')
+    .map(({ offset, length, value }) => ({
+      from: offset + 1,
+      to: offset + length - 1,
+      value: value as string,
+      quoting: 'double',
+    }));
+}
+
+function scanFileCard(text: string, file: WrittenString): Scanned {
+  const { value } = file;
+  const link: Link = {
+    kind: 'canvasFile',
+    from: 0,
+    to: value.length,
+    target: value,
+    spell: String,
+  };
+  return { links: embedded(text, file, [link]), tags: [], headings: [], complete: true };
+}

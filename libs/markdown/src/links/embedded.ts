@@ -1,0 +1,60 @@
+import type { Quoting, WrittenString } from '../frontmatter/scalars';
+import type { Link } from '../syntax/link';
+import { isSpace } from '../text';
+
+const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
+
+const ESCAPERS: Record<Quoting, (text: string) => string> = {
+  none: (text) => text,
+  single: (text) => text.replaceAll("'", "''"),
+  double: (text) => JSON.stringify(text).slice(1, -1),
+};
+
+/** Places links that were found in a string's value in the YAML or JSON that spells it. */
+export function embedded(source: string, string: WrittenString, links: Link[]): Link[] {
+  const locate = locator(source, string);
+  return links.map((link) => ({
+    ...link,
+    from: locate(link.from, 'start'),
+    to: locate(link.to, 'end'),
+    spell: (target) => ESCAPERS[string.quoting](link.spell(target)),
+  }));
+}
+
+/**
+ * Folding and indentation change only white space, so the other characters of the value and of
+ * its source pair off in order. Offsets must be asked for in rising order.
+ */
+function locator(
+  source: string,
+  { from, to, value, quoting }: WrittenString,
+): (offset: number, side: 'start' | 'end') => number {
+  if (source.slice(from, to) === value) return (offset) => from + offset;
+  let inSource = from;
+  let inValue = 0;
+
+  const lengthAt = (at: number): number => {
+    if (quoting === 'single' && source[at] === "'") return 2;
+    if (quoting === 'double' && source[at] === '\\')
+      return ESCAPE_LENGTHS[source[at + 1] ?? ''] ?? 2;
+    return 1;
+  };
+  const skipSpace = (): void => {
+    while (inSource < to) {
+      const token = source.slice(inSource, inSource + lengthAt(inSource));
+      if (!isSpace(token) && !/^\\(?:[ntr \t\r\n]|[xuU]0*(?:20|9|[aAdD]))$/.test(token)) return;
+      inSource += token.length;
+    }
+  };
+  return (offset, side) => {
+    for (; inValue < offset; inValue++) {
+      if (isSpace(value[inValue])) continue;
+      skipSpace();
+      const length = lengthAt(inSource);
+      if (length === ESCAPE_LENGTHS.U && (value.codePointAt(inValue) ?? 0) > 0xffff) inValue++;
+      inSource += length;
+    }
+    if (side === 'start') skipSpace();
+    return Math.min(inSource, to);
+  };
+}

@@ -1,0 +1,62 @@
+import { readYaml } from '../frontmatter/read';
+import { mayHoldLink, type WrittenString } from '../frontmatter/scalars';
+import { scanInline } from '../syntax/inline';
+import { shifted, wikilink, type Link } from '../syntax/link';
+import { embedded } from './embedded';
+
+interface ScannedYaml {
+  values: Record<string, unknown> | null;
+  links: Link[];
+}
+
+const LINK_CALL = /(?<![\w.])link\(\s*(["'])((?:(?!\1)[^\\\n]|\\.){1,2000})\1\s*[,)]/dg;
+
+export function scanFrontmatter(source: string, offset: number): ScannedYaml {
+  return scanYaml(source, offset, (value) => scanInline(value).links);
+}
+
+export function scanBase(source: string, offset: number): ScannedYaml {
+  return scanYaml(source, offset, (value) => {
+    const wikilinks = scanInline(value).links.filter(({ kind }) => kind === 'wiki');
+    return wikilinks.concat(linkCalls(value)).sort((a, b) => a.from - b.from);
+  });
+}
+
+function scanYaml(source: string, offset: number, linksIn: (value: string) => Link[]): ScannedYaml {
+  const content = readYaml(source);
+  const links = (content?.strings ?? guessStrings(source))
+    .flatMap((string) => embedded(source, string, linksIn(string.value)))
+    .map((link) => shifted(link, offset));
+  return { values: content?.values ?? null, links };
+}
+
+/** Broken YAML, as in a template, is taken line by line, each quoted as its value starts. */
+function guessStrings(source: string): WrittenString[] {
+  const strings: WrittenString[] = [];
+  for (const { 0: line, index: from } of source.matchAll(/[^\r\n]+/g)) {
+    if (!mayHoldLink(line) || line.trimStart().startsWith('#')) continue;
+    const opening = /(?:^ *-|: ) *\[? *(['"])/.exec(line.slice(0, 300));
+    const to = from + line.length;
+    if (opening?.[1] === "'") {
+      const start = opening.index + opening[0].length;
+      // Quote marks that open or close a string are dropped from the range by splitting at them.
+      for (const part of line.slice(start).matchAll(/(?:[^']|''){1,5000}/g)) {
+        const at = from + start + part.index;
+        const value = part[0].replaceAll("''", "'");
+        strings.push({ from: at, to: at + part[0].length, value, quoting: 'single' });
+      }
+    } else strings.push({ from, to, value: line, quoting: opening ? 'double' : 'none' });
+  }
+  return strings;
+}
+
+/** The links that a base's formulas make with `link("Note")`. */
+function linkCalls(formula: string): Link[] {
+  return [...formula.matchAll(LINK_CALL)].flatMap(({ 1: mark = '', 2: written = '', indices }) => {
+    const link = written.includes('[[') ? null : wikilink(written, indices?.[2]?.[0] ?? 0);
+    if (!link) return [];
+    const spell = (target: string): string =>
+      target.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`);
+    return [{ ...link, kind: 'formula', target: link.target.replace(/\\(.)/g, '$1'), spell }];
+  });
+}

@@ -1,0 +1,35 @@
+import { findBlock } from '../frontmatter/read';
+import { shifted } from '../syntax/link';
+import { scanMarkdown, type Scanned } from '../syntax/markdown';
+import { afterBom } from '../text';
+import { scanCanvas } from './canvas';
+import { scanBase, scanFrontmatter } from './in-yaml';
+
+export interface ScannedFile extends Scanned {
+  /** A note's frontmatter. Null if that, or a base, is broken YAML. */
+  values: Record<string, unknown> | null;
+}
+
+export function isCanvas(path: string): boolean {
+  return /\.canvas$/i.test(path);
+}
+
+export function scanFile(path: string, text: string): ScannedFile {
+  if (isCanvas(path)) return { ...scanCanvas(text), values: {} };
+  const start = afterBom(text);
+  if (/\.base$/i.test(path)) {
+    const { values, links } = scanBase(text.slice(start), start);
+    return { values: values && {}, links, tags: [], headings: [], complete: true };
+  }
+  const block = findBlock(text);
+  const bodyStart = block?.bodyStart ?? start;
+  const { values, links } = block
+    ? scanFrontmatter(text.slice(block.from, block.to), block.from)
+    : { values: {}, links: [] };
+  const body = scanMarkdown(text.slice(bodyStart));
+  return {
+    ...body,
+    values,
+    links: links.concat(body.links.map((link) => shifted(link, bodyStart))),
+  };
+}

@@ -1,0 +1,27 @@
+const BEYOND_ASCII = /[\u0080-\uffff]/;
+
+export function isTextFile(path: string): boolean {
+  return /\.(?:md|canvas|base)$/i.test(path);
+}
+
+/** Equal for two names that differ only in letter case or in how accents are composed. */
+export function foldName(name: string): string {
+  const lower = name.toLowerCase();
+  // Whether a sigma is lowered to its final form depends on what follows it, such as ".md".
+  return BEYOND_ASCII.test(lower) ? lower.normalize('NFC').replaceAll('ς', 'σ') : lower;
+}
+
+/** A link can resolve to a file only if their keys are equal. */
+export function nameKey(pathOrTarget: string): string {
+  const name = foldName(lastPart(pathOrTarget));
+  return name.endsWith('.md') ? name.slice(0, -3) : name;
+}
+
+export function lastPart(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** With its closing slash; empty at the root. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}

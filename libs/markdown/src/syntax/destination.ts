@@ -1,0 +1,95 @@
+import { isLineBreak, isSpace, type Range } from '../text';
+import type { Link } from './link';
+import { decodePath, encodePath } from './url-path';
+
+/** The range leaves out the angle brackets of a wrapped destination; `end` is past all that was read. */
+interface Destination extends Range {
+  wrapped: boolean;
+  end: number;
+}
+
+const MOST_PARENTHESES = 32;
+const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+const LABEL = /[ \t>]*\[(?!\^)(?:[^[\]\\]|\\[^]){1,999}\]:/y;
+
+/** Reads `(destination "title")`, from its opening parenthesis. */
+export function inlineDestination(text: string, at: number): Destination | null {
+  if (text[at] !== '(') return null;
+  const destination = readDestination(text, skipSpace(text, at + 1));
+  if (!destination) return null;
+  const end = skipSpace(text, afterTitle(text, destination.end));
+  return text[end] === ')' ? { ...destination, end: end + 1 } : null;
+}
+
+/** Reads `[label]: destination "title"`, from the start of its line. */
+export function definition(text: string, at: number): Destination | null {
+  LABEL.lastIndex = at;
+  if (!LABEL.test(text)) return null;
+  const start = skipSpace(text, LABEL.lastIndex);
+  const destination = text.startsWith('[[', start) ? null : readDestination(text, start);
+  if (!destination || destination.end === start) return null;
+  for (let end of [afterTitle(text, destination.end), destination.end]) {
+    while (text[end] === ' ' || text[end] === '\t') end++;
+    if (text[end] === '\r') end++;
+    if (text[end] === '\n') return { ...destination, end: end + 1 };
+    if (end === text.length || text[end - 1] === '\r') return { ...destination, end };
+  }
+  return null;
+}
+
+export function markdownLink(text: string, { from, to, wrapped }: Destination): Link | null {
+  const whole = text.slice(from, to);
+  if (EXTERNAL.test(whole)) return null;
+  const fragment = whole.search(/\\#|(?<!&)#|(?<=&)#(?!\d{1,7};|x[\da-f]{1,6};)/i);
+  const written = fragment < 0 ? whole : whole.slice(0, fragment);
+  if (written.trim() === '') return null;
+  return {
+    kind: 'markdown',
+    from,
+    to: from + written.length,
+    target: decodePath(written),
+    spell: (target) => encodePath(target, written, wrapped),
+  };
+}
+
+function readDestination(text: string, from: number): Destination | null {
+  if (text[from] === '<') {
+    for (let at = from + 1; at < text.length; at++) {
+      const character = text[at];
+      if (character === '>') return { from: from + 1, to: at, wrapped: true, end: at + 1 };
+      if (character === '<' || isLineBreak(character)) break;
+      if (character === '\\') at++;
+    }
+    return null;
+  }
+  let depth = 0;
+  let at = from;
+  for (; at < text.length && text.charCodeAt(at) > 32; at++) {
+    const character = text[at];
+    if (character === '\\' && text.charCodeAt(at + 1) > 32) at++;
+    else if (character === '(' && ++depth > MOST_PARENTHESES) return null;
+    else if (character === ')' && depth-- === 0) return { from, to: at, wrapped: false, end: at };
+  }
+  return depth === 0 ? { from, to: at, wrapped: false, end: at } : null;
+}
+
+function afterTitle(text: string, from: number): number {
+  const start = skipSpace(text, from);
+  const opener = text[start];
+  if (start === from || (opener !== '"' && opener !== "'" && opener !== '(')) return from;
+  const closer = opener === '(' ? ')' : opener;
+  for (let at = start + 1; at < text.length; at++) {
+    if (text[at] === closer) return at + 1;
+    if (text[at] === opener) break;
+    if (text[at] === '\\') at++;
+  }
+  return from;
+}
+
+/** Also skips the quote marks that start a continued line. */
+function skipSpace(text: string, at: number): number {
+  for (let newLine = false; isSpace(text[at]) || (newLine && text[at] === '>'); at++) {
+    newLine ||= isLineBreak(text[at]);
+  }
+  return at;
+}

@@ -1,0 +1,139 @@
+import { tagAt } from '../tags';
+import { finder } from '../text';
+import { definition, inlineDestination, markdownLink } from './destination';
+import { wikilink, type Link } from './link';
+
+export interface Inline {
+  links: Link[];
+  tags: { at: number; name: string }[];
+  /** Where each dollar sign outside code and links stands. */
+  dollars: number[];
+}
+
+const AUTOLINK = /<[a-z][a-z\d+.-]{1,31}:[^\s<>]*>/iy;
+const HTML_TAG =
+  /<[a-z][a-z\d-]*(?:\s+[a-z_:][\w.:-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?){0,64}\s*\/?>/iy;
+
+/** Finds the links and tags of one block, in one pass from left to right. */
+export function scanInline(text: string): Inline {
+  return new InlineScan(text).run();
+}
+
+class InlineScan {
+  private readonly found: Inline = { links: [], tags: [], dollars: [] };
+  /** The brackets still open: true for an image's. */
+  private readonly openers: boolean[] = [];
+  /** Links do not nest, so the brackets that were open around one can only make images. */
+  private spentOpeners = 0;
+  /** Where the last run of backticks of each length starts. */
+  private lastRuns: Map<number, number> | undefined;
+  private readonly next: Record<'open' | 'close' | 'line', (from: number) => number>;
+
+  constructor(private readonly text: string) {
+    this.next = { open: finder(text, '[['), close: finder(text, ']]'), line: finder(text, '\n') };
+  }
+
+  run(): Inline {
+    const marks = /[\\`<[\]#$]|!\[/g;
+    marks.lastIndex = this.definitions();
+    while (marks.test(this.text)) marks.lastIndex = this.step(marks.lastIndex - 1);
+    return this.found;
+  }
+
+  private definitions(): number {
+    let at = 0;
+    for (let next; (next = definition(this.text, at)); at = next.end) {
+      this.add(markdownLink(this.text, next));
+    }
+    return at;
+  }
+
+  private step(at: number): number {
+    switch (this.text[at]) {
+      case '\\':
+        return at + 2;
+      case '`':
+        return this.code(at);
+      case '<':
+        return this.html(at);
+      case '[':
+        return this.open(at);
+      case ']':
+        return this.close(at);
+      case '#':
+        return this.tag(at);
+      default:
+        this.found.dollars.push(at);
+        return at + 1;
+    }
+  }
+
+  private code(at: number): number {
+    const { text } = this;
+    if (!this.lastRuns) {
+      this.lastRuns = new Map();
+      for (const run of text.matchAll(/`+/g)) this.lastRuns.set(run[0].length, run.index);
+    }
+    const afterRun = (from: number): number => {
+      while (text[from] === '`') from++;
+      return from;
+    };
+    let end = afterRun(at);
+    const length = end - at;
+    if ((this.lastRuns.get(length) ?? -1) < end) return end;
+    for (;;) {
+      const start = text.indexOf('`', end);
+      end = afterRun(start);
+      if (end - start === length) return end;
+    }
+  }
+
+  private html(at: number): number {
+    for (const pattern of [AUTOLINK, HTML_TAG]) {
+      pattern.lastIndex = at;
+      if (pattern.test(this.text)) return pattern.lastIndex;
+    }
+    return at + 1;
+  }
+
+  private open(at: number): number {
+    const { text, next } = this;
+    const close = text[at + 1] === '[' ? next.close(at + 2) : Infinity;
+    if (close < next.line(at) && close < next.open(at + 1)) {
+      const inner = text.slice(at + 2, close);
+      if (!/^[^|#]*\]\(/.test(inner)) {
+        this.add(wikilink(inner, at + 2));
+        // "[[1]](Notes.md)" is also a Markdown link, whose text is "[1]".
+        return this.destination(close + 2) ?? close + 2;
+      }
+    }
+    this.openers.push(text[at - 1] === '!' && text[at - 2] !== '\\');
+    return at + 1;
+  }
+
+  private close(at: number): number {
+    const isImage = this.openers.pop();
+    const isSpent = this.openers.length < this.spentOpeners;
+    this.spentOpeners = Math.min(this.spentOpeners, this.openers.length);
+    if (isImage === undefined || (isSpent && !isImage)) return at + 1;
+    const end = this.destination(at + 1);
+    if (end !== null && !isImage) this.spentOpeners = this.openers.length;
+    return end ?? at + 1;
+  }
+
+  private destination(at: number): number | null {
+    const destination = inlineDestination(this.text, at);
+    if (destination) this.add(markdownLink(this.text, destination));
+    return destination?.end ?? null;
+  }
+
+  private tag(at: number): number {
+    const name = /\S/.test(this.text[at - 1] ?? ' ') ? null : tagAt(this.text, at + 1);
+    if (name !== null) this.found.tags.push({ at, name });
+    return at + 1;
+  }
+
+  private add(link: Link | null): void {
+    if (link) this.found.links.push(link);
+  }
+}

@@ -1,0 +1,45 @@
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const ESCAPE = /\\([!-/:-@[-`{-~])|&(amp|lt|gt|quot|apos);|&#(\d{1,7}|[xX][\da-fA-F]{1,6});/g;
+const PERCENT_RUN = /(?:%[\da-f]{2}){1,3000}/gi;
+
+export function decodePath(written: string): string {
+  if (!/[\\&%]/.test(written)) return written;
+  return written
+    .replace(ESCAPE, (whole, escaped?: string, name?: string, number?: string) => {
+      if (number === undefined) return escaped ?? ENTITIES[name ?? ''] ?? whole;
+      const code = Number(`0${number}`);
+      return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
+    })
+    .replace(PERCENT_RUN, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+}
+
+/** Spells a path for a Markdown destination, in the manner of the one `written` there before. */
+export function encodePath(path: string, written: string, wrapped: boolean): string {
+  const known = new Map(written.split('/').map((part) => [decodePath(part), part]));
+  const encodesAccents = /%[89a-f][\da-f]/i.test(written);
+  const encoded = new Set(written.toUpperCase().match(/%[2-7][\dA-F]/g));
+  if (!wrapped) encoded.add('%20');
+
+  const encodePart = (part: string): string => {
+    const plainParentheses = wrapped || /^[^()]*(?:\([^()]*\)[^()]*)*$/.test(part);
+    return part.replace(/[^\w.-]/gu, (character, at: number) => {
+      const code = percentEncoded(character);
+      if (character > '~')
+        return encodesAccents || (!wrapped && /\s/.test(character)) ? code : character;
+      if (encoded.has(code) || /[\p{Cc}#<>\\|:?"`]/u.test(character)) return code;
+      if (character === '%') return !wrapped || /^%[\da-f]{2}/i.test(part.slice(at)) ? code : '%';
+      if (character === '&') return /^&#?\w+;/.test(part.slice(at)) ? code : '&';
+      if (character !== '(' && character !== ')') return character;
+      if (/\\[()]/.test(written)) return `\\${character}`;
+      return plainParentheses ? character : code;
+    });
+  };
+  return path
+    .split('/')
+    .map((part) => known.get(part) ?? encodePart(part))
+    .join('/');
+}
+
+function percentEncoded(character: string): string {
+  return Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
+}

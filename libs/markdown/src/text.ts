@@ -1,0 +1,90 @@
+export interface Range {
+  from: number;
+  to: number;
+}
+
+export interface Splice extends Range {
+  text: string;
+}
+
+export const BOM = '\ufeff';
+
+export function afterBom(text: string): number {
+  return text.startsWith(BOM) ? 1 : 0;
+}
+
+/** The ranges must not overlap. */
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  let result = '';
+  let at = 0;
+  for (const splice of splices.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
+    result += text.slice(at, splice.from) + splice.text;
+    at = splice.to;
+  }
+  return result + text.slice(at);
+}
+
+/** The line end that most of the text's lines have. */
+export function lineEndOf(text: string): string {
+  if (!text.includes('\r')) return '\n';
+  if (!text.includes('\n')) return '\r';
+  let lead = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+    lead += text[at - 1] === '\r' ? 1 : -1;
+  }
+  return lead >= 0 ? '\r\n' : '\n';
+}
+
+export function withLineEnds(text: string, lineEnd: string): string {
+  return lineEnd === '\n' ? text : text.replace(/\r?\n/g, lineEnd);
+}
+
+export function isLineBreak(character: string | undefined): boolean {
+  return character === '\n' || character === '\r';
+}
+
+export function isSpace(character: string | undefined): boolean {
+  return character === ' ' || character === '\t' || isLineBreak(character);
+}
+
+export function startOfLine(text: string, at: number): number {
+  while (at > 0 && !isLineBreak(text[at - 1])) at--;
+  return at;
+}
+
+export function endOfLine(text: string, at: number): number {
+  while (at < text.length && !isLineBreak(text[at])) at++;
+  return at;
+}
+
+export function startOfNextLine(text: string, at: number): number {
+  const end = endOfLine(text, at);
+  return Math.min(text.length, end + (text.startsWith('\r\n', end) ? 2 : 1));
+}
+
+export function trimmedEnd(text: string, from: number, to: number): number {
+  while (to > from && isSpace(text[to - 1])) to--;
+  return to;
+}
+
+/** Line numbers, from 1, of offsets in rising order. */
+export function lineNumbers(text: string, offsets: readonly number[]): number[] {
+  let line = 1;
+  let next = startOfNextLine(text, 0);
+  return offsets.map((offset) => {
+    for (; next <= offset && next < text.length; line++) next = startOfNextLine(text, next);
+    return line;
+  });
+}
+
+/** `indexOf` for rising offsets, which never reads a stretch twice. Infinity is "nowhere". */
+export function finder(text: string, needle: string): (from: number) => number {
+  let found = -1;
+  return (from) => {
+    if (found < from) {
+      const at = text.indexOf(needle, from);
+      found = at < 0 ? Infinity : at;
+    }
+    return found;
+  };
+}
