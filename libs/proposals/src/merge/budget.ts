@@ -1,0 +1,23 @@
+/** A step is about the cost of comparing two tokens. */
+const STEPS = 4_000_000;
+
+class Exhausted extends Error {}
+
+export type Spend = (steps: number) => void;
+
+/**
+ * Runs `work`, or gives up on it once it has spent too many steps. Steps are counted instead of
+ * time so that the same three texts have the same outcome on any machine, under any load.
+ */
+export function withinBudget<T>(work: (spend: Spend) => T | undefined): T | undefined {
+  let left = STEPS;
+  try {
+    return work((steps) => {
+      left -= steps;
+      if (left < 0) throw new Exhausted();
+    });
+  } catch (error) {
+    if (error instanceof Exhausted) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import type { RepeatableArgs } from '../proposal';
+import { appendAgain, missesSection } from './append-again';
+import { mergeNote } from './three-way';
+import { updateAgain } from './update-again';
+
+interface Modify {
+  tool: string;
+  before: string;
+  after: string;
+  args?: RepeatableArgs;
+}
+
+type Carried =
+  { outcome: 'carried'; text: string } | { outcome: 'alreadyApplied' } | { outcome: 'conflict' };
+
+/** Carries a stale modify over to the note's current text. */
+export function carryOver(proposal: Modify, current: string): Carried {
+  const { before, after } = proposal;
+  if (current === after) return { outcome: 'alreadyApplied' };
+  const merged = mergeNote(before, after, current);
+  const stands = merged !== undefined && !missesSection(proposal.args, current, merged);
+  const text = stands ? merged : (repeatCall(proposal, current) ?? merged);
+  if (text === current) return { outcome: 'alreadyApplied' };
+  if (text === undefined || isMidMerge(before, current)) return { outcome: 'conflict' };
+  return { outcome: 'carried', text };
+}
+
+function repeatCall({ tool, args, before, after }: Modify, current: string): string | undefined {
+  if (tool === 'append_to_note') return appendAgain(args, before, after, current);
+  if (tool === 'update_frontmatter') return updateAgain(args, before, after, current);
+  return undefined;
+}
+
+/** Git or a sync tool has left a conflict in the note. One that was there before is just text. */
+function isMidMerge(before: string, current: string): boolean {
+  const markers = (text: string): number => text.match(/^<{7}(?: |$)/gm)?.length ?? 0;
+  return markers(current) > markers(before);
+}

@@ -1,0 +1,60 @@
+import type { Spend } from './budget';
+import { repeatsLines } from './duplicates';
+import { applyEdits, findEdits, type Edit } from './edits';
+import { findRegions, isContested, type Region } from './regions';
+import { isBlank, isWordy, splitLines } from './tokens';
+
+type Merge = (before: string, after: string, current: string, spend: Spend) => string | undefined;
+
+/** Merges line by line, and gives `finer` the lines that both sides changed. Undefined is a conflict. */
+export function mergeLines(
+  before: string,
+  after: string,
+  current: string,
+  spend: Spend,
+  finer?: Merge,
+): string | undefined {
+  if (after === before || after === current) return current;
+  if (current === before) return after;
+  const base = splitLines(before, spend);
+  const proposed = findEdits(base, splitLines(after, spend), spend);
+  const saved = findEdits(base, splitLines(current, spend), spend);
+
+  const settle = (region: Region): string | undefined => {
+    const version = (edits: Edit[]): string => applyEdits(base, edits, region.start, region.end);
+    if (!isContested(region)) return version(region.proposed.concat(region.saved));
+    spend(100);
+    const [ours, theirs] = [version(region.proposed), version(region.saved)];
+    if (ours === theirs || covers(region.saved, region.proposed, spend)) return theirs;
+    if (covers(region.proposed, region.saved, spend)) return ours;
+    return finer?.(version([]), ours, theirs, spend);
+  };
+
+  const regions = findRegions(base, proposed, saved, spend);
+  if (!regions) return undefined;
+  const merged: Edit[] = [];
+  for (const region of regions) {
+    const text = settle(region);
+    if (text === undefined) return undefined;
+    merged.push({ start: region.start, end: region.end, tokens: splitLines(text, spend) });
+  }
+  if (repeatsLines(base, proposed, saved, merged, spend)) return undefined;
+  return applyEdits(base, merged);
+}
+
+/** One edit removes every line that the other side's edits remove, and writes every line they write. */
+function covers([whole, ...more]: Edit[], parts: Edit[], spend: Spend): boolean {
+  if (!whole || more.length > 0) return false;
+  const written = `\n${whole.tokens.join('')}`;
+  return parts.every(({ start, end, tokens }) => {
+    if (start < whole.start || end > whole.end) return false;
+    // New lines in place of deleted ones may be those lines, reworded.
+    if (tokens.length === 0) return whole.tokens.length === 0;
+    spend(written.length >> 4);
+    const [first, last] = [tokens.findIndex(isWordy), tokens.findLastIndex(isWordy)];
+    if (first < 0) return false;
+    const sameRange = start === whole.start && end === whole.end;
+    const lines = tokens.filter((line, at) => (at >= first && at <= last) || !isBlank(line));
+    return (sameRange || start === end) && written.includes(`\n${lines.join('')}`);
+  });
+}

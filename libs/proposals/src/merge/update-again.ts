@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util';
+import { foldTag, updateFrontmatter, type FrontmatterChange } from '#markdown';
+import { isMapping, splitNote } from './frontmatter';
+
+/**
+ * Makes a frontmatter update again, unless it sets or removes a key that someone else changed, or
+ * the call does not explain the whole proposal, as after an amend.
+ */
+export function updateAgain(
+  args: unknown,
+  before: string,
+  after: string,
+  current: string,
+): string | undefined {
+  if (!isChange(args) || updateFrontmatter(before, args) !== after) return undefined;
+  const [old, proposed, saved] = [before, after, current].map((text) => splitNote(text).values);
+  if (!isMapping(old) || !isMapping(proposed) || !isMapping(saved)) return undefined;
+
+  // What the call asked for but found already so is left out, as it could only undo a later save.
+  const isWanted = (key: string): boolean =>
+    !isDeepStrictEqual(old[key], proposed[key]) && !isDeepStrictEqual(saved[key], proposed[key]);
+  const set = Object.entries(args.set ?? {}).filter(([key]) => isWanted(key));
+  const remove = (args.remove ?? []).filter(isWanted);
+  const keys = [...set.map(([key]) => key), ...remove];
+  if (keys.some((key) => !isDeepStrictEqual(old[key], saved[key]))) return undefined;
+
+  const had = keys.includes('tags') ? undefined : tagsOf(old);
+  const text = updateFrontmatter(current, {
+    set: Object.fromEntries(set),
+    remove,
+    addTags: args.addTags?.filter((tag) => !had?.has(foldTag(tag.trim()))),
+    removeTags: args.removeTags?.filter((tag) => had?.has(foldTag(tag.trim())) ?? true),
+  });
+  return typeof text === 'string' ? text : undefined;
+}
+
+function tagsOf(values: Record<string, unknown>): Set<string> {
+  const tags = values.tags ?? Object.entries(values).find(([key]) => /^tags$/i.test(key))?.[1];
+  const list: unknown[] = typeof tags === 'string' ? tags.split(/[,\s]+/) : [tags ?? []].flat();
+  return new Set(list.map((tag) => foldTag(String(tag).trim())));
+}
+
+function isChange(args: unknown): args is FrontmatterChange {
+  const isNames = (names: unknown = []): boolean =>
+    Array.isArray(names) && names.every((name) => typeof name === 'string');
+  return (
+    isMapping(args) &&
+    (args.set === undefined || isMapping(args.set)) &&
+    [args.remove, args.addTags, args.removeTags].every((names) => isNames(names))
+  );
+}
