@@ -1,1 +1,2 @@
 export * from './read-file';
+export * from './search';

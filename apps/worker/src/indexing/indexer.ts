@@ -1,0 +1,208 @@
+import fs from 'node:fs';
+import type { FilesNamed } from '#markdown';
+import { filesNamedIn, indexFileOf, linksNamed } from '#vault';
+import { isDamaged } from './integrity';
+import { mayMention } from './mentions';
+import { Store, TAMPERED, discard } from './store';
+import { Upkeep } from './upkeep';
+
+const HEARTBEAT_MS = 500;
+const MOST_PROBLEMS = 20;
+
+interface Options {
+  root: string;
+  stateDir: string;
+  vaultIsPresent: () => boolean;
+  onOutsideChange: (path: string) => void;
+}
+
+class VaultAway extends Error {
+  override message = 'The vault folder is not there.';
+}
+
+/** The index's life: opened, set aside while the vault is away, and rebuilt after any fault. */
+export class Indexer {
+  private readonly file: string;
+  private upkeep?: Upkeep;
+  private vaultIdentity?: string;
+  private fault?: { message: string; count: number; retryAt: number };
+  private heartbeat?: NodeJS.Timeout;
+  private checking?: Promise<void>;
+  private nextPollAt = 0;
+  private closed = false;
+
+  constructor(private readonly options: Options) {
+    this.file = indexFileOf(options.stateDir);
+  }
+
+  start(): void {
+    this.heartbeat ??= setInterval(() => this.beat(), HEARTBEAT_MS).unref();
+    setImmediate(() => this.beat());
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.heartbeat);
+    await this.checking;
+    if (this.upkeep) this.attempt((upkeep) => upkeep.finish());
+    this.closed = true;
+    await this.setAside(new Error('The index was closed.'));
+  }
+
+  status(): { state: 'building' | 'ready'; done: number; total: number; problems: string[] } {
+    const { upkeep, fault } = this;
+    const files = [...(upkeep?.survey.passedOver ?? []), ...(upkeep?.store.faults ?? [])];
+    const problems = files.slice(0, MOST_PROBLEMS).map(([path, why]) => `${path || '.'} ${why}.`);
+    if (files.length > MOST_PROBLEMS) {
+      problems.push(`${files.length - MOST_PROBLEMS} more files could not be indexed.`);
+    }
+    if (upkeep?.watcher.failure) {
+      problems.unshift(
+        `The vault cannot be watched (${upkeep.watcher.failure}), so other programs' changes ` +
+          'show late. On Linux, raise fs.inotify.max_user_watches and max_user_instances.',
+      );
+    }
+    if (fault && !upkeep?.ready) problems.unshift(`The index is being rebuilt: ${fault.message}`);
+    if (!upkeep?.ready)
+      return { state: 'building', done: 0, total: 0, ...upkeep?.progress, problems };
+    const total = upkeep.store.stamps.size;
+    return { state: 'ready', done: total, total, problems };
+  }
+
+  /** Reads these files again, now. A fault is never the caller's: the index is rebuilt instead. */
+  update(paths: readonly string[]): void {
+    this.attempt((upkeep) => upkeep.update(paths));
+  }
+
+  /** Makes the index match the disk as it is now, whatever the watcher has reported. */
+  async catchUp(): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.open().catchUp();
+      } catch (error) {
+        // Damage that this very sweep came upon is mended by the next.
+        if (tries === 3 || this.closed || error instanceof VaultAway) throw error;
+      }
+    }
+  }
+
+  readonly filesNamed: FilesNamed = (key) => this.ask(({ store }) => filesNamedIn(store.db, key));
+
+  affectedByMove(move: { from: string; to: string }): {
+    candidates: string[];
+    unreadable: string[];
+  } {
+    const { from, to } = move;
+    return this.ask(({ store, survey }) => {
+      const linking = new Set(linksNamed(store.db, from, to).map(({ path }) => path));
+      linking.delete(from);
+      const unreadable = [...store.faults.keys()].filter(
+        (path) => path !== from && mayMention(`${survey.root}/${path}`, [from, to]),
+      );
+      return { candidates: [...linking], unreadable: unreadable.sort() };
+    });
+  }
+
+  /** Checks the whole index in the background, and rebuilds it if it is missing or damaged. */
+  repair(): void {
+    this.attempt((upkeep) => this.check(upkeep));
+  }
+
+  private check(upkeep: Upkeep): void {
+    this.checking ??= isDamaged(this.file).then((damaged) => {
+      this.checking = undefined;
+      if (damaged && this.upkeep === upkeep) this.fail(new Error('Its file was damaged.'));
+    });
+  }
+
+  private beat(): void {
+    this.attempt((upkeep) => {
+      if (!upkeep.watcher.failure || !upkeep.ready || Date.now() < this.nextPollAt) return;
+      // A second for every 5,000 files keeps sweeping to a few hundredths of one core.
+      this.nextPollAt = Date.now() + Math.max(2000, upkeep.store.stamps.size / 5);
+      upkeep.report('');
+    });
+  }
+
+  /** An incomplete answer here would break links, so there is none. */
+  private ask<Answer>(query: (upkeep: Upkeep) => Answer): Answer {
+    if (!this.upkeep?.ready) throw new Error('The index is not ready.');
+    try {
+      return query(this.upkeep);
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    }
+  }
+
+  private attempt(work: (upkeep: Upkeep) => void): void {
+    if (this.closed || (!this.upkeep && Date.now() < (this.fault?.retryAt ?? 0))) return;
+    try {
+      work(this.open());
+    } catch (error) {
+      if (this.upkeep) this.fail(error);
+    }
+  }
+
+  /** The index as it should be open now. Whatever throws here has been dealt with. */
+  private open(): Upkeep {
+    if (this.closed) throw new Error('The index was closed.');
+    try {
+      const identity = this.identifyVault();
+      if (this.upkeep && !this.upkeep.store.isUntouched()) this.fail(new Error(TAMPERED));
+      if (identity !== this.vaultIdentity) void this.setAside(new Error('The vault was replaced.'));
+      if (this.upkeep) return this.upkeep;
+      this.vaultIdentity = identity;
+      const root = this.realRoot();
+      const store = new Store(this.file);
+      this.upkeep = new Upkeep({
+        store,
+        root,
+        confirmVault: () => {
+          if (this.identifyVault() !== identity) throw new VaultAway();
+        },
+        onChange: this.options.onOutsideChange,
+        onFault: (error) => this.fail(error),
+      });
+      if (!store.isNew) this.check(this.upkeep);
+      return this.upkeep;
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    }
+  }
+
+  private realRoot(): string {
+    return fs.realpathSync.native(this.options.root);
+  }
+
+  private identifyVault(): string {
+    try {
+      const { dev, ino } = fs.statSync(this.options.root);
+      if (this.options.vaultIsPresent()) return `${dev}:${ino}`;
+    } catch (cause) {
+      throw new VaultAway(undefined, { cause });
+    }
+    throw new VaultAway();
+  }
+
+  /** A stale index would give wrong answers and keep old text, so it goes at once. */
+  private fail(error: unknown): void {
+    void this.setAside(error);
+    if (error instanceof VaultAway) return;
+    const isAgain = Date.now() < (this.fault?.retryAt ?? 0) + 60_000;
+    const count = isAgain ? (this.fault?.count ?? 0) + 1 : 1;
+    const retryAt = Date.now() + Math.min(5000, Math.max(0, count - 3) * 1000);
+    this.fault = { message: (error as Error).message, count, retryAt };
+    try {
+      discard(this.file);
+    } catch {
+      // The next attempt to open it says why.
+    }
+  }
+
+  private setAside(cause: unknown): Promise<void> | undefined {
+    const { upkeep } = this;
+    this.upkeep = undefined;
+    return upkeep?.close(cause);
+  }
+}

@@ -1,0 +1,224 @@
+import fc from 'fast-check';
+import { indexedVault } from '../../../../test/index/indexed-vault';
+
+const numbered = (count, make) =>
+  Object.fromEntries(Array.from({ length: count }, (_, n) => make(n)));
+
+function pages(ask) {
+  const all = [ask(undefined)];
+  while (all.at(-1).nextCursor) all.push(ask(all.at(-1).nextCursor));
+  return all;
+}
+
+describe('search', () => {
+  it('ranks the name, then aliases, then headings above the body', async () => {
+    const filler = 'and so on '.repeat(20);
+    const { found } = await indexedVault({
+      'body.md': `quince ${filler}`,
+      'heading.md': `# Quince\n${filler}`,
+      'alias.md': `---\naliases: [Quince]\n---\n${filler}`,
+      'Quince.md': filler,
+      'other.md': filler,
+    });
+    const [first, second, ...rest] = found('quince');
+    expect([first, second].sort()).toEqual(['Quince.md', 'alias.md']);
+    expect(rest).toEqual(['heading.md', 'body.md']);
+  });
+
+  it('puts a long note above short ones that only mention its name', async () => {
+    const { found } = await indexedVault({
+      ...numbered(30, (n) => [`${n}.md`, 'quince quince']),
+      'Quince.md': 'word '.repeat(5000),
+    });
+    expect(found('quince')[0]).toBe('Quince.md');
+  });
+
+  it('needs every word, and a quoted phrase in order', async () => {
+    const { found } = await indexedVault({ 'a.md': 'red\nfox', 'b.md': 'fox red', 'c.md': 'red' });
+    expect(found('fox red').sort()).toEqual(['a.md', 'b.md']);
+    expect(found('"red fox"')).toEqual(['a.md']);
+    expect(found('“red fox”')).toEqual(['a.md']);
+    expect(found('"red fox').sort()).toEqual(['a.md', 'b.md']);
+  });
+
+  it.each([
+    ['Crème brûlée', 'CREME brulee'],
+    ['cre\u0300me', 'crème'],
+    ['Straße in Łódź', 'strasse lodz'],
+    ['ΟΔΌΣ', 'οδος'],
+    ['İstanbul', 'istanbul'],
+    ['Ёлка', 'елка'],
+    ['the baker’s loaf', "baker's"],
+    ['明天去公园散步', '公园'],
+    ['明天去公园。散步', '散步，公园'],
+    ['東京で会議があります', '会議'],
+    ['ｶﾞｲﾄﾞを読む', 'ガイド'],
+    ['用Python写', 'python'],
+    ['학교에서 만나요', '학교'],
+    ['मैं किताब पढ़ता हूँ', 'किताब'],
+    ['ship it🚀', '🚀'],
+    ['this AND that', 'AND'],
+    ['title: near(x) -y*', 'title: NEAR(x) -y*'],
+    ['a -> b', '->'],
+    ['nul\0byte', 'byte'],
+  ])('finds %j by %j', async (text, query) => {
+    const { found } = await indexedVault({ 'hit.md': text, 'miss.md': '园公 公。园 カイト कताब' });
+    expect(found(query)).toEqual(['hit.md']);
+  });
+
+  it('tells C++ from C# and from C', async () => {
+    const { found } = await indexedVault({ '1.md': 'in C++.', '2.md': 'in C#', '3.md': 'in C' });
+    expect([found('c++'), found('C#'), found('c').length]).toEqual([['1.md'], ['2.md'], 3]);
+  });
+
+  it('takes any query as text', async () => {
+    const { reader } = await indexedVault({ 'a.md': 'a b' });
+    const unit = fc.oneof(
+      fc.constantFrom(...'"\'()*^:+-{}\\ \0\ud800', 'OR', 'NOT', 'a'),
+      fc.string({ unit: 'binary', maxLength: 2 }),
+    );
+    const answered = (query) => expect(reader.search({ query })).not.toHaveProperty('incomplete');
+    fc.assert(
+      fc.property(fc.string({ unit, maxLength: 30 }), (q) => void answered(q)),
+      { seed: 1, numRuns: 1000 },
+    );
+    answered('字'.repeat(1000));
+    answered('\ufdfa'.repeat(1000));
+  });
+
+  it('shows the match as it was written, however deep in the note', async () => {
+    const { reader } = await indexedVault({
+      'a.md': `${'größer 散步 '.repeat(900)}the Crème **Brûlée** is ${'done '.repeat(90)}`,
+    });
+    const [{ snippet }] = (reader.search({ query: '"creme brulee"' }) as any).results;
+    expect(snippet).toMatch(/^….*größer 散步 the Crème \*\*Brûlée\*\* is done.*…$/);
+    expect(snippet.length).toBeLessThan(200);
+  });
+
+  it('searches the cards of a canvas and not its JSON', async () => {
+    const nodes = [{ id: '1', type: 'text', text: 'first\nsecond' }];
+    const { found } = await indexedVault({ 'b.canvas': JSON.stringify({ nodes }) });
+    expect([found('second'), found('nodes')]).toEqual([['b.canvas'], []]);
+  });
+});
+
+describe('listing', () => {
+  it('filters by whole folder names and by a tag with those below it', async () => {
+    const { found, listed } = await indexedVault({
+      'Cafe\u0301/a.md': 'x #Food/fruit',
+      'Cafe\u0301/deep/b.md': 'x #foodie',
+      'Cafe\u0301s/c.md': 'x #food',
+      'Cafe\u0301/photo.png': 'x',
+    });
+    const inside = ['Cafe\u0301/a.md', 'Cafe\u0301/deep/b.md'];
+    expect(listed({ folder: 'CAFÉ' })).toEqual(inside);
+    expect(found('x', { folder: 'CAFÉ' }).sort()).toEqual(inside);
+    expect(listed({ tag: '#FOOD' })).toEqual(['Cafe\u0301/a.md', 'Cafe\u0301s/c.md']);
+    expect(found('x', { tag: 'food', folder: 'café' })).toEqual(['Cafe\u0301/a.md']);
+  });
+
+  it('counts notes for each tag, under its usual spelling', async () => {
+    const { reader } = await indexedVault({ 'a.md': '#b #b #A', 'b.md': '#B', 'c.md': '#b' });
+    const tags = [
+      { tag: 'b', count: 3 },
+      { tag: 'A', count: 1 },
+    ];
+    expect(reader.listTags({})).toEqual({ tags });
+  });
+
+  it('pages through everything once, in about 8 KB at a time', async () => {
+    const name = (n) => `${'長'.repeat(60)}${n}`;
+    const { reader } = await indexedVault({
+      ...numbered(150, (n) => [`${name(n)}.md`, `[[Hub]] #${name(n)} ${'語'.repeat(300)}`]),
+      'Hub.md': Array.from({ length: 150 }, (_, n) => `[[${name(n)}]]`).join(' '),
+    });
+    for (const [list, count, ask] of [
+      ['results', 150, (cursor) => reader.search({ query: '語', cursor })],
+      ['notes', 151, (cursor) => reader.listNotes({ cursor })],
+      ['tags', 150, (cursor) => reader.listTags({ cursor })],
+      ['outgoing', 150, (cursor) => reader.links({ path: 'Hub.md', cursor })],
+      ['backlinks', 150, (cursor) => reader.links({ path: 'Hub.md', cursor })],
+    ] as const) {
+      const all = pages(ask);
+      const items = all.flatMap((page) => page[list].map((item) => item.path ?? item.tag));
+      expect([items.length, new Set(items).size]).toEqual([count, count]);
+      for (const page of all) expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThan(8500);
+    }
+    expect((reader.listNotes({ limit: 140 }) as any).notes).toHaveLength(140);
+  });
+
+  it('refuses a cursor that is made up or belongs to another call', async () => {
+    const { reader } = await indexedVault({ 'a.md': 'x y', 'b.md': 'x y' });
+    const { nextCursor } = reader.search({ query: 'x', limit: 1 }) as any;
+    for (const answer of [
+      reader.search({ query: 'y', cursor: nextCursor }),
+      reader.listTags({ cursor: nextCursor }),
+      reader.listNotes({ cursor: 'nonsense' }),
+    ]) {
+      expect(answer).toMatchObject({ error: { code: 'invalidArguments' } });
+    }
+  });
+
+  it('suggests near names', async () => {
+    const { reader } = await indexedVault({
+      'a/Garden plan.md': '',
+      'b/Garden plans for 2031.md': '',
+      'Taxes.md': '',
+    });
+    expect(reader.nearNames('Gadren plan.md')).toEqual(['a/Garden plan.md']);
+    expect(reader.nearNames('garden plan.md')).toEqual([
+      'a/Garden plan.md',
+      'b/Garden plans for 2031.md',
+    ]);
+    expect(reader.nearNames('Zebra.md')).toEqual([]);
+  });
+});
+
+describe('links', () => {
+  const files = {
+    'Oak.md': '[up](./Elm.md) ![[leaf.png]] [[Nowhere]] [[Nowhere#again]]',
+    'Elm.md': '[[oak]] [[Oak|twice]]',
+    'far/Oak.md': '',
+    'far/Ash.md': '[[far/Oak]] [[Elm]]',
+    'img/leaf.png': '',
+    'board.canvas': JSON.stringify({ nodes: [{ id: '1', type: 'file', file: 'Elm.md' }] }),
+  };
+
+  it('gives each target once, and only the backlinks that lead to this very note', async () => {
+    const { reader } = await indexedVault(files);
+    expect(reader.links({ path: 'Oak.md' })).toEqual({
+      outgoing: [
+        { target: './Elm.md', path: 'Elm.md' },
+        { target: 'leaf.png', path: 'img/leaf.png' },
+        { target: 'Nowhere', path: null },
+      ],
+      backlinks: [{ path: 'Elm.md' }],
+    });
+  });
+
+  it('names the files that a move rewrites or a delete leaves dangling', async () => {
+    const { reader } = await indexedVault(files);
+    expect(reader.affectedLinks({ path: 'Elm.md', newPath: 'x/Elm.md' })).toEqual([
+      'Oak.md',
+      'board.canvas',
+    ]);
+    expect(reader.affectedLinks({ path: 'Oak.md', newPath: 'x/Yew.md' })).toEqual([
+      'Elm.md',
+      'Oak.md',
+    ]);
+    expect(reader.affectedLinks({ path: 'far/Oak.md' })).toEqual(['far/Ash.md']);
+  });
+
+  it('tells a move which files to look at, and which it cannot', async () => {
+    const { indexer } = await indexedVault({
+      ...files,
+      'latin.md': Buffer.from('caf\xe9 [[ELM]]', 'latin1'),
+      'wide.md': Buffer.from('\ufeff[[Elm]]', 'utf16le'),
+      'unrelated.md': Buffer.from('caf\xe9', 'latin1'),
+    });
+    expect(indexer.affectedByMove({ from: 'Elm.md', to: 'Nowhere.md' })).toEqual({
+      candidates: ['Oak.md', 'board.canvas', 'far/Ash.md'],
+      unreadable: ['latin.md', 'wide.md'],
+    });
+  });
+});

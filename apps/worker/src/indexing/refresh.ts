@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import { isTextFile } from '#markdown';
+import { errorCode, isMissing, readFile } from '#vault';
+import { contentOf, unknownContent } from './content';
+import { isUnchanged, plainStatsOf, stampOf, type Stamp } from './stamp';
+import type { Store } from './store';
+
+type Finding =
+  | { kind: 'gone' | 'unchanged' }
+  | { kind: 'attachment'; stamp: Stamp }
+  | { kind: 'text'; stamp: Stamp; text: string }
+  | { kind: 'fault'; stamp: Stamp; fault: string };
+
+const UNKNOWN: Stamp = { size: 0, modified: 0, changed: 0, inode: 0, settled: false };
+
+/**
+ * Makes the index match one path under `root`, which is a real path. Answers whether a text file
+ * changed. A fault of the file is recorded; only a fault of the index throws.
+ */
+export function refresh(store: Store, root: string, path: string): boolean {
+  const known = store.stamps.get(path);
+  const found = examine(`${root}/${path}`, known);
+  switch (found.kind) {
+    case 'unchanged':
+      return false;
+    case 'gone':
+      store.remove(path);
+      return known !== undefined && isTextFile(path);
+    case 'attachment':
+      if (!known) store.put(path, found.stamp);
+      return false;
+    case 'text':
+      if (store.faults.has(path) || !store.holds(path, found.text)) {
+        store.put(path, found.stamp, contentOf(path, found.text));
+        return true;
+      }
+      store.restamp(path, found.stamp);
+      return false;
+    case 'fault':
+      if (store.faults.get(path) !== found.fault) {
+        store.put(path, found.stamp, unknownContent(found.fault));
+        return true;
+      }
+      store.restamp(path, found.stamp);
+      return known?.changed !== found.stamp.changed;
+  }
+}
+
+/** False behind a symlink, and for another spelling of the name on a disk that ignores case. */
+export function isRealPath(file: string): boolean {
+  return fs.realpathSync.native(file) === file;
+}
+
+function examine(file: string, known: Stamp | undefined): Finding {
+  let stamp = UNKNOWN;
+  try {
+    const stats = plainStatsOf(file);
+    if (!stats?.isFile()) return { kind: 'gone' };
+    if (isUnchanged(known, stats)) return { kind: 'unchanged' };
+    if (!isRealPath(file)) return { kind: 'gone' };
+    stamp = stampOf(stats);
+    if (!isTextFile(file)) return { kind: 'attachment', stamp };
+    const reading = readFile(file);
+    switch (reading.kind) {
+      case 'text':
+        return { kind: 'text', stamp, text: reading.text };
+      case 'notUtf8':
+        return { kind: 'fault', stamp, fault: 'is not UTF-8' };
+      case 'tooLarge':
+        return { kind: 'fault', stamp, fault: 'is over the size limit' };
+      default:
+        return { kind: 'gone' };
+    }
+  } catch (error) {
+    if (isMissing(error) || errorCode(error) === 'ELOOP') return { kind: 'gone' };
+    if (!isTextFile(file)) return { kind: 'attachment', stamp };
+    // Not settled, so that every sweep tries it again.
+    const fault = `cannot be read (${errorCode(error) ?? 'unknown cause'})`;
+    return { kind: 'fault', stamp: { ...stamp, settled: false }, fault };
+  }
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import { isMissing } from '#vault';
+
+/** What tells, without reading a file, that it is still the one that was indexed. */
+export interface Stamp {
+  size: number;
+  modified: number;
+  changed: number;
+  inode: number;
+  /** False if the file was read so soon after a save that another save could leave the same stamp. */
+  settled: boolean;
+}
+
+/** Like `statsOf`, but with plain numbers, which a sweep gets through much faster. */
+export function plainStatsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** To be taken before the file is read. */
+export function stampOf(stats: fs.Stats): Stamp {
+  // Round times suggest a file system that keeps no finer ones. FAT's tick is two seconds.
+  const tick = stats.ctimeMs % 10 === 0 ? 2050 : 30;
+  return {
+    size: stats.size,
+    modified: stats.mtimeMs,
+    changed: stats.ctimeMs,
+    inode: stats.ino,
+    settled: Math.abs(Date.now() - stats.ctimeMs) > tick,
+  };
+}
+
+export function isUnchanged(stamp: Stamp | undefined, stats: fs.Stats): boolean {
+  return (
+    stamp?.settled === true &&
+    stamp.changed === stats.ctimeMs &&
+    stamp.modified === stats.mtimeMs &&
+    stamp.size === stats.size &&
+    stamp.inode === stats.ino
+  );
+}

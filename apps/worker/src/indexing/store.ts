@@ -1,0 +1,157 @@
+import fs from 'node:fs';
+import { foldName, foldTag, isTextFile, nameKey } from '#markdown';
+import { INDEX_FORMAT, SCHEMA, openDatabase, statsOf, type Database } from '#vault';
+import type { Content } from './content';
+import { plainStatsOf, type Stamp } from './stamp';
+import { addWords } from './words-table';
+
+export const TAMPERED = 'Another program changed or removed its file.';
+
+/** The index's file, open for writing. After a throw it is no longer to be trusted: close it. */
+export class Store {
+  readonly db: Database;
+  readonly stamps = new Map<string, Stamp>();
+  /** Text files whose links are unknown, and why. */
+  readonly faults = new Map<string, string>();
+  /** It started empty, so what a sweep finds is not news. */
+  readonly isNew: boolean;
+  /** Something has been removed that the files on disk may still hold. */
+  hasRemains = true;
+  private look: string;
+
+  constructor(private readonly file: string) {
+    this.isNew = !statsOf(file);
+    if (this.isNew) {
+      discard(file);
+      fs.writeFileSync(file, '', { mode: 0o600 });
+    }
+    this.db = openDatabase(file, { readOnly: false });
+    try {
+      this.load();
+      this.look = this.lookOfFiles();
+    } catch (error) {
+      this.db.close();
+      throw error;
+    }
+  }
+
+  /** False if another program has removed, replaced or written to the index's files. */
+  isUntouched(): boolean {
+    return this.lookOfFiles() === this.look;
+  }
+
+  /** Every write goes through here, which is how other programs' writes are told apart. */
+  writing(work: () => void): void {
+    if (!this.isUntouched()) throw new Error(TAMPERED);
+    work();
+    this.look = this.lookOfFiles();
+  }
+
+  setReady(ready: boolean): void {
+    this.db.run('UPDATE state SET ready = ?', Number(ready));
+  }
+
+  /** The known file at a path, or all below it. */
+  pathsAt(path: string): string[] {
+    if (path === '') return [...this.stamps.keys()];
+    if (this.stamps.has(path)) return [path];
+    // `0` is the character after `/`.
+    const sql = 'SELECT path FROM files WHERE path > ? AND path < ?';
+    return this.db.all<{ path: string }>(sql, `${path}/`, `${path}0`).map((row) => row.path);
+  }
+
+  holds(path: string, text: string): boolean {
+    const sql = 'SELECT 1 FROM files JOIN texts USING (id) WHERE files.path = ? AND text = ?';
+    return this.stamps.has(path) && this.db.get(sql, path, text) !== undefined;
+  }
+
+  restamp(path: string, stamp: Stamp): void {
+    this.db.run(
+      'UPDATE files SET size = ?, modified = ?, changed = ?, inode = ?, settled = ? WHERE path = ?',
+      ...columnsOf(stamp),
+      path,
+    );
+    this.stamps.set(path, stamp);
+  }
+
+  /** An attachment has no content. */
+  put(path: string, stamp: Stamp, content?: Content): void {
+    this.remove(path);
+    const id = this.db.run(
+      'INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[path, foldName(path), nameKey(path), Number(isTextFile(path))],
+      ...columnsOf(stamp),
+      content?.fault ?? null,
+    );
+    this.stamps.set(path, stamp);
+    if (!content) return;
+    if (content.fault) this.faults.set(path, content.fault);
+    content.targets.forEach((target, position) => {
+      this.db.run('INSERT INTO links VALUES (?, ?, ?, ?)', id, position, target, nameKey(target));
+    });
+    for (const tag of content.tags) {
+      this.db.run('INSERT OR IGNORE INTO tags VALUES (?, ?, ?)', id, foldTag(tag), tag);
+    }
+    addWords(this.db, { id, path, ...content });
+  }
+
+  remove(path: string): void {
+    if (!this.stamps.delete(path)) return;
+    this.faults.delete(path);
+    this.hasRemains = true;
+    const id = this.db.get<{ id: number }>('SELECT id FROM files WHERE path = ?', path)?.id;
+    if (id === undefined) throw new Error(`The index has lost ${path}.`);
+    this.db.run('DELETE FROM files WHERE id = ?', id);
+    this.db.run('DELETE FROM links WHERE file = ?', id);
+    this.db.run('DELETE FROM tags WHERE file = ?', id);
+    if (isTextFile(path)) this.db.run('INSERT INTO dead VALUES (?)', id);
+  }
+
+  private lookOfFiles(): string {
+    return [this.file, `${this.file}-wal`]
+      .map(plainStatsOf)
+      .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`)
+      .join();
+  }
+
+  private load(): void {
+    const { db } = this;
+    db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000`);
+    // Erasing folds a note's old text again, and must get the words that it once got.
+    const unicode = process.versions.unicode ?? '';
+    if (this.isNew) {
+      db.transaction(() => {
+        db.exec(SCHEMA);
+        db.run('INSERT INTO state VALUES (?, ?, 0, 0)', INDEX_FORMAT, unicode);
+      });
+    }
+    if (!db.get('SELECT 1 FROM state WHERE format = ? AND unicode = ?', INDEX_FORMAT, unicode)) {
+      throw new Error('The index has another format.');
+    }
+    this.setReady(false);
+    // The checkpoint that erases must not wait for a reader; it is tried again instead.
+    db.exec('PRAGMA busy_timeout = 20');
+    type Row = Omit<Stamp, 'settled'> & { path: string; settled: number; fault: string | null };
+    const sql = `SELECT path, size, modified, changed, inode, settled, fault
+      FROM files WHERE path > ? ORDER BY path LIMIT 1000`;
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const rows: Row[] = db.all<Row>(sql, after);
+      for (const { path, size, modified, changed, inode, settled, fault } of rows) {
+        this.stamps.set(path, { size, modified, changed, inode, settled: settled === 1 });
+        if (fault) this.faults.set(path, fault);
+      }
+      after = rows.at(-1)?.path;
+    }
+  }
+}
+
+export function discard(file: string): void {
+  for (const suffix of ['', '-wal', '-shm', '-journal']) {
+    fs.rmSync(file + suffix, { force: true, recursive: true });
+  }
+}
+
+function columnsOf({ size, modified, changed, inode, settled }: Stamp): number[] {
+  return [size, modified, changed, inode, Number(settled)];
+}

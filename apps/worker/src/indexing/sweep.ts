@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import { isTextFile } from '#markdown';
+import { errorCode, isMissing } from '#vault';
+import { isRealPath, refresh } from './refresh';
+import { plainStatsOf } from './stamp';
+import type { Store } from './store';
+
+export interface Survey {
+  store: Store;
+  /** The vault's real path. */
+  root: string;
+  /** Folders and names that could not be taken in, and why. */
+  passedOver: Map<string, string>;
+  /** Called before a folder is listed, so that a watch on it leaves no gap. */
+  onFolder: (path: string) => void;
+  onChange: (path: string) => void;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+/** Makes the index match what is at and below a path (`''` for the vault), a file at each step. */
+export function* sweep(
+  survey: Survey,
+  start: string,
+  progress: Progress = { done: 0, total: 0 },
+): Generator<void, void> {
+  const { store, root, passedOver, onChange } = survey;
+  for (const path of passedOver.keys()) if (isWithin(path, start)) passedOver.delete(path);
+  const found = new Set<string>();
+  const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
+  if (folders.length === 0) found.add(start);
+  for (const folder of folders) {
+    for (const entry of list(survey, folder)) {
+      const path = folder ? `${folder}/${entry.name}` : entry.name;
+      if (entry.name.startsWith('.')) continue;
+      if (entry.name.includes('\ufffd') && !fs.existsSync(`${root}/${path}`)) {
+        passedOver.set(path, 'has a name that is not UTF-8');
+      } else if (entry.isDirectory()) folders.push(path);
+      else if (entry.isFile()) found.add(path);
+    }
+    progress.total = found.size;
+    yield;
+  }
+  for (const path of store.pathsAt(start)) {
+    if (found.has(path)) continue;
+    // It may lie unchanged behind a symlink that has taken its folder's place.
+    const stamp = store.stamps.get(path);
+    if (stamp) stamp.settled = false;
+    if (refresh(store, root, path)) onChange(path);
+    yield;
+  }
+  for (const path of found) {
+    // The listing says all that matters of an attachment, unless that was not listed.
+    const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
+    if (!isCurrent && refresh(store, root, path)) onChange(path);
+    progress.done++;
+    yield;
+  }
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+export function isVisible(path: string): boolean {
+  return !path.startsWith('.') && !path.includes('/.');
+}
+
+function isFolder(file: string): boolean {
+  try {
+    return plainStatsOf(file)?.isDirectory() === true && isRealPath(file);
+  } catch {
+    return false;
+  }
+}
+
+function list({ root, passedOver, onFolder }: Survey, folder: string): fs.Dirent[] {
+  onFolder(folder);
+  try {
+    return fs.readdirSync(`${root}/${folder}`, { withFileTypes: true });
+  } catch (error) {
+    if (!isMissing(error)) passedOver.set(folder, `cannot be listed (${errorCode(error)})`);
+    return [];
+  }
+}

@@ -1,0 +1,100 @@
+import path from 'node:path';
+import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
+
+/** Raise it when the schema, or what is parsed or folded into it, changes. */
+export const INDEX_FORMAT = 1;
+
+/**
+ * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
+ * query, until its words are erased; its row in `texts` says which words those are.
+ */
+export const SCHEMA = `
+  CREATE TABLE state (format INT, unicode TEXT, ready INT, merge_owed INT);
+  CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL UNIQUE,
+    folded_path TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    is_note INT NOT NULL,
+    size INT NOT NULL,
+    modified REAL NOT NULL,
+    changed REAL NOT NULL,
+    inode REAL NOT NULL,
+    settled INT NOT NULL,
+    fault TEXT
+  );
+  CREATE INDEX files_by_name ON files (name_key);
+  CREATE INDEX notes_by_folder ON files (folded_path, path) WHERE is_note;
+  CREATE TABLE links (
+    file INT, position INT, target TEXT NOT NULL, name_key TEXT NOT NULL,
+    PRIMARY KEY (file, position)
+  ) WITHOUT ROWID;
+  CREATE INDEX links_by_name ON links (name_key);
+  CREATE TABLE tags (
+    file INT, folded TEXT, tag TEXT NOT NULL, PRIMARY KEY (file, folded)
+  ) WITHOUT ROWID;
+  CREATE INDEX tags_by_name ON tags (folded, tag);
+  CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL, aliases TEXT NOT NULL, headings TEXT NOT NULL, text TEXT NOT NULL
+  );
+  CREATE TABLE dead (id INTEGER PRIMARY KEY);
+  CREATE VIRTUAL TABLE words USING fts5(
+    name, aliases, headings, body, content = '', tokenize = 'ascii'
+  );
+  INSERT INTO words (words, rank) VALUES ('usermerge', 2);
+`;
+
+type Value = string | number | null;
+
+/** A connection that prepares each statement once. */
+export interface Database {
+  all<Row>(sql: string, ...values: Value[]): Row[];
+  get<Row>(sql: string, ...values: Value[]): Row | undefined;
+  /** Answers with the id of the last row inserted. */
+  run(sql: string, ...values: Value[]): number;
+  exec(sql: string): void;
+  transaction<Result>(work: () => Result): Result;
+  close(): void;
+}
+
+/** The driver would cut a string off at its first NUL. */
+export function withoutNul(text: string): string {
+  return text.replaceAll('\0', ' ');
+}
+
+function bound(values: Value[]): Value[] {
+  return values.map((value) => (typeof value === 'string' ? withoutNul(value) : value));
+}
+
+export function indexFileOf(stateDir: string): string {
+  return path.join(stateDir, 'index.sqlite');
+}
+
+export function openDatabase(file: string, options: { readOnly: boolean }): Database {
+  const connection = new DatabaseSync(file, { ...options, timeout: 250 });
+  const statements = new Map<string, StatementSyncInstance>();
+  const prepared = (sql: string): StatementSyncInstance => {
+    let statement = statements.get(sql);
+    if (!statement) statements.set(sql, (statement = connection.prepare(sql)));
+    return statement;
+  };
+  return {
+    all: <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...bound(values)) as Row[],
+    get: <Row>(sql: string, ...values: Value[]) =>
+      prepared(sql).get(...bound(values)) as Row | undefined,
+    run: (sql, ...values) => Number(prepared(sql).run(...bound(values)).lastInsertRowid),
+    exec: (sql) => connection.exec(sql),
+    transaction(work) {
+      prepared('BEGIN').run();
+      try {
+        const result = work();
+        prepared('COMMIT').run();
+        return result;
+      } finally {
+        if (connection.isTransaction) connection.exec('ROLLBACK');
+      }
+    },
+    close: () => connection.close(),
+  };
+}

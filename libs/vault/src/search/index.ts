@@ -1,0 +1,12 @@
+export {
+  INDEX_FORMAT,
+  SCHEMA,
+  indexFileOf,
+  openDatabase,
+  withoutNul,
+  type Database,
+} from './database';
+export { filesNamedIn, linksNamed } from './link-queries';
+export { proseOf } from './prose';
+export { IndexReader } from './reader';
+export { foldWords } from './words';

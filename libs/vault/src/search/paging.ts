@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { refuse, type Refused } from '#proposals';
+
+export interface Paging {
+  limit?: number;
+  cursor?: string;
+}
+
+const DEFAULT_BYTES = 7800;
+const MOST_BYTES = 256 * 1024;
+
+/** How many items, and how many bytes of their JSON, a page may hold. */
+export function boundsOf({ limit }: Paging, usualCount: number): { count: number; bytes: number } {
+  return { count: limit ?? usualCount, bytes: limit === undefined ? DEFAULT_BYTES : MOST_BYTES };
+}
+
+/** Makes items while they fit. The first always does, so that paging always moves on. */
+export function fill<Row, Item>(
+  rows: readonly Row[],
+  bounds: { count: number; bytes: number },
+  itemOf: (row: Row) => Item,
+): Item[] {
+  const items: Item[] = [];
+  let bytes = 0;
+  for (const row of rows.slice(0, bounds.count)) {
+    const item = itemOf(row);
+    bytes += bytesOf(item) + 1;
+    if (bytes > bounds.bytes && items.length > 0) break;
+    items.push(item);
+  }
+  return items;
+}
+
+export function bytesOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+type Position = readonly (string | number)[];
+
+/** `scope` is the call that the cursor belongs to. A checksum ties the two together. */
+export function cursorAt(scope: unknown[], position: Position): string {
+  const json = JSON.stringify(position);
+  const sum = createHash('sha256').update(JSON.stringify(scope)).update(json).digest('hex');
+  return Buffer.from(sum.slice(0, 8) + json).toString('base64url');
+}
+
+export function positionOf<Start extends Position>(
+  scope: unknown[],
+  cursor: string | undefined,
+  start: Start,
+): Start | Refused {
+  if (!cursor) return start;
+  const position = parse(Buffer.from(cursor, 'base64url').toString().slice(8));
+  const fits = (part: unknown, at: number): boolean =>
+    typeof part === typeof start[at] &&
+    (typeof part === 'string' || (Number.isSafeInteger(part) && Number(part) >= 0));
+  if (position.length === start.length && position.every(fits)) {
+    if (cursorAt(scope, position) === cursor) return position as Start;
+  }
+  return refuse(
+    'invalidArguments',
+    'The cursor is not one that this tool gave for these arguments.',
+    'Pass nextCursor unchanged, with the same other arguments, or leave it out to start again.',
+  );
+}
+
+function parse(json: string): Position {
+  try {
+    const value: unknown = JSON.parse(json);
+    return Array.isArray(value) ? (value as Position) : [];
+  } catch {
+    return [];
+  }
+}

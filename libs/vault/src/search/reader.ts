@@ -1,0 +1,96 @@
+import { isRefused, type Refused } from '#proposals';
+import { statsOf } from '../read-file';
+import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
+import type { Filter } from './filter';
+import { leftDangling, linksOf, rewrittenBy, type LinksAnswer } from './link-queries';
+import { listNotes, listTags, type NotesAnswer, type TagsAnswer } from './listings';
+import { nearNames } from './near-names';
+import type { Paging } from './paging';
+import { searchNotes, type SearchAnswer, type SearchArguments } from './search-notes';
+
+type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
+
+/** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
+export class IndexReader {
+  private readonly file: string;
+  private open?: { db: Database; inode: bigint };
+
+  constructor(private readonly options: { root: string; stateDir: string; onDamage: () => void }) {
+    this.file = indexFileOf(options.stateDir);
+  }
+
+  search(args: SearchArguments): Answered<SearchAnswer> {
+    return this.answer((db) => searchNotes(db, args), { results: [], total: 0 });
+  }
+
+  listNotes(args: Filter & Paging): Answered<NotesAnswer> {
+    return this.answer((db) => listNotes(db, args), { notes: [], total: 0 });
+  }
+
+  listTags(args: Paging): Answered<TagsAnswer> {
+    return this.answer((db) => listTags(db, args), { tags: [] });
+  }
+
+  links(args: { path: string } & Paging): Answered<LinksAnswer> {
+    return this.answer((db) => linksOf(db, args), { outgoing: [], backlinks: [] });
+  }
+
+  /** The files that a move would rewrite, or a delete leave with a dangling link. */
+  affectedLinks({ path, newPath }: { path: string; newPath?: string }): string[] {
+    const query = (db: Database): string[] =>
+      newPath === undefined ? leftDangling(db, path) : rewrittenBy(db, { from: path, to: newPath });
+    return this.read(query)?.value ?? [];
+  }
+
+  nearNames(path: string): string[] {
+    return this.read((db) => nearNames(db, path))?.value ?? [];
+  }
+
+  isReady(): boolean {
+    return this.read(() => null)?.ready ?? false;
+  }
+
+  close(): void {
+    const db = this.open?.db;
+    this.open = undefined;
+    db?.close();
+  }
+
+  private answer<Answer extends object>(
+    query: (db: Database) => Answer | Refused,
+    empty: Answer,
+  ): Answered<Answer> {
+    const { value, ready } = this.read(query) ?? { value: empty, ready: false };
+    return ready || isRefused(value) ? value : { ...value, incomplete: true };
+  }
+
+  /** One transaction, so that the statements of a query all see the same moment. */
+  private read<Value>(
+    query: (db: Database) => Value,
+  ): { value: Value; ready: boolean } | undefined {
+    try {
+      const db = this.connection();
+      return db.transaction(() => {
+        const state = db.get<{ format: number; ready: number }>('SELECT format, ready FROM state');
+        if (state?.format !== INDEX_FORMAT) throw new Error('The index has another format.');
+        return { value: query(db), ready: state.ready === 1 };
+      });
+    } catch {
+      this.close();
+      this.options.onDamage();
+      return undefined;
+    }
+  }
+
+  /** While a file is held open no other can get its inode, so that tells a rebuilt index apart. */
+  private connection(): Database {
+    const inode = statsOf(this.file)?.ino;
+    if (inode === undefined) throw new Error('There is no index.');
+    if (this.open?.inode !== inode) {
+      this.close();
+      this.open = { db: openDatabase(this.file, { readOnly: true }), inode };
+      this.open.db.exec('PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY');
+    }
+    return this.open.db;
+  }
+}
