@@ -9,6 +9,10 @@ const WRONG_USAGE = 2;
 const NO_SERVER = 3;
 const OUTCOME_UNKNOWN = 4;
 
+export const EXIT_CODES_IN_WORDS =
+  `Exit codes: ${DONE} done, ${REFUSED} refused, ${WRONG_USAGE} wrong usage, ${NO_SERVER} no server ` +
+  `answers,\n${OUTCOME_UNKNOWN} outcome unknown, ${STARTUP_FAULT_EXIT_CODE} a server cannot start as it is set up.`;
+
 /** A refusal from the gateway, or one that the CLI makes itself. */
 export type Problem = Omit<Refusal, 'code'> & {
   code: RefusalCode | 'wrongUsage' | 'noServer' | 'unusableFile';
@@ -49,17 +53,22 @@ const EXIT_CODES: Record<Problem['code'], number> = {
 
 /** Ends the command with a problem. */
 export class Failure extends Error {
-  readonly problem: Problem;
-
-  constructor(code: Problem['code'], message: string, hint?: string, details?: Problem) {
-    super(message);
-    this.problem = details ?? { code, message, hint };
+  constructor(readonly problem: Problem) {
+    super(problem.message);
   }
+}
+
+export function failure(code: Problem['code'], message: string, hint?: string): Failure {
+  return new Failure({ code, message, hint });
 }
 
 export function exitCodeOf(problem: Problem): number {
   // A newer gateway may know codes that this table does not.
   return EXIT_CODES[problem.code] ?? REFUSED;
+}
+
+export function wasRefused(problem: Problem): boolean {
+  return exitCodeOf(problem) === REFUSED;
 }
 
 export function describeProblem({ code, message, hint }: Problem): string {

@@ -1,14 +1,25 @@
 import { Command } from 'commander';
+import { addConnectCommands } from './connect/commands';
+import { EXIT_CODES_IN_WORDS } from './exit-codes';
 import { version } from './installation';
+import { addKeyCommands } from './keys/commands';
+import { addProposalCommands } from './proposals/commands';
 import { addServerCommands } from './serve/commands';
+import { addStatusCommands } from './status/commands';
 
 /** Only describes the commands. Each loads its code when it runs, to keep the servers small. */
 export function buildProgram(): Command {
   const program = new Command('lettuce')
     .description('Agents propose changes to your Markdown vault. You accept or reject them.')
     .version(version())
+    .addHelpText('after', `\nNew here? Try: lettuce demo\n\n${EXIT_CODES_IN_WORDS}`)
+    .helpCommand(true)
     .exitOverride()
     .showHelpAfterError('Add --help to see the usage.');
-  addServerCommands(program);
+  addServerCommands(program.commandsGroup('Run:'));
+  addProposalCommands(program.commandsGroup('Review:'));
+  addStatusCommands(program);
+  addConnectCommands(program.commandsGroup('Agents:'));
+  addKeyCommands(program);
   return program;
 }

@@ -2,8 +2,6 @@ import type { Command } from 'commander';
 import type { AddressFlags } from './environment';
 
 export function addServerCommands(program: Command): void {
-  program.commandsGroup('Run Lettuce:');
-
   listening(program.command('serve'))
     .summary('serve a vault')
     .description(
@@ -14,6 +12,14 @@ export function addServerCommands(program: Command): void {
     .action(async (dir: string | undefined, flags: AddressFlags) =>
       (await import('./serve.js')).serveVault(dir, flags),
     );
+
+  listening(program.command('demo'))
+    .summary('try Lettuce on a sample vault')
+    .description(
+      'Serve a scratch copy of a sample vault, with a few proposals waiting. ' +
+        'The copy is removed when the demo stops.',
+    )
+    .action(async (flags: AddressFlags) => (await import('../demo/demo.js')).demo(flags));
 
   listening(program.command('gateway'))
     .summary('run only the gateway')

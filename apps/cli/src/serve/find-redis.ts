@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import readline from 'node:readline/promises';
 import { StartupFault } from '#vault/settings';
 import { onPath } from '../terminal/programs';
+import { confirm } from '../terminal/questions';
 
 /** The path of a Redis or Valkey server. If the machine has none, gets one, saying so first. */
 export async function findRedisServer(): Promise<string> {
@@ -48,21 +48,14 @@ function fromHomebrew(): string | undefined {
 async function fromApt(): Promise<string | undefined> {
   if (!onPath('apt-get')) return undefined;
   const root = process.getuid?.() === 0;
-  if (!(process.stdin.isTTY ? await mayUseApt() : root)) return undefined;
+  const question = 'No Redis was found. Install redis-server with apt?';
+  if (!(process.stdin.isTTY ? await confirm(question) : root)) return undefined;
   console.error('Installing redis-server with apt.');
   const apt = (...args: string[]): void =>
     root ? run('apt-get', ...args) : run('sudo', 'apt-get', ...args);
   apt('update', '-qq');
   apt('install', '-y', '-qq', 'redis-server');
   return installed();
-}
-
-async function mayUseApt(): Promise<boolean> {
-  const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-  const question = 'No Redis was found. Install redis-server with apt? [Y/n] ';
-  const answer = await terminal.question(question).catch(() => 'no');
-  terminal.close();
-  return /^(y|yes)?$/i.test(answer.trim());
 }
 
 function run(program: string, ...args: string[]): void {

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ClientConfiguration } from '#clients';
+import { failure } from '../exit-codes';
+import { withLettuce } from './merge-json';
+
+interface ClientFile {
+  path: string;
+  /** Gives the backup's path, if there was a file to back up. */
+  write(configuration: ClientConfiguration): string | undefined;
+}
+
+/** Checks that a configuration like `sample` could be merged into the file, changing nothing. */
+export function openClientFile(file: string, sample: ClientConfiguration): ClientFile {
+  explained(file, () => {
+    merged(file, sample);
+    const exists = fs.existsSync(file);
+    if (exists) fs.accessSync(file, fs.constants.W_OK);
+    let folder = path.dirname(exists ? fs.realpathSync(file) : file);
+    while (!fs.existsSync(folder)) folder = path.dirname(folder);
+    fs.accessSync(folder, fs.constants.W_OK);
+  });
+  return {
+    path: file,
+    write: (configuration) => explained(file, () => replace(file, merged(file, configuration))),
+  };
+}
+
+function merged(file: string, { json }: ClientConfiguration): string {
+  if (!json) throw new Error('this client has no JSON configuration');
+  const bytes = fs.lstatSync(file, { throwIfNoEntry: false }) && fs.readFileSync(file);
+  const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  return withLettuce(text, json.section, json.entry);
+}
+
+function replace(file: string, text: string): string | undefined {
+  const old = fs.statSync(file, { throwIfNoEntry: false });
+  // Through a symlink, so that a file kept with someone's dotfiles stays there.
+  const target = old ? fs.realpathSync(file) : file;
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  const backup = old && backUp(target);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
+    fs.renameSync(draft, target);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+  return backup;
+}
+
+function backUp(file: string): string {
+  let backup = `${file}.bak`;
+  for (let number = 2; fs.existsSync(backup); number++) backup = `${file}.${number}.bak`;
+  fs.copyFileSync(file, backup, fs.constants.COPYFILE_EXCL);
+  return backup;
+}
+
+function explained<Result>(file: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (fault) {
+    throw failure(
+      'unusableFile',
+      `${file} cannot be changed: ${(fault as Error).message}.`,
+      'It is as it was. Put that right, or leave out --write and edit it yourself.',
+    );
+  }
+}

@@ -1,0 +1,36 @@
+import { Argument, type Command } from 'commander';
+import { CLIENTS, type Client } from '#clients';
+import { adminCommand, modeOption } from '../rest/admin-command';
+import type { ConnectFlags } from './connect';
+
+export function addConnectCommands(program: Command): void {
+  adminCommand(
+    program
+      .command('connect')
+      .summary('connect an MCP client')
+      .description("Make a key for an MCP client, and print that client's configuration.")
+      .addArgument(new Argument('<client>', 'the client').choices(CLIENTS))
+      .option('--label <label>', "the key's label (default: the client's name)")
+      .addOption(modeOption())
+      .option('--rotate', 'if a key has that label, replace it')
+      .option(
+        '--write',
+        "merge it into the client's JSON file, keeping a backup (claude-desktop, cursor, vscode)",
+      ),
+    async (admin, flags: ConnectFlags, client) =>
+      (await import('./connect.js')).connect(admin, client as Client, flags),
+  );
+
+  program
+    .command('mcp')
+    .summary('bridge a stdio MCP client to the gateway')
+    .description(
+      'Serve MCP on standard input and output, for clients that cannot use HTTP. Calls go to ' +
+        'the gateway at LETTUCE_URL, or the one on this machine, with the key in LETTUCE_KEY. ' +
+        'The gateway need not be up yet.',
+    )
+    .option('--vault <dir>', 'the vault, if several are being served')
+    .action(async ({ vault }: { vault?: string }) =>
+      (await import('../bridge/bridge.js')).bridge(vault),
+    );
+}

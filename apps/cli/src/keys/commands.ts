@@ -1,0 +1,68 @@
+import { Option, type Command } from 'commander';
+import type { KeyMode } from '#proposals';
+import { adminCommand, modeOption, onConflictOption } from '../rest/admin-command';
+import type { ScheduleFlags } from './schedules';
+
+const LABEL = ['<label>', "the agent's name, shown beside its proposals"] as const;
+
+export function addKeyCommands(program: Command): void {
+  const keys = program.command('keys').description("create, list, rotate and revoke agents' keys");
+  adminCommand(
+    keys
+      .command('create')
+      .description('make a key and print it, this once')
+      .argument(...LABEL)
+      .addOption(modeOption()),
+    async (admin, { mode }: { mode?: KeyMode }, label) =>
+      (await import('./keys.js')).create(admin, label, mode),
+  );
+  adminCommand(keys.command('list').description('list the keys'), async (admin) =>
+    (await import('./keys.js')).list(admin),
+  );
+  adminCommand(
+    keys
+      .command('rotate')
+      .description('replace a key; the agent keeps its proposals')
+      .argument(...LABEL),
+    async (admin, _flags, label) => (await import('./keys.js')).rotate(admin, label),
+  );
+  adminCommand(
+    keys
+      .command('revoke')
+      .description('end a key; its proposals stay for you to review')
+      .argument(...LABEL),
+    async (admin, _flags, label) => (await import('./keys.js')).revoke(admin, label),
+  );
+
+  const schedule = program
+    .command('schedule')
+    .description("reconcile an agent's proposals at set times");
+  adminCommand(
+    schedule
+      .command('set')
+      .description("set or replace an agent's schedule")
+      .argument(...LABEL)
+      .addOption(
+        new Option('--every <interval>', 'such as 30m or 4h').conflicts(['cron', 'timezone']),
+      )
+      .option('--cron <pattern>', 'such as "0 7 * * *"')
+      .option('--timezone <zone>', 'for --cron, such as Europe/Lisbon')
+      .addOption(onConflictOption())
+      .hook('preAction', (command) => {
+        const { every, cron } = command.opts<ScheduleFlags>();
+        if ((every ?? cron) === undefined) command.error('error: give --every or --cron');
+      }),
+    async (admin, flags: ScheduleFlags, label) =>
+      (await import('./schedules.js')).set(admin, label, flags),
+  );
+  adminCommand(schedule.command('list').description('list the schedules'), async (admin) =>
+    (await import('./schedules.js')).list(admin),
+  );
+  adminCommand(
+    schedule
+      .command('remove')
+      .description("remove an agent's schedule")
+      .argument(...LABEL),
+    async (admin, _flags, label) => (await import('./schedules.js')).remove(admin, label),
+  );
+}

@@ -1,0 +1,49 @@
+import type { KeyList, OnConflict, ScheduleAnswer } from '#proposals';
+import type { Admin } from '../rest/admin';
+import { relativeTime, table } from '../terminal/layout';
+import { visibleLine } from '../terminal/visible';
+import { keyRoute } from './keys';
+
+export interface ScheduleFlags {
+  every?: string;
+  cron?: string;
+  timezone?: string;
+  onConflict?: OnConflict;
+}
+
+export async function set(admin: Admin, label: string, flags: ScheduleFlags): Promise<void> {
+  const { every, cron, timezone, onConflict } = flags;
+  const body = { every, cron, timezone, onConflict };
+  const schedule = await admin.call<ScheduleAnswer>('PUT', `${keyRoute(label)}/schedule`, body);
+  admin.print(schedule, () =>
+    visibleLine(
+      `The proposals of ${label} are reconciled ${timing(schedule)}, ` +
+        `next ${relativeTime(schedule.nextRunAt)}.`,
+    ),
+  );
+}
+
+export async function list(admin: Admin): Promise<void> {
+  const answer = await admin.call<KeyList>('GET', '/keys');
+  admin.print(answer, () => {
+    const rows = answer.keys.flatMap(({ label, schedule }) => {
+      if (!schedule) return [];
+      const last = schedule.lastRunAt ? relativeTime(schedule.lastRunAt) : 'never';
+      const next = relativeTime(schedule.nextRunAt);
+      return [[label, timing(schedule), schedule.onConflict, last, next].map(visibleLine)];
+    });
+    if (rows.length === 0) return 'There are no schedules.';
+    return table(['AGENT', 'RECONCILED', 'ON CONFLICT', 'LAST', 'NEXT'], rows);
+  });
+}
+
+export async function remove(admin: Admin, label: string): Promise<void> {
+  const answer = await admin.call('DELETE', `${keyRoute(label)}/schedule`);
+  admin.print(answer, () => `${visibleLine(label)} has no schedule now.`);
+}
+
+function timing(schedule: ScheduleAnswer): string {
+  return 'every' in schedule
+    ? `every ${schedule.every}`
+    : `at ${schedule.cron} (${schedule.timezone})`;
+}

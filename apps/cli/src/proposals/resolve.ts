@@ -1,0 +1,84 @@
+import { LIMITS, type Accepted, type BatchAnswer, type Rejected } from '#proposals';
+import { describeProblem, exitCodeOf, failure, Failure, type Problem } from '../exit-codes';
+import type { Admin } from '../rest/admin';
+import { count } from '../terminal/layout';
+import { confirm } from '../terminal/questions';
+import { visibleLine } from '../terminal/visible';
+import { describeResolved } from './describe';
+import { allPending, shortId, wholeIds, type AgentFlag } from './pending';
+
+type Verb = 'accept' | 'reject';
+type Result = Accepted | Rejected | { id: string; error: Problem };
+
+export interface ResolveFlags extends AgentFlag {
+  all?: boolean;
+  overrideLock?: boolean;
+}
+
+export async function resolve(
+  admin: Admin,
+  verb: Verb,
+  prefixes: string[],
+  { all, agent, overrideLock }: ResolveFlags,
+): Promise<void> {
+  const wellFormed = prefixes.length > 0 ? !all && agent === undefined : all && agent;
+  if (!wellFormed) throw failure('wrongUsage', 'Give either ids, or --all with --agent LABEL.');
+  if (overrideLock && prefixes.length !== 1) {
+    throw failure('wrongUsage', '--override-lock takes exactly one id.');
+  }
+  if (all) return resolveAll(admin, verb, agent);
+
+  const ids = await wholeIds(admin, prefixes);
+  if (ids.length > 1) {
+    const results = await inBatches(
+      admin,
+      verb,
+      ids.filter((id) => typeof id === 'string'),
+    );
+    const unknown = ids.flatMap((id, at) =>
+      id instanceof Failure ? { id: prefixes[at] ?? '', error: id.problem } : [],
+    );
+    return report(admin, [...results, ...unknown]);
+  }
+  const [id] = ids;
+  if (id instanceof Failure) throw id;
+  const route = `/proposals/${id}/${verb}`;
+  const answer = await admin.call<Accepted | Rejected>('POST', route, { overrideLock });
+  admin.print(answer, () => describeResolved(answer));
+}
+
+async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<void> {
+  const ids = (await allPending(admin, agent)).map(({ id }) => id);
+  if (ids.length === 0) return admin.print({ results: [] }, () => 'That agent has none waiting.');
+  const question = `Reject ${count(ids.length, 'proposal')}? That cannot be undone.`;
+  if (verb === 'reject' && process.stdin.isTTY && !(await confirm(question))) return;
+  report(admin, await inBatches(admin, verb, ids));
+}
+
+async function inBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {
+  const waiting = [...new Set(ids)];
+  const results: Result[] = [];
+  while (waiting.length > 0) {
+    const batch = waiting.splice(0, LIMITS.idsPerBatch);
+    try {
+      const route = `/proposals/${verb}`;
+      const answer = await admin.call<BatchAnswer<Result>>('POST', route, { ids: batch });
+      results.push(...answer.results);
+    } catch (fault) {
+      // What earlier batches did must still be told.
+      if (results.length === 0 || !(fault instanceof Failure)) throw fault;
+      results.push(...batch.map((id) => ({ id, error: fault.problem })));
+    }
+  }
+  return results;
+}
+
+function report(admin: Admin, results: Result[]): void {
+  const done = results.filter((result) => 'status' in result);
+  const refused = results.filter((result) => 'error' in result);
+  admin.print({ results }, () => done.map(describeResolved).join('\n'));
+  for (const { id, error } of refused) {
+    console.error(`${visibleLine(shortId(id))} ${describeProblem(error)}`);
+  }
+  process.exitCode = Math.max(0, ...refused.map(({ error }) => exitCodeOf(error)));
+}

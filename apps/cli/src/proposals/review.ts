@@ -1,0 +1,95 @@
+import type { Accepted, ProposalDetail, ReconcileAnswer, Rejected } from '#proposals';
+import { describeProblem, Failure, wasRefused } from '../exit-codes';
+import { Admin, type AdminFlags } from '../rest/admin';
+import { paint } from '../terminal/colour';
+import { openQuestions, type Questions } from '../terminal/questions';
+import { describeProposal, describeReconciled, describeResolved } from './describe';
+import { allPending, shortId, type AgentFlag } from './pending';
+import { askWhatToDo, type Choice } from './review-choices';
+
+interface Session {
+  admin: Admin;
+  questions: Questions;
+  /** An id is replaced when its proposal is refreshed, and removed when that is resolved. */
+  queue: string[];
+  at: number;
+  tally: { accepted: number; rejected: number };
+}
+
+export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
+  const admin = new Admin(flags);
+  const queue = (await allPending(admin, flags.agent)).map(({ id }) => id);
+  if (queue.length === 0) return console.log('No proposals are waiting.');
+
+  const total = queue.length;
+  const questions = openQuestions(process.stdout);
+  const session: Session = { admin, questions, queue, at: 0, tally: { accepted: 0, rejected: 0 } };
+  try {
+    for (let id; (id = queue[session.at]);) {
+      const place = `${total - queue.length + session.at + 1} of ${total}`;
+      await step(session, id, place).catch((fault: unknown) => passOverIfGone(session, fault));
+    }
+  } finally {
+    questions.close();
+    const { accepted, rejected } = session.tally;
+    console.log(`${accepted} accepted, ${rejected} rejected, ${queue.length} left for later.`);
+  }
+}
+
+async function step(session: Session, id: string, place: string): Promise<void> {
+  const proposal = await session.admin.call<ProposalDetail>('GET', `/proposals/${id}`);
+  console.log(`${describeProposal(proposal)}\n`);
+  const choice = await askWhatToDo(session.questions, proposal, place, session.at > 0);
+  await act(session, id, choice).catch(showRefusal);
+  console.log();
+}
+
+async function act(session: Session, id: string, choice: Choice): Promise<void> {
+  switch (choice) {
+    case 'accept':
+    case 'reject':
+      return resolve(session, `/proposals/${id}/${choice}`, {});
+    case 'override':
+      return resolve(session, `/proposals/${id}/accept`, { overrideLock: true });
+    case 'refresh':
+      return refresh(session, id);
+    case 'skip':
+      return void session.at++;
+    case 'back':
+      return void session.at--;
+    case 'quit':
+      session.at = session.queue.length;
+  }
+}
+
+async function resolve(session: Session, route: string, body: object): Promise<void> {
+  const answer = await session.admin.call<Accepted | Rejected>('POST', route, body);
+  console.log(describeResolved(answer));
+  session.tally[answer.status]++;
+  session.queue.splice(session.at, 1);
+}
+
+async function refresh({ admin, queue, at }: Session, id: string): Promise<void> {
+  const { results } = await admin.call<ReconcileAnswer>('POST', '/reconcile', { ids: [id] });
+  for (const result of results) {
+    console.log(`${shortId(id)} ${describeReconciled(result)}`);
+    if (result.newId) queue[at] = result.newId;
+    else if (result.outcome !== 'kept') queue.splice(at, 1);
+  }
+}
+
+/** The proposal is then shown again, as it now stands. Anything but a refusal ends the review. */
+function showRefusal(fault: unknown): void {
+  if (!(fault instanceof Failure && wasRefused(fault.problem)) || isGone(fault)) throw fault;
+  console.log(paint('red', describeProblem(fault.problem)));
+}
+
+function passOverIfGone({ queue, at }: Session, fault: unknown): void {
+  if (!isGone(fault)) throw fault;
+  const [id = ''] = queue.splice(at, 1);
+  console.log(`${shortId(id)} was withdrawn or resolved in the meantime.\n`);
+}
+
+function isGone(fault: unknown): boolean {
+  return fault instanceof Failure && fault.problem.code === 'proposalNotFound';
+}

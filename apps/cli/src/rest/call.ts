@@ -1,0 +1,50 @@
+import type { Refused } from '#proposals';
+import { HOW_TO_START } from '../discovery/locate';
+import { failure, Failure } from '../exit-codes';
+import { parseJson, send, type HttpOutcome } from './http';
+
+export interface Call {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  route: string;
+  token: string;
+  body?: unknown;
+}
+
+/** The gateway's answer. Anything else is thrown as a `Failure` that says what is known. */
+export async function call<Answer>(url: string, request: Call): Promise<Answer> {
+  const { method, route, token, body } = request;
+  const outcome = await send(url + route, {
+    method,
+    headers: bearer(token),
+    body: body === undefined ? undefined : JSON.stringify(body),
+  });
+  const answer = outcome.answered && outcome.status < 300 && parseJson(outcome.text);
+  if (answer) return answer as Answer;
+  throw failureOf(url, outcome, { changes: method !== 'GET' });
+}
+
+export function bearer(token: string): Record<string, string> {
+  if (/^[\x21-\x7e]+$/.test(token)) return { authorization: `Bearer ${token}` };
+  throw failure('wrongUsage', 'The key or admin token has spaces or odd characters in it.');
+}
+
+export function failureOf(
+  url: string,
+  outcome: HttpOutcome,
+  { changes }: { changes: boolean },
+): Failure {
+  const refused = outcome.answered && (parseJson(outcome.text) as Partial<Refused> | undefined);
+  if (refused && typeof refused.error?.code === 'string') return new Failure(refused.error);
+
+  // A proxy's own 5xx page does not say whether the request got through.
+  const mayHaveArrived = outcome.answered ? outcome.status >= 500 : outcome.sent;
+  const why = outcome.answered ? `something else sent HTTP ${outcome.status}` : outcome.why;
+  if (changes && mayHaveArrived) {
+    return failure(
+      'outcomeUnknown',
+      `The request was sent to ${url}, but Lettuce did not answer (${why}).`,
+      'It may have taken effect. Look before you try again.',
+    );
+  }
+  return failure('noServer', `No Lettuce answers at ${url} (${why}).`, HOW_TO_START);
+}

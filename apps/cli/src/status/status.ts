@@ -1,0 +1,62 @@
+import type { Health, ProposalList, ServerInfo } from '#proposals';
+import { exitCodeOf } from '../exit-codes';
+import type { Admin } from '../rest/admin';
+import { failureOf } from '../rest/call';
+import { parseJson, send } from '../rest/http';
+import { paint } from '../terminal/colour';
+import { count } from '../terminal/layout';
+import { visibleLine } from '../terminal/visible';
+
+export async function status(admin: Admin): Promise<void> {
+  const { url, adminToken } = admin.server;
+  const outcome = await send(`${url}/health`, { timeoutMs: 10_000 });
+  const health = outcome.answered && (parseJson(outcome.text) as Health | undefined);
+  if (!health || !health.worker) throw failureOf(url, outcome, { changes: false });
+
+  const well = health.status === 'ok';
+  const message = `Lettuce is ${well ? 'running' : 'up, but cannot apply changes,'} at ${url}`;
+  const facts = [
+    ...(adminToken && !admin.json ? await adminFacts(admin) : []),
+    `Redis      ${health.redis}`,
+    `Worker     ${health.worker}`,
+    `Index      ${indexInWords(health)}`,
+  ];
+  admin.print(health, () =>
+    [
+      paint(well ? 'green' : 'red', message),
+      ...facts.map((fact) => `  ${visibleLine(fact)}`),
+      ...warnings(health).map((warning) => paint('yellow', visibleLine(warning))),
+    ].join('\n'),
+  );
+  if (!well) process.exitCode = exitCodeOf({ code: 'unavailable', message });
+}
+
+/** Health is worth telling even when these cannot be had, as when the vault's disk is gone. */
+async function adminFacts(admin: Admin): Promise<string[]> {
+  const facts: string[] = [];
+  try {
+    const { vault, version } = await admin.call<ServerInfo>('GET', '/server');
+    facts.push(`Vault      ${vault}`, `Version    ${version}`);
+    const { total } = await admin.call<ProposalList>('GET', '/proposals?limit=1');
+    facts.push(`Waiting    ${count(total, 'proposal')}`);
+  } catch (fault) {
+    facts.push(`Waiting    not known: ${(fault as Error).message}`);
+  }
+  return facts;
+}
+
+function indexInWords({ index, indexProgress }: Health): string {
+  if (index === 'ready' || !indexProgress) return index;
+  return `building, ${indexProgress.done} of ${indexProgress.total} files`;
+}
+
+function warnings({ writeMethod, unreadableProposals, problems }: Health): string[] {
+  const renames =
+    "The vault's file system cannot exchange files atomically, so a save that lands in the " +
+    'same instant as an accept could be lost.';
+  return [
+    ...(writeMethod === 'rename' ? [renames] : []),
+    ...unreadableProposals.map((name) => `.lettuce/proposals/${name} is unreadable, and skipped.`),
+    ...problems,
+  ];
+}
