@@ -1,7 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
+import { build } from './checkout.mjs';
 
-execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.build.json', '--noCheck'], {
-  stdio: 'inherit',
-});
-fs.chmodSync('dist/apps/cli/src/main.js', 0o755);
+await build();

@@ -13,7 +13,6 @@ export function buildProgram(): Command {
     .description('Agents propose changes to your Markdown vault. You accept or reject them.')
     .version(version())
     .addHelpText('after', `\nNew here? Try: lettuce demo\n\n${EXIT_CODES_IN_WORDS}`)
-    .helpCommand(true)
     .exitOverride()
     .showHelpAfterError('Add --help to see the usage.');
   addServerCommands(program.commandsGroup('Run:'));
@@ -21,5 +20,5 @@ export function buildProgram(): Command {
   addStatusCommands(program);
   addConnectCommands(program.commandsGroup('Agents:'));
   addKeyCommands(program);
-  return program;
+  return program.commandsGroup('Help:').helpCommand(true);
 }
