@@ -8,7 +8,7 @@ export function addServerCommands(program: Command): void {
       'Serve a vault: run the gateway, the worker and, unless REDIS_URL is set, a private Redis. ' +
         'Whichever dies is started again. Ctrl-C stops them all.',
     )
-    .argument('[dir]', "the vault's folder (default: LETTUCE_VAULT, else the current folder)")
+    .argument('[dir]', "the vault's folder (default: LETTUCE_VAULT)")
     .action(async (dir: string | undefined, flags: AddressFlags) =>
       (await import('./serve.js')).serveVault(dir, flags),
     );

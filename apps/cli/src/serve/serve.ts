@@ -8,6 +8,7 @@ import {
   type Settings,
 } from '#vault/settings';
 import { register, runningServers } from '../discovery/registry';
+import { failure } from '../exit-codes';
 import { parseJson, send } from '../rest/http';
 import { visibleLine } from '../terminal/visible';
 import { localUrl, obstacleAt } from './address';
@@ -25,7 +26,11 @@ export interface Serving {
 }
 
 export async function serveVault(dir: string | undefined, flags: AddressFlags): Promise<void> {
-  const vault = dir ?? (process.env.LETTUCE_VAULT || process.cwd());
+  const vault = dir ?? process.env.LETTUCE_VAULT;
+  if (!vault) {
+    const hint = 'Try `lettuce serve ~/notes`, or `lettuce serve .` for this folder.';
+    throw failure('wrongUsage', 'No vault was given, and LETTUCE_VAULT is not set.', hint);
+  }
   const serving = await serve({ ...process.env, ...addressSettings(flags), LETTUCE_VAULT: vault });
   if (!serving) return;
   console.log(welcome(serving, `Lettuce is serving ${visibleLine(serving.vault)}`));
