@@ -1,0 +1,81 @@
+import { useRef, useState, type ReactNode } from 'react';
+import { clientConfiguration, type Client } from '#clients';
+import { Choice } from '../controls/choice';
+import { Dialog } from '../controls/dialog';
+import { Notice } from '../controls/notice';
+import { useServerInfo } from '../server/queries';
+
+export interface Connecting {
+  label: string;
+  /** Known only just after the key is made or rotated. */
+  token?: string;
+}
+
+const PLACEHOLDER = 'YOUR_KEY';
+
+const NAMES: Record<Client, string> = {
+  'claude-code': 'Claude Code',
+  'claude-desktop': 'Claude Desktop',
+  cursor: 'Cursor',
+  vscode: 'VS Code',
+  codex: 'Codex',
+  gemini: 'Gemini CLI',
+};
+
+export function ConnectDialog({
+  label,
+  token,
+  onClose,
+}: Connecting & { onClose: () => void }): ReactNode {
+  const [client, setClient] = useState<Client>('claude-code');
+  const cli = useServerInfo()?.cli;
+  const configuration =
+    cli && clientConfiguration(client, { url: location.origin, token: token ?? PLACEHOLDER, cli });
+  return (
+    <Dialog title={`Connect ${label}`} onClose={onClose}>
+      {token ? (
+        <>
+          <p>This key is shown only now. If you lose it, rotate it.</p>
+          <Copyable what="key" text={token} />
+        </>
+      ) : (
+        <Notice tone="plain" title={`Put the agent’s key in place of ${PLACEHOLDER}`}>
+          <p>Lettuce keeps no copy of a key. If you no longer have it, rotate it.</p>
+        </Notice>
+      )}
+      <Choice label="Client" options={NAMES} value={client} onChange={setClient} />
+      {configuration && (
+        <>
+          <p className="muted">{configuration.instruction}</p>
+          <Copyable key={client} what="configuration" text={configuration.text} />
+        </>
+      )}
+      <div className="buttons">
+        <button onClick={onClose}>Done</button>
+      </div>
+    </Dialog>
+  );
+}
+
+function Copyable({ what, text }: { what: string; text: string }): ReactNode {
+  const block = useRef<HTMLPreElement>(null);
+  const [outcome, setOutcome] = useState<string>();
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome('Copied');
+    } catch {
+      // A page on plain HTTP has no clipboard unless it is on this machine.
+      getSelection()?.selectAllChildren(block.current!);
+      setOutcome('Selected: now copy');
+    }
+  };
+  return (
+    <div className="copyable">
+      <pre ref={block}>{text}</pre>
+      <button aria-live="polite" onClick={() => void copy()}>
+        {outcome ?? `Copy ${what}`}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import type { Accepted, BatchAnswer, ListedProposal, Refusal, Rejected } from '#proposals';
+import { say } from '../controls/toast';
+import { inbox, moveOnFrom } from '../inbox/inbox';
+import { chosen, clearSelection } from '../inbox/selection';
+import { startGlance } from '../proposal/decision';
+import { queue } from '../queue/pending';
+import { admin, refusalOf } from '../server/request';
+import { Store } from '../store';
+import { count } from '../text/wording';
+
+interface Batch {
+  phase: 'none' | 'asking' | 'running' | 'stopping' | 'ended';
+  verdict: 'accept' | 'reject';
+  proposals: ListedProposal[];
+  done: number;
+  refused: { proposal: ListedProposal; refusal: Refusal }[];
+  /** Files whose links an accepted move could not rewrite. */
+  skipped: string[];
+  /** What cut the batch short. */
+  failure?: Refusal;
+}
+
+/** Small enough for the progress bar to move and for Stop to be prompt. */
+const CHUNK = 40;
+
+export const PAST = { accept: 'Accepted', reject: 'Rejected' } as const;
+
+export const batch = new Store<Batch>({
+  phase: 'none',
+  verdict: 'accept',
+  proposals: [],
+  done: 0,
+  refused: [],
+  skipped: [],
+});
+
+export function askBatch(verdict: Batch['verdict']): void {
+  const { listed, selected } = inbox.get();
+  const proposals = chosen(listed, selected);
+  if (batch.get().phase !== 'none') return;
+  if (proposals.length === 0) return say('None of the selected proposals is still pending.');
+  batch.set({ verdict, proposals, done: 0, refused: [], skipped: [], failure: undefined });
+  if (verdict === 'reject') batch.set({ phase: 'asking' });
+  else void runBatch();
+}
+
+export async function runBatch(): Promise<void> {
+  const { verdict, proposals } = batch.get();
+  batch.set({ phase: 'running' });
+  try {
+    for (let at = 0; at < proposals.length && batch.get().phase === 'running'; at += CHUNK) {
+      await sendChunk(proposals.slice(at, at + CHUNK));
+    }
+  } catch (error) {
+    batch.set({ failure: refusalOf(error) });
+    void queue.reload();
+  }
+  const { done, refused, skipped } = batch.get();
+  if (done + refused.length === proposals.length) clearSelection();
+  // The keys go back to the open proposal now, and the second of a double press is not for it.
+  inbox.set({ unasked: true });
+  startGlance();
+  queue.recheck(refused.map(({ proposal }) => proposal));
+  if (done < proposals.length || skipped.length > 0) return batch.set({ phase: 'ended' });
+  batch.set({ phase: 'none' });
+  say(`${PAST[verdict]} ${count(done, 'proposal')}.`);
+}
+
+/** Stops a running batch after the chunk in hand, or closes its question or its report. */
+export function leaveBatch(): void {
+  const { phase } = batch.get();
+  batch.set({ phase: phase === 'running' || phase === 'stopping' ? 'stopping' : 'none' });
+}
+
+async function sendChunk(chunk: ListedProposal[]): Promise<void> {
+  const { verdict, done, refused, skipped } = batch.get();
+  const { results } = await admin<BatchAnswer<Accepted | Rejected>>(
+    'POST',
+    `/proposals/${verdict}`,
+    { ids: chunk.map(({ id }) => id) },
+  );
+  const resolved = results.filter((result) => 'status' in result);
+  const refusals = results
+    .filter((result) => 'error' in result)
+    .map(({ id, error }) => ({ proposal: chunk.find((one) => one.id === id)!, refusal: error }));
+  moveOnFrom(resolved.map(({ id }) => id));
+  batch.set({
+    done: done + resolved.length,
+    refused: [...refused, ...refusals],
+    skipped: [...skipped, ...resolved.flatMap((one) => ('skipped' in one ? one.skipped : []))],
+  });
+  // With the worker down, every later chunk would be refused the same way.
+  const down = refusals.find(({ refusal }) => /^(unavailable|outcomeUnknown)$/.test(refusal.code));
+  if (down) batch.set({ phase: 'stopping', failure: down.refusal });
+}

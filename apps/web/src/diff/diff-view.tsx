@@ -1,0 +1,103 @@
+import './diff.css';
+import { memo, useMemo, useState, type ReactNode } from 'react';
+import { count } from '../text/wording';
+import type { Comparison } from './compare';
+import { LineText } from './line-text';
+import { changedFrom, firstRows, type Fold, type Line, type Row } from './rows';
+
+const MORE_LINES = 400;
+const SIGNS = { same: '', edited: '~', removed: '−', added: '+' };
+
+interface DiffViewProps {
+  comparison: Comparison;
+  /** `short` is inline with less around each change, for skimming. */
+  layout: 'inline' | 'split' | 'short';
+}
+
+export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewProps): ReactNode {
+  const short = layout === 'short';
+  const [limit, setLimit] = useState(short ? 10 : MORE_LINES);
+  const [unfolded, setUnfolded] = useState<ReadonlyMap<number, number>>(new Map());
+  const { rows, rest } = useMemo(
+    () => firstRows(comparison, { context: short ? 1 : 3, limit, unfolded }),
+    [comparison, short, limit, unfolded],
+  );
+  const usualEnd = comparison.before[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+
+  const fold = ({ id, lines }: Fold): ReactNode => {
+    if (short) return id > 0 && id < comparison.stretches.length - 1 && <hr key={`fold ${id}`} />;
+    const unfold = (): void =>
+      setUnfolded(new Map(unfolded).set(id, (unfolded.get(id) ?? 0) + MORE_LINES));
+    return (
+      <button key={`fold ${id}`} className="fold" onClick={unfold}>
+        {count(lines, 'unchanged line')}
+      </button>
+    );
+  };
+  const cell = (line: Line | undefined, side?: 'removed' | 'added'): ReactNode => {
+    if (!line) return <div className="diff-line absent" />;
+    const kind = side && line.kind === 'edited' ? side : line.kind;
+    const isOld = (side ?? kind) === 'removed';
+    return (
+      <div key={keyOf(line)} className={`diff-line ${line.kind} sign-${kind}`}>
+        <span className="gutter" data-number={(isOld ? line.oldLine : line.newLine) + 1} />
+        <span className="sign" data-sign={SIGNS[kind]} />
+        <span className="words" dir="auto">
+          <LineText
+            line={line}
+            usualEnd={usualEnd}
+            without={side && (isOld ? 'added' : 'removed')}
+          />
+        </span>
+      </div>
+    );
+  };
+
+  return (
+    <div className={`diff ${layout}`}>
+      {rows.length === 0 && <p className="diff-empty">The note is empty.</p>}
+      {layout === 'split'
+        ? sideBySide(rows).map((row) =>
+            Array.isArray(row) ? (
+              <div key={keyOf(row[0] ?? row[1]!)} className="diff-pair">
+                <div>{cell(row[0], 'removed')}</div>
+                <div>{cell(row[1], 'added')}</div>
+              </div>
+            ) : (
+              fold(row)
+            ),
+          )
+        : rows.map((row) => (row.kind === 'fold' ? fold(row) : cell(row)))}
+      {rest && (
+        <button className="fold more" onClick={() => setLimit(limit + MORE_LINES)}>
+          {count(changedFrom(comparison, rest), 'more changed line')} not shown. Show more
+        </button>
+      )}
+    </div>
+  );
+});
+
+function keyOf({ kind, oldLine, newLine }: Line): string {
+  return `${kind} ${oldLine} ${newLine}`;
+}
+
+/** Added lines fill the empty places opposite the removed lines just before them. */
+function sideBySide(rows: Row[]): (Fold | [Line?, Line?])[] {
+  const pairs: (Fold | [Line?, Line?])[] = [];
+  let vacant: [Line?, Line?][] = [];
+  for (const row of rows) {
+    if (row.kind === 'removed') {
+      const pair: [Line?, Line?] = [row];
+      pairs.push(pair);
+      vacant.push(pair);
+    } else if (row.kind === 'added') {
+      const pair = vacant.shift();
+      if (pair) pair[1] = row;
+      else pairs.push([undefined, row]);
+    } else {
+      vacant = [];
+      pairs.push(row.kind === 'fold' ? row : [row, row]);
+    }
+  }
+  return pairs;
+}

@@ -1,0 +1,70 @@
+import { useState, type ReactNode } from 'react';
+import { Revealed } from '../text/text';
+import { count } from '../text/wording';
+import type { Line } from './rows';
+import type { Piece } from './words';
+
+const LINE_END = /\r?\n$/;
+const LONGEST = { same: 900, removed: 4000, added: 4000 };
+const MORE_CHARACTERS = 20_000;
+const KEPT_AT_END = 200;
+
+interface LineTextProps {
+  line: Line;
+  /** The note's usual line end, which goes without saying on a line that is wholly new or gone. */
+  usualEnd: string;
+  without?: 'removed' | 'added';
+}
+
+export function LineText({ line, usualEnd, without }: LineTextProps): ReactNode {
+  return line.pieces.map((piece, index) => {
+    const { kind, text } = piece;
+    if (kind === without) return null;
+    const end = LINE_END.exec(text.slice(-2))?.[0] ?? '';
+    const body = text.slice(0, text.length - end.length);
+    if (kind === 'same') return <Clipped key={index} kind={kind} text={body} />;
+
+    const Tag = kind === 'added' ? 'ins' : 'del';
+    const edited = line.kind === 'edited';
+    const endsLine = !edited || end !== '' || index === line.pieces.length - 1;
+    const words = endsLine || body.trim() === '' ? body.trimEnd() : body;
+    return (
+      <Tag key={index}>
+        <Clipped kind={kind} text={words} />
+        <Clipped kind={kind} text={body.slice(words.length)} spaces />
+        {(edited ? end !== '' : end !== usualEnd) && (
+          <span className="line-end">
+            {end === '' ? 'no line end' : end === '\n' ? 'LF' : 'CRLF'}
+          </span>
+        )}
+      </Tag>
+    );
+  });
+}
+
+/** A line can be megabytes long. Its middle is then left out, with a button that says how much. */
+function Clipped({ kind, text, spaces }: Piece & { spaces?: boolean }): ReactNode {
+  const [longest, setLongest] = useState(LONGEST[kind]);
+  const show = (part: string): ReactNode =>
+    spaces ? (
+      <span className="spaces">
+        <Revealed>{part.replaceAll(' ', '·').replaceAll('\t', '→')}</Revealed>
+      </span>
+    ) : (
+      <Revealed>{part}</Revealed>
+    );
+  if (text === '') return null;
+  if (text.length <= longest) return show(text);
+
+  const cut = (at: number): number => at + Number(/[\uDC00-\uDFFF]/.test(text.charAt(at)));
+  const [from, to] = [cut(longest - 3 * KEPT_AT_END), cut(text.length - KEPT_AT_END)];
+  return (
+    <>
+      {show(text.slice(0, from))}
+      <button className="clip" onClick={() => setLongest(longest + MORE_CHARACTERS)}>
+        {count(to - from, `more ${kind === 'same' ? 'unchanged' : kind} character`)}
+      </button>
+      {show(text.slice(to))}
+    </>
+  );
+}

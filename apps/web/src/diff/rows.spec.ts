@@ -1,0 +1,79 @@
+import fc from 'fast-check';
+import { compare } from './compare';
+import { changedFrom, firstRows, type Line } from './rows';
+
+const view = { context: 3, limit: 400, unfolded: new Map() };
+
+function lines(before: string, after: string, options = {}) {
+  const { rows } = firstRows(compare(before, after), { ...view, ...options });
+  return rows.filter((row): row is Line => row.kind !== 'fold');
+}
+
+function changes(before: string, after: string) {
+  return lines(before, after)
+    .flatMap(({ pieces }) => pieces)
+    .filter(({ kind }) => kind !== 'same')
+    .map(({ kind, text }) => `${kind === 'added' ? '+' : '-'}${text}`);
+}
+
+describe('the diff', () => {
+  it('holds both texts exactly, and never cuts a character in two', () => {
+    const parts = [
+      'a',
+      'cat',
+      'the',
+      ' ',
+      ' ',
+      '\t',
+      '\n',
+      '\n',
+      '\r\n',
+      '\r',
+      '\uFEFF',
+      '😀',
+      '😁',
+      '語',
+    ];
+    const text = fc.string({ unit: fc.constantFrom(...parts), maxLength: 40 });
+    const property = fc.property(text, text, text, text, (start, old, fresh, end) => {
+      const [before, after] = [start + old + end, start + fresh + end];
+      const pieces = lines(before, after, { context: 1000 }).flatMap((line) => line.pieces);
+      const without = (kind: string) =>
+        pieces.flatMap((piece) => (piece.kind === kind ? [] : piece.text)).join('');
+      expect([without('added'), without('removed')]).toEqual([before, after]);
+      expect(pieces.filter(({ text }) => !text.isWellFormed())).toEqual([]);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it.each([
+    ['a word', 'Water the beds daily.\n', 'Water the beds weekly.\n', ['-daily', '+weekly']],
+    [
+      'a phrase',
+      'Sow in early spring, by hand.\n',
+      'Sow in late autumn, by hand.\n',
+      ['-early spring', '+late autumn'],
+    ],
+    ['a line end', 'one\r\n', 'one\n', ['-\r\n', '+\n']],
+    ['a final newline', 'one', 'one\n', ['+\n']],
+    ['a trailing space', 'one\n', 'one \n', ['+ ']],
+    ['a byte order mark', '\uFEFFone\n', 'one\n', ['-\uFEFF']],
+    ['a Japanese character', '今日は晴れです\n', '今日は雨れです\n', ['-晴', '+雨']],
+  ])('marks only %s when only that changed', (_, before, after, expected) => {
+    expect(changes(before, after)).toEqual(expected);
+  });
+
+  it('folds what is far from a change', () => {
+    const filler = 'same\n'.repeat(20);
+    const { rows } = firstRows(compare(`${filler}old\n${filler}`, `${filler}new\n${filler}`), view);
+    expect(rows.map((row) => (row.kind === 'fold' ? row.lines : row.kind)).join(' ')).toBe(
+      '17 same same same removed added same same same 17',
+    );
+  });
+
+  it('says how many changed lines of a huge note are still to be shown', () => {
+    const comparison = compare('a\n'.repeat(300_000), 'b\n'.repeat(300_000));
+    const { rows, rest } = firstRows(comparison, view);
+    expect([rows.length, changedFrom(comparison, rest!)]).toEqual([400, 599_600]);
+  });
+});

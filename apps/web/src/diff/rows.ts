@@ -1,0 +1,126 @@
+import type { Comparison, Stretch } from './compare';
+import { compareWords, wordsOf, type Piece } from './words';
+
+/** `oldLine` and `newLine` count from 0, and say where the row stands on a side that lacks it. */
+export interface Line {
+  kind: 'same' | 'edited' | 'removed' | 'added';
+  oldLine: number;
+  newLine: number;
+  pieces: Piece[];
+}
+
+export interface Fold {
+  kind: 'fold';
+  /** The same however much of it has been unfolded. */
+  id: number;
+  lines: number;
+}
+
+export type Row = Line | Fold;
+
+interface View {
+  context: number;
+  limit: number;
+  /** How many lines of each fold are shown. */
+  unfolded: ReadonlyMap<number, number>;
+}
+
+const WORDS_TIME_LIMIT_MS = 250;
+const LOOK_AHEAD = 30;
+const ALIKE = 0.5;
+/** A row counts once more towards the limit for each stretch of this many characters. */
+const CHARACTERS_PER_ROW = 400;
+const HEAVIEST_ROW = 10;
+
+/** Rows are made only up to the limit, so the work is bounded whatever the note's size. */
+export function firstRows(comparison: Comparison, view: View): { rows: Row[]; rest?: Line } {
+  const rows: Row[] = [];
+  let weight = 0;
+  for (const row of allRows(comparison, view)) {
+    if (row.kind !== 'fold' && row.kind !== 'same') {
+      if (weight >= view.limit) return { rows, rest: row };
+      const length = row.pieces.reduce((sum, { text }) => sum + text.length, 0);
+      weight += Math.min(HEAVIEST_ROW, Math.ceil(length / CHARACTERS_PER_ROW));
+    }
+    rows.push(row);
+  }
+  return { rows };
+}
+
+/** How many changed lines, of both sides, there are from this row on. */
+export function changedFrom({ stretches }: Comparison, { oldLine, newLine }: Line): number {
+  let total = 0;
+  for (const { same, oldFrom, oldTo, newFrom, newTo } of stretches) {
+    if (same) continue;
+    total += Math.max(0, oldTo - Math.max(oldFrom, oldLine));
+    total += Math.max(0, newTo - Math.max(newFrom, newLine));
+  }
+  return total;
+}
+
+function* allRows(comparison: Comparison, view: View): Generator<Row> {
+  const { before, stretches } = comparison;
+  const deadline = Date.now() + WORDS_TIME_LIMIT_MS;
+  for (const [id, stretch] of stretches.entries()) {
+    if (!stretch.same) {
+      yield* changedRows(comparison, stretch, deadline);
+      continue;
+    }
+    const { oldFrom, oldTo, newFrom } = stretch;
+    const length = oldTo - oldFrom;
+    const head = (id > 0 ? view.context : 0) + (view.unfolded.get(id) ?? 0);
+    const folded = length - head - (id < stretches.length - 1 ? view.context : 0);
+    for (let at = 0; at < length; at++) {
+      if (at === head && folded > 1) {
+        yield { kind: 'fold', id, lines: folded };
+        at += folded - 1;
+      } else yield whole('same', before[oldFrom + at]!, oldFrom + at, newFrom + at);
+    }
+  }
+}
+
+/** Pairs each old line with the next new one that resembles it, to be compared word by word. */
+function* changedRows(comparison: Comparison, stretch: Stretch, deadline: number): Generator<Line> {
+  const { before, after } = comparison;
+  const words = new Map<string, Set<string>>();
+  const wordsIn = (line: string): Set<string> =>
+    words.get(line) ?? words.set(line, wordsOf(line)).get(line)!;
+
+  let newLine = stretch.newFrom;
+  for (let oldLine = stretch.oldFrom; oldLine < stretch.oldTo; oldLine++) {
+    const old = before[oldLine]!;
+    const reach = Math.min(stretch.newTo, newLine + (Date.now() < deadline ? LOOK_AHEAD : 1));
+    const scores = after
+      .slice(newLine, reach)
+      .map((line) => (line.trim() === old.trim() ? 1 : likeness(wordsIn(old), wordsIn(line))));
+    const best = Math.max(...scores);
+    if (best < ALIKE) {
+      yield whole('removed', old, oldLine, newLine);
+      continue;
+    }
+    // The nearest that is about as good as the best, so that one match does not skip many others.
+    const partner = newLine + scores.findIndex((score) => score >= Math.max(ALIKE, best - 0.25));
+    for (; newLine < partner; newLine++) yield whole('added', after[newLine]!, oldLine, newLine);
+    yield {
+      kind: 'edited',
+      oldLine,
+      newLine,
+      pieces: compareWords(old, after[newLine]!, deadline),
+    };
+    newLine++;
+  }
+  for (; newLine < stretch.newTo; newLine++) {
+    yield whole('added', after[newLine]!, stretch.oldTo, newLine);
+  }
+}
+
+function likeness(a: Set<string>, b: Set<string>): number {
+  let shared = 0;
+  for (const word of a) if (b.has(word)) shared++;
+  // A short line that grew is as much an edit as a long one that changed a little.
+  return shared && (shared / a.size + shared / b.size) / 2;
+}
+
+function whole(kind: Piece['kind'], text: string, oldLine: number, newLine: number): Line {
+  return { kind, oldLine, newLine, pieces: [{ kind, text }] };
+}

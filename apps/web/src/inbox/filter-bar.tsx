@@ -1,0 +1,96 @@
+import { useMemo, type ReactNode } from 'react';
+import { queue } from '../queue/pending';
+import { useStore } from '../store';
+import { spellOutHidden } from '../text/hidden-characters';
+import { count, number } from '../text/wording';
+import { countAgents, countFolders, NO_FILTERS, type Filters } from './filters';
+import { filterBy, inbox } from './inbox';
+import { chosen, toggleAllSelected } from './selection';
+
+export function FilterBar(): ReactNode {
+  const { proposals, loaded } = useStore(queue);
+  const { filters, listed, selected } = useStore(inbox);
+  const choices = useMemo(() => {
+    const stale = proposals.filter(({ staleReason }) => staleReason).length;
+    return {
+      agent: countAgents(proposals),
+      folder: countFolders(proposals),
+      staleness: new Map([
+        ['fresh', proposals.length - stale],
+        ['stale', stale],
+      ]),
+    };
+  }, [proposals]);
+  const ticked = chosen(listed, selected).length;
+  const filtered = Object.values(filters).some(Boolean);
+
+  return (
+    <div className="filter-bar">
+      <div className="filters">
+        <Filter name="agent" label="Agent" all="All agents" counts={choices.agent} />
+        <Filter name="folder" label="Folder" all="All folders" counts={choices.folder} />
+        <Filter name="staleness" label="Staleness" all="Any state" counts={choices.staleness} />
+      </div>
+      <div className="list-summary">
+        <label>
+          <input
+            type="checkbox"
+            checked={ticked > 0 && ticked === listed.length}
+            ref={(box) => void (box && (box.indeterminate = ticked > 0 && ticked < listed.length))}
+            disabled={listed.length === 0 || loaded !== 'wholly'}
+            onChange={toggleAllSelected}
+          />
+          Select all
+        </label>
+        <span>
+          {filtered && `${number(listed.length)} of `}
+          {count(proposals.length, 'proposal')}
+          {loaded !== 'wholly' && ' so far'}
+        </span>
+        {filtered && (
+          <button className="link" onClick={() => filterBy(NO_FILTERS)}>
+            Show all
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+interface FilterProps {
+  name: keyof Filters;
+  label: string;
+  all: string;
+  counts: Map<string, number>;
+}
+
+function Filter({ name, label, all, counts }: FilterProps): ReactNode {
+  const value = useStore(inbox).filters[name];
+  const options = useMemo(
+    () =>
+      [...new Set([...counts.keys(), value])]
+        .filter(Boolean)
+        .sort(new Intl.Collator().compare)
+        .map((option) => (
+          <option key={option} value={option}>
+            {spellOutHidden(option)} ({number(counts.get(option) ?? 0)})
+          </option>
+        )),
+    [counts, value],
+  );
+  return (
+    <select
+      aria-label={label}
+      className={value ? 'active' : undefined}
+      value={value}
+      onChange={({ target }) => {
+        filterBy({ [name]: target.value });
+        // After a choice by pointer, letters should be shortcuts again and not pick options.
+        if (target.matches(':hover')) target.blur();
+      }}
+    >
+      <option value="">{all}</option>
+      {options}
+    </select>
+  );
+}

@@ -1,0 +1,87 @@
+import './inbox.css';
+import type { ReactNode } from 'react';
+import { askBatch } from '../batch/batch';
+import { BatchDialog } from '../batch/batch-dialog';
+import { SelectionBar } from '../batch/selection-bar';
+import { Blank } from '../controls/blank';
+import { useShortcuts } from '../controls/shortcuts';
+import { say } from '../controls/toast';
+import { decide } from '../proposal/decision';
+import { OpenProposal } from '../proposal/open-proposal';
+import { queue } from '../queue/pending';
+import { go } from '../shell/route';
+import { useStore } from '../store';
+import { EmptyQueue } from './empty-queue';
+import { FilterBar } from './filter-bar';
+import { NO_FILTERS } from './filters';
+import { filterBy, inbox, step } from './inbox';
+import { ListRow } from './list-row';
+import { LongList } from './long-list';
+import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
+import { SkimCard } from './skim-card';
+
+export function InboxPage({ skim }: { skim: boolean }): ReactNode {
+  const { proposals } = useStore(queue);
+  const { listed, open, gone, pane, selected } = useStore(inbox);
+
+  // While the selection bar is up the keys belong to it, even if all it held has been withdrawn.
+  const resolve = (verdict: 'accept' | 'reject'): void => {
+    if (inbox.get().selected.size > 0) askBatch(verdict);
+    else if (skim) say('Select with x first, or press o to open this one.');
+    else void decide(verdict);
+  };
+  useShortcuts({
+    j: () => step(1),
+    k: () => step(-1),
+    a: () => resolve('accept'),
+    r: () => resolve('reject'),
+    f: () => skim || void decide('refresh'),
+    x: () => toggleSelected(inbox.get().open?.id ?? ''),
+    X: toggleAllSelected,
+    s: () => go(skim ? 'review' : 'skim'),
+    o: () => go('review'),
+    Escape: clearSelection,
+  });
+
+  const nothingMatches = (
+    <Blank title="No proposal matches these filters">
+      <button onClick={() => filterBy(NO_FILTERS)}>Show all proposals</button>
+    </Blank>
+  );
+  let content;
+  if (proposals.length === 0) content = <EmptyQueue />;
+  else if (skim) {
+    content = (
+      <div className="skim">
+        <h1 className="unseen">Skim proposals</h1>
+        <FilterBar />
+        {listed.length === 0 && nothingMatches}
+        <LongList className="skim-list" typicalHeight={150}>
+          {(proposal, state) => <SkimCard proposal={proposal} {...state} />}
+        </LongList>
+      </div>
+    );
+  } else {
+    const showsProposal = open !== null && !(gone && listed.length === 0);
+    content = (
+      <div className="review" data-pane={showsProposal ? pane : 'list'}>
+        <section className="list-pane" aria-label="Queue">
+          <FilterBar />
+          <LongList className="row-list" typicalHeight={62}>
+            {(proposal, state) => <ListRow proposal={proposal} {...state} />}
+          </LongList>
+        </section>
+        <div className="proposal-pane">
+          {showsProposal ? <OpenProposal key={open.id} listed={open} /> : nothingMatches}
+        </div>
+      </div>
+    );
+  }
+  return (
+    <>
+      {content}
+      {selected.size > 0 && proposals.length > 0 && <SelectionBar />}
+      <BatchDialog />
+    </>
+  );
+}

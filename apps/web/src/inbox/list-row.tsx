@@ -1,0 +1,42 @@
+import { memo, type ReactNode } from 'react';
+import type { ListedProposal } from '#proposals';
+import { OperationTag } from '../proposal/operation-tag';
+import { Path, Text } from '../text/text';
+import { Time } from '../text/time';
+import { openProposal } from './inbox';
+import { SelectBox } from './select-box';
+
+export interface RowProps {
+  proposal: ListedProposal;
+  open: boolean;
+  selected: boolean;
+}
+
+export const ListRow = memo(function ListRow({ proposal, open, selected }: RowProps): ReactNode {
+  return (
+    <div className="list-row" data-open={open}>
+      <SelectBox proposal={proposal} selected={selected} />
+      <button aria-current={open} onClick={() => openProposal(proposal.id)}>
+        <span className="line">
+          <Path path={proposal.path} />
+          {proposal.staleReason && <span className="tag warning">Stale</span>}
+          <OperationTag operation={proposal.operation} />
+        </span>
+        <span className="line muted">
+          <span className="clipped">
+            <span className="agent">
+              <Text>{proposal.agentLabel}</Text>
+            </span>
+            {proposal.reason && (
+              <>
+                {' · '}
+                <Text>{proposal.reason}</Text>
+              </>
+            )}
+          </span>
+          <Time at={proposal.timestamp} short />
+        </span>
+      </button>
+    </div>
+  );
+});

@@ -1,0 +1,45 @@
+import type { Change } from '#proposals';
+import type { Comparison } from '../diff/compare';
+import { countHidden } from '../text/hidden-characters';
+import { count } from '../text/wording';
+
+const MUCH = 0.4;
+/** Losing less than a short sentence is plain from the diff, whatever share of the note it is. */
+const LEAST_CHARACTERS = 40;
+
+/** What is easy to miss in a diff, a sentence each. */
+export function cautions(change: Change, { before, after, stretches }: Comparison): string[] {
+  const changed = stretches.filter(({ same }) => !same);
+  const removed = changed.map((one) => before.slice(one.oldFrom, one.oldTo).join('')).join('');
+  const added = changed.map((one) => after.slice(one.newFrom, one.newTo).join('')).join('');
+  const sentences = [];
+
+  if (change.operation === 'modify' && removed.length >= MUCH * change.before.length) {
+    const share = shareLost(removed, added) * (removed.length / change.before.length);
+    if (change.after.trim() === '' && change.before.trim() !== '') {
+      sentences.push('This empties the note.');
+    } else if (share >= MUCH && share * change.before.length >= LEAST_CHARACTERS) {
+      sentences.push(`This removes about ${Math.round(share * 100)}% of the note’s text.`);
+    }
+  }
+  const hidden = countHidden(added) - countHidden(removed);
+  if (hidden > 0) {
+    sentences.push(`This adds ${count(hidden, 'invisible or direction-changing character')}.`);
+  }
+  return sentences;
+}
+
+/** By words, so that text which was only moved or wrapped anew does not count as lost. */
+function shareLost(removed: string, added: string): number {
+  const word = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s\p{sc=Han}]{1,40}/gu;
+  const kept = new Map<string, number>();
+  for (const one of added.match(word) ?? []) kept.set(one, (kept.get(one) ?? 0) + 1);
+  let [lost, total] = [0, 0];
+  for (const one of removed.match(word) ?? []) {
+    const left = kept.get(one) ?? 0;
+    if (left > 0) kept.set(one, left - 1);
+    else lost += one.length;
+    total += one.length;
+  }
+  return total && lost / total;
+}

@@ -1,0 +1,41 @@
+import { useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
+import type { ProposalDetail, ProposalList } from '#proposals';
+import { queries } from '../server/queries';
+import { admin, refusalOf } from '../server/request';
+import { session } from '../server/session';
+import { Queue } from './queue';
+
+const PAGE_SIZE = 500;
+
+export const queue = new Queue(async (cursor) => {
+  if (session.get().token === null) return { proposals: [], total: 0 };
+  const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) });
+  return admin<ProposalList>('GET', `/proposals?${query}`);
+});
+
+const detail = (id: string): UseQueryOptions<ProposalDetail> => ({
+  queryKey: ['proposal', id],
+  queryFn: () =>
+    admin<ProposalDetail>('GET', `/proposals/${id}`).catch((error: unknown) => {
+      if (refusalOf(error).code === 'proposalNotFound') queue.remove([id]);
+      throw error;
+    }),
+  staleTime: 2000,
+  // No event announces the end of a lock or of indexing.
+  refetchInterval: ({ state }) => (state.data?.lock || state.data?.incomplete ? 3000 : false),
+});
+
+export function useProposal(id: string): UseQueryResult<ProposalDetail> {
+  return useQuery(detail(id));
+}
+
+export function prefetchProposal(id: string): void {
+  void queries.prefetchQuery(detail(id));
+}
+
+export function refetchProposals(which: (proposal: ProposalDetail) => boolean): Promise<void> {
+  return queries.invalidateQueries({
+    queryKey: ['proposal'],
+    predicate: ({ state }) => state.data !== undefined && which(state.data as ProposalDetail),
+  });
+}

@@ -1,0 +1,154 @@
+import { oldestFirst, type ListedProposal, type Position, type ProposalList } from '#proposals';
+import { Store } from '../store';
+
+interface QueueState {
+  /** Oldest first. */
+  proposals: ListedProposal[];
+  /** `partly` while the pages after the first are still on their way. */
+  loaded: 'no' | 'partly' | 'wholly';
+  failure: unknown;
+}
+
+interface Bookmark {
+  after: Position;
+  cursor: string;
+}
+
+const REST_MS = 100;
+const RETRY_MS = 2000;
+
+/**
+ * The page's copy of every pending proposal. It keeps the cursor of each page that it has read, so
+ * that a change costs one page and not the whole list. One page is read at a time.
+ */
+export class Queue extends Store<QueueState> {
+  private bookmarks: Bookmark[] = [];
+  private everythingDue = false;
+  private endDue = false;
+  private readonly suspects = new Set<Position>();
+  private readonly expected = new Set<string>();
+  /** Resolved since the page in flight was asked for, which may therefore still list them. */
+  private readonly resolved = new Set<string>();
+  private waiting: (() => void)[] = [];
+  private reading = false;
+
+  constructor(private readonly fetchPage: (cursor?: string) => Promise<ProposalList>) {
+    super({ proposals: [], loaded: 'no', failure: null });
+  }
+
+  reload(): Promise<void> {
+    this.everythingDue = true;
+    return this.read();
+  }
+
+  /** Reads the end of the list, where new proposals land. */
+  catchUp(filed: string[] = []): Promise<void> {
+    for (const id of filed) this.expected.add(id);
+    this.endDue = true;
+    return this.read();
+  }
+
+  /** Reads these again, since they may have become stale or fresh. */
+  recheck(proposals: Position[]): void {
+    for (const proposal of proposals) this.suspects.add(proposal);
+    if (proposals.length > 0) void this.read();
+  }
+
+  remove(ids: string[]): void {
+    for (const id of ids) {
+      this.resolved.add(id);
+      this.expected.delete(id);
+    }
+    const removed = new Set(ids);
+    const { proposals } = this.get();
+    const left = proposals.filter(({ id }) => !removed.has(id));
+    if (left.length < proposals.length) this.set({ proposals: left });
+  }
+
+  private read(): Promise<void> {
+    const done = new Promise<void>((resolve) => this.waiting.push(resolve));
+    if (!this.reading) void this.readWhileAsked();
+    return done;
+  }
+
+  private async readWhileAsked(): Promise<void> {
+    this.reading = true;
+    while (this.waiting.length > 0) {
+      const answered = this.waiting.splice(0);
+      const started = performance.now();
+      await this.readWhatIsDue().catch((failure: unknown) => {
+        this.set({ failure });
+        this.everythingDue = true;
+        setTimeout(() => this.get().failure && void this.read(), RETRY_MS);
+      });
+      for (const resolve of answered) resolve();
+      // However many events arrive, the server spends at most half its time on this page.
+      const rest = Math.max(REST_MS, performance.now() - started);
+      await new Promise((resolve) => setTimeout(resolve, rest));
+    }
+    this.reading = false;
+  }
+
+  private async readWhatIsDue(): Promise<void> {
+    const { everythingDue, endDue } = this;
+    const suspects = [...this.suspects].sort(oldestFirst);
+    const expected = [...this.expected];
+    this.everythingDue = this.endDue = false;
+    this.suspects.clear();
+
+    if (everythingDue) this.bookmarks = [];
+    else await this.readAround(suspects);
+    if (everythingDue || endDue) await this.readToEnd();
+
+    // One that was restored from a backup has an old timestamp, so it is not at the end.
+    const listed = new Set(expected.length > 0 ? this.get().proposals.map(({ id }) => id) : []);
+    const missed = expected.filter((id) => this.expected.delete(id) && !listed.has(id));
+    if (missed.length > 0 && !everythingDue) void this.reload();
+  }
+
+  private async readToEnd(): Promise<void> {
+    for (let next; (next = await this.readPage(this.bookmarks.at(-1)));) this.bookmarks.push(next);
+  }
+
+  private async readAround(suspects: Position[]): Promise<void> {
+    let reached: Bookmark | undefined;
+    for (const suspect of suspects) {
+      const isBefore = ({ after }: Bookmark): boolean => oldestFirst(after, suspect) < 0;
+      if (reached && !isBefore(reached)) continue;
+      reached = this.bookmarks.findLast(isBefore);
+      do reached = await this.readPage(reached);
+      while (reached && isBefore(reached));
+      if (!reached) return;
+    }
+  }
+
+  /** Replaces the stretch of the list that one page covers, and says where the next page starts. */
+  private async readPage(from: Bookmark | undefined): Promise<Bookmark | undefined> {
+    this.resolved.clear();
+    const page = await this.fetchPage(from?.cursor);
+    const last = page.proposals.at(-1);
+    const next = page.nextCursor && last ? { after: last, cursor: page.nextCursor } : undefined;
+    const { proposals, loaded } = this.get();
+    this.set({
+      proposals: [
+        ...(from ? proposals.slice(0, indexAfter(proposals, from.after)) : []),
+        ...page.proposals.filter(({ id }) => !this.resolved.has(id)),
+        ...(next ? proposals.slice(indexAfter(proposals, next.after)) : []),
+      ],
+      loaded: next && loaded !== 'wholly' ? 'partly' : 'wholly',
+      failure: null,
+    });
+    return next;
+  }
+}
+
+/** The index of the first proposal that is newer than `position`. */
+export function indexAfter(proposals: Position[], position: Position): number {
+  let [low, high] = [0, proposals.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (oldestFirst(proposals[middle]!, position) > 0) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

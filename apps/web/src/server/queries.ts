@@ -1,0 +1,28 @@
+import { QueryClient, queryOptions, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { Health, ServerInfo } from '#proposals';
+import { admin } from './request';
+
+// The server is usually on this machine, so being off the internet must not pause anything.
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, networkMode: 'always', gcTime: 20_000 },
+    mutations: { networkMode: 'always', gcTime: 0 },
+  },
+});
+
+const health = queryOptions({
+  queryKey: ['health'],
+  // A 503 has the same body, and says what is down.
+  queryFn: async () => (await (await fetch('/health', { cache: 'no-store' })).json()) as Health,
+  refetchInterval: ({ state }) =>
+    !state.error && state.data?.status === 'ok' && state.data.index === 'ready' ? 10_000 : 1500,
+});
+
+export function useHealth(): UseQueryResult<Health> {
+  return useQuery(health);
+}
+
+export function useServerInfo(): ServerInfo | undefined {
+  return useQuery({ queryKey: ['server'], queryFn: () => admin<ServerInfo>('GET', '/server') })
+    .data;
+}

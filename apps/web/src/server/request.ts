@@ -1,0 +1,53 @@
+import type { Refusal, Refused } from '#proposals';
+import { session, signOut } from './session';
+
+type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+
+class RequestFailed extends Error {
+  constructor(readonly refusal: Refusal) {
+    super(refusal.message);
+  }
+}
+
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof RequestFailed) return error.refusal;
+  return { code: 'internal', message: error instanceof Error ? error.message : String(error) };
+}
+
+/** Calls an admin route. It throws what `refusalOf` reads, since that is how a query fails. */
+export async function admin<Answer>(method: Method, route: string, body?: object): Promise<Answer> {
+  const response = await send(method, route, { body: body && JSON.stringify(body) });
+  return response.json().catch(() => {
+    throw noAnswer(method);
+  }) as Promise<Answer>;
+}
+
+export async function send(method: Method, route: string, init: RequestInit): Promise<Response> {
+  const { token } = session.get();
+  const headers = new Headers({ Authorization: `Bearer ${token}` });
+  if (init.body) headers.set('Content-Type', 'application/json');
+  const response = await fetch(`/v1/admin${route}`, {
+    ...init,
+    method,
+    headers,
+    cache: 'no-store',
+  }).catch(() => null);
+  if (response?.ok) return response;
+
+  const refusal = ((await response?.json().catch(() => null)) as Partial<Refused> | null)?.error;
+  if (!refusal?.code) throw noAnswer(method);
+  if (token === session.get().token) {
+    if (refusal.code === 'unauthorized') signOut('The server does not know that token.');
+    if (refusal.code === 'forbidden' && method === 'GET') signOut(refusal.message);
+  }
+  throw new RequestFailed(refusal);
+}
+
+function noAnswer(method: Method): RequestFailed {
+  const message = 'The server did not answer.';
+  return new RequestFailed(
+    method === 'GET'
+      ? { code: 'unavailable', message }
+      : { code: 'outcomeUnknown', message, hint: 'It may have acted: look before you try again.' },
+  );
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import { Dialog } from '../controls/dialog';
+
+const SHORTCUTS = {
+  'j k': 'Next and previous proposal',
+  a: 'Accept it, or the selection',
+  r: 'Reject it, or the selection',
+  f: 'Refresh a stale proposal',
+  x: 'Select it',
+  'Shift+X': 'Select all that pass the filters',
+  Esc: 'Clear the selection',
+  d: 'Inline or side by side',
+  p: 'Rendered preview',
+  s: 'Skim all as one stream, and back',
+  o: 'Open it in full, from the stream',
+  '?': 'This list',
+};
+
+export function Help({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <dl className="help">
+        {Object.entries(SHORTCUTS).map(([keys, meaning]) => (
+          <div key={keys}>
+            <dt>
+              {keys.split(' ').map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+      <div className="buttons">
+        <button onClick={onClose}>Close</button>
+      </div>
+    </Dialog>
+  );
+}

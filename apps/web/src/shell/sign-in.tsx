@@ -1,0 +1,41 @@
+import { useState, type ReactNode } from 'react';
+import { Blank } from '../controls/blank';
+import { Notice } from '../controls/notice';
+import { session, signIn } from '../server/session';
+import { useStore } from '../store';
+import { Text } from '../text/text';
+
+export function SignIn(): ReactNode {
+  const { complaint } = useStore(session);
+  const [token, setToken] = useState('');
+  return (
+    <main>
+      <Blank title="Sign in to Lettuce" leaf>
+        <p>
+          Run <code>lettuce open</code> in a terminal, or follow the link that{' '}
+          <code>lettuce serve</code> printed.
+        </p>
+        {complaint && <Notice tone="error" title={<Text>{complaint}</Text>} />}
+        <form
+          className="fields sign-in"
+          onSubmit={(event) => {
+            event.preventDefault();
+            signIn(token.trim().replace(/^.*#token=/, ''));
+          }}
+        >
+          <label className="field wide">
+            Or paste the admin token
+            <input
+              type="password"
+              required
+              autoComplete="off"
+              value={token}
+              onChange={({ target }) => setToken(target.value)}
+            />
+          </label>
+          <button className="primary">Sign in</button>
+        </form>
+      </Blank>
+    </main>
+  );
+}

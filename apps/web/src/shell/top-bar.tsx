@@ -1,0 +1,56 @@
+import { useState, type ReactNode } from 'react';
+import { useShortcuts } from '../controls/shortcuts';
+import { queue } from '../queue/pending';
+import { useServerInfo } from '../server/queries';
+import { signOut } from '../server/session';
+import { useStore } from '../store';
+import { Text } from '../text/text';
+import { number } from '../text/wording';
+import { Help } from './help';
+import leafImage from './leaf.svg';
+import { route, type View } from './route';
+
+export function TopBar(): ReactNode {
+  const { view } = useStore(route);
+  const pending = useStore(queue).proposals.length;
+  const vault = useServerInfo()?.vault;
+  const [help, setHelp] = useState(false);
+  useShortcuts({ '?': () => setHelp(true) });
+
+  const tab = (to: View, label: ReactNode): ReactNode => (
+    <a href={`#/${to}`} aria-current={view === to ? 'page' : undefined}>
+      {label}
+    </a>
+  );
+  const leave = (): void => {
+    signOut();
+    // So that no note's text stays in this tab's memory.
+    location.reload();
+  };
+  return (
+    <header className="top-bar">
+      <span className="brand">
+        <img src={leafImage} alt="" width={22} height={22} />
+        <span>Lettuce</span>
+      </span>
+      <nav aria-label="Views">
+        {tab(
+          'review',
+          <>Review {pending > 0 && <span className="pending">{number(pending)}</span>}</>,
+        )}
+        {tab('skim', 'Skim')}
+        {tab('agents', 'Agents')}
+      </nav>
+      <span className="vault muted clipped" title={vault}>
+        <Text>{vault?.split('/').at(-1) ?? ''}</Text>
+      </span>
+      <button className="quiet shortcuts" onClick={() => setHelp(true)}>
+        Shortcuts <kbd aria-hidden>?</kbd>
+      </button>
+      <button className="quiet" onClick={leave}>
+        Sign out
+      </button>
+      {help && <Help onClose={() => setHelp(false)} />}
+    </header>
+  );
+}

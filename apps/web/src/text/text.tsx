@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { codePoints, nameHidden, splitAtHidden } from './hidden-characters';
+
+/** Text from a note or an agent, with its hidden characters replaced by their names. */
+export function Revealed({ children }: { children: string }): ReactNode {
+  return splitAtHidden(children).map((part, index) =>
+    index % 2 ? (
+      <span key={index} className="hidden-character" dir="ltr" title={codePoints(part)}>
+        {nameHidden(part)}
+      </span>
+    ) : (
+      part
+    ),
+  );
+}
+
+/** The same among the page's own words, which right-to-left text must not reorder. */
+export function Text({ children }: { children: string }): ReactNode {
+  return (
+    <bdi>
+      <Revealed>{children}</Revealed>
+    </bdi>
+  );
+}
+
+export function Path({ path }: { path: string }): ReactNode {
+  const cut = path.lastIndexOf('/') + 1;
+  return (
+    <span className="path">
+      {cut > 0 && (
+        <span className="folder">
+          <Revealed>{path.slice(0, cut)}</Revealed>
+        </span>
+      )}
+      <span className="name">
+        <Revealed>{path.slice(cut)}</Revealed>
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,27 @@
+import { fileURLToPath } from 'node:url';
+import react from '@vitejs/plugin-react';
+import { defaultClientConditions, defineConfig } from 'vite';
+
+const source = (path: string) => fileURLToPath(new URL(`../../libs/${path}`, import.meta.url));
+
+export default defineConfig({
+  plugins: [react()],
+  resolve: {
+    // Markdown is parsed in a worker, where the parser's browser build would look for a document.
+    conditions: ['worker', ...defaultClientConditions],
+    alias: {
+      '#clients': source('clients/src/index.ts'),
+      '#markdown': source('markdown/src/index.ts'),
+      '#proposals': source('proposals/src/index.ts'),
+    },
+  },
+  build: {
+    outDir: '../../dist/web',
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    // The libraries are pure, so what the page does not call stays out of its bundle.
+    rolldownOptions: {
+      treeshake: { moduleSideEffects: (id) => /\/apps\/web\/|\.css$/.test(id) },
+    },
+  },
+});
