@@ -3,6 +3,7 @@ import { compare } from './compare';
 import { changedFrom, firstRows, type Line } from './rows';
 
 const view = { context: 3, limit: 400, unfolded: new Map() };
+const unfolded = { context: 1000, unfolded: new Map([[0, 1000]]) };
 
 function lines(before: string, after: string, options = {}) {
   const { rows } = firstRows(compare(before, after), { ...view, ...options });
@@ -37,7 +38,7 @@ describe('the diff', () => {
     const text = fc.string({ unit: fc.constantFrom(...parts), maxLength: 40 });
     const property = fc.property(text, text, text, text, (start, old, fresh, end) => {
       const [before, after] = [start + old + end, start + fresh + end];
-      const pieces = lines(before, after, { context: 1000 }).flatMap((line) => line.pieces);
+      const pieces = lines(before, after, unfolded).flatMap((line) => line.pieces);
       const without = (kind: string) =>
         pieces.flatMap((piece) => (piece.kind === kind ? [] : piece.text)).join('');
       expect([without('added'), without('removed')]).toEqual([before, after]);
