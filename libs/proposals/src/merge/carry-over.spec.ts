@@ -37,6 +37,9 @@ describe('an edit', () => {
     ['a dropped byte order mark', '\ufeffa\n', '\ufeffA\n', 'a\n', 'A\n'],
     ['no final line end', 'a\nb', 'a\nb\nc', 'a\nB', 'a\nB\nc'],
     ['a new final line end', 'a\nb', 'a\nB', 'a\nb\n', 'a\nB\n'],
+    ['a rewrapped phrase', 'a b c d\n', 'a x y d\n', 'a b\nc d\n', 'a x y d\n'],
+    ['two ticked tasks', '- [ ] a\n- [ ] b\n', '- [x] a\n- [ ] b\n', '- [ ] a\n- [x] b\n', '- [x] a\n- [x] b\n'],
+    ['a deleted line and a deleted blank', 'a\nb\n\nc\n', 'a\n\nc\n', 'a\nb\nc\n', 'a\nc\n'],
     ['Chinese', '今天天气很好\n', '明天天气很好\n', '今天天气很冷\n', '明天天气很冷\n'],
     ['two emoji', '😀😀 x\n', '😁😀 x\n', '😀😀 y\n', '😁😀 y\n'],
     ['new frontmatter and a new first line', 'a\n', '---\nk: 1\n---\na\n', 'x\na\n', '---\nk: 1\n---\nx\na\n'],
@@ -65,6 +68,9 @@ describe('an edit', () => {
     ['add one line at different places', 'a\nb\n', 'x\na\nb\n', 'a\nb\nx\n'],
     ['add one phrase at different places', 'a b\n', 'x y z a b\n', 'a b x y z\n'],
     ['delete what may be the same line', 'a\nx\nx\nb\n', 'a\nx\nb\n', 'A\nx\nb\n'],
+    ['add one word on different lines', 'a b\nc\n', 'a x\nc\n', 'a b\nx\ny\n'],
+    ['delete a word and keep it in a changed line', 'a b\nc d\n', 'b\n', 'b\nd\n'],
+    ['add one paragraph, and delete and extend the next', 'a\nb\n\nc d\n\ne f\n', 'A\nb\n\nx\n\nc y d\n\nf\n', 'a\nb\n\nx\n\ne f\n'],
     ['delete and extend a line', 'a\nb c\nd\n', 'a\nd\n', 'a\nb c more\nd\n'],
     ['delete and prefix a line', 'a\nb c\nd\n', 'a\nd\n', 'a\nso b c\nd\n'],
     ['rewrite and extend a phrase', 'a b c\n', 'x y z\n', 'a very b c\n'],
@@ -178,6 +184,19 @@ describe('a large note', () => {
     const note = (...marked) =>
       lines(9000, (at) => `${marked.includes(at % 3) ? 'new' : 'old'} ${at}\n`);
     expect(edit(note(), note(0), note(1))).toEqual(carried(note(0, 1)));
+  });
+
+  it('conflicts past half a million lines', () => {
+    const text = '\n'.repeat(500_000);
+    expect(edit(`a${text}b\n`, `A${text}b\n`, `a${text}B\n`)).toEqual(CONFLICT);
+  });
+
+  it('merges the body under very long frontmatter, but not the frontmatter', () => {
+    const note = (key, body) => front(`${lines(5000, (at) => `k${at}: v\n`)}${key}: v`) + body;
+    expect(edit(note('a', 'b c'), note('a', 'B c'), note('a', 'b C'))).toEqual(
+      carried(note('a', 'B C')),
+    );
+    expect(edit(note('a', 'b c'), note('A', 'b c'), note('a', 'b C'))).toEqual(CONFLICT);
   });
 
   it('conflicts once repetitive text has used up the budget', () => {

@@ -19,11 +19,15 @@ export function repeatsLines(
   const [ours, theirs] = [countGains(base, proposed, spend), countGains(base, saved, spend)];
   const gains = countGains(base, merged, spend);
   const telling = new Set([...proposed, ...saved].flatMap((edit) => tellingLines(edit.tokens)));
-  return [...telling].some((line) => {
-    const [a, b] = [ours.get(line), theirs.get(line)];
-    if (a === undefined || b === undefined) return false;
-    return (gains.get(line) ?? 0) > (a * b > 0 ? Math.max(a, b) : a + b);
+  const isNew = (line: string): boolean => {
+    spend(base.length);
+    return !base.some((old) => old.trim() === line);
+  };
+  const excess = [...ours].filter(([line, a]) => {
+    const b = theirs.get(line);
+    return b !== undefined && (gains.get(line) ?? 0) > (a * b > 0 ? Math.max(a, b) : a + b);
   });
+  return excess.some(([line]) => telling.has(line) || (isProse(line) && isNew(line)));
 }
 
 /** For each line that the edits touch, how many more times it occurs after them. */
@@ -43,8 +47,11 @@ function countGains(base: string[], edits: Edit[], spend: Spend): Map<string, nu
 /** Leaves out the short lines of a larger block, such as a subheading that every section has. */
 export function tellingLines(block: string[]): string[] {
   const lines = block.map((line) => line.trim()).filter(isWordy);
-  const isProse = (line: string): boolean => !/^(```|~~~)/.test(line);
   const isTelling = (line: string): boolean =>
     lines.length === 1 || line.length >= DISTINCTIVE_LENGTH || /^([-*+]|\d+[.)]) /.test(line);
   return lines.filter((line) => isProse(line) && isTelling(line));
+}
+
+function isProse(line: string): boolean {
+  return isWordy(line) && !/^(```|~~~)/.test(line);
 }

@@ -60,12 +60,13 @@ function spell(tokens: string[]): string {
   return `\0${tokens.filter((token) => !isBlank(token)).join('\0')}\0`;
 }
 
-/** `to` has every word of `wanted` more often than `from`. With no words, every sign counts. */
+/** `to` has every word of `wanted` more often than `from`. If it has no words, every token. */
 function gains(wanted: string[], to: string[], from: string[], spend: Spend): boolean {
-  const split = (tokens: string[]): string[] => splitWords(tokens.join(''), spend);
+  const wordy = wanted.some(isWordy);
+  const split = (tokens: string[]): string[] =>
+    wordy ? splitWords(tokens.join(''), spend).filter(isWordy) : tokens;
   const counts = new Map<string, number>();
   for (const word of split(to)) counts.set(word, (counts.get(word) ?? 0) + 1);
   for (const word of split(from)) counts.set(word, (counts.get(word) ?? 0) - 1);
-  const all = split(wanted);
-  return (all.some(isWordy) ? all.filter(isWordy) : all).every((word) => counts.get(word)! > 0);
+  return split(wanted).every((word) => counts.get(word)! > 0);
 }

@@ -1,22 +1,38 @@
 import { isDeepStrictEqual } from 'node:util';
 import { foldTag, readFrontmatter } from '#markdown';
 import type { Spend } from './budget';
+import type { Three } from './layout';
 import { mergeLines } from './lines';
 
-export interface Parts {
+interface Parts {
   head: string;
   /** Null if the YAML is broken. */
-  values: object | null;
+  values: Record<string, unknown> | null;
   body: string;
 }
 
+/** YAML is slow to parse, so a longer block is carried over only if nobody changed it. */
+const LONGEST_CHANGED_BLOCK = 32 * 1024;
+
 export function splitNote(text: string): Parts {
   const { values, bodyStart } = readFrontmatter(text);
-  return {
-    head: text.slice(0, bodyStart),
-    values,
-    body: text.slice(bodyStart),
-  };
+  return { head: text.slice(0, bodyStart), values, body: text.slice(bodyStart) };
+}
+
+/** Splits three versions, parsing an unchanged block once. Undefined if a changed one is too long. */
+export function splitVersions([before, ...sides]: Three<string>): Three<Parts> | undefined {
+  const old = splitNote(before);
+  const parts = [old];
+  for (const text of sides) {
+    if (old.head.endsWith('\n') && text.startsWith(old.head)) {
+      parts.push({ ...old, body: text.slice(old.head.length) });
+      continue;
+    }
+    if (old.head.length > LONGEST_CHANGED_BLOCK) return undefined;
+    parts.push(splitNote(text));
+    if (parts.at(-1)!.head.length > LONGEST_CHANGED_BLOCK) return undefined;
+  }
+  return parts as Three<Parts>;
 }
 
 /** Merges the blocks by lines, provided that the result means what both sides meant. */

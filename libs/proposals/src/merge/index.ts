@@ -1,5 +1,6 @@
 import type { RepeatableArgs } from '../proposal';
 import { appendAgain, missesSection } from './append-again';
+import { hasTooManyLines } from './budget';
 import { mergeNote } from './three-way';
 import { updateAgain } from './update-again';
 
@@ -17,6 +18,7 @@ type Carried =
 export function carryOver(proposal: Modify, current: string): Carried {
   const { before, after } = proposal;
   if (current === after) return { outcome: 'alreadyApplied' };
+  if ([before, after, current].some(hasTooManyLines)) return { outcome: 'conflict' };
   const merged = mergeNote(before, after, current);
   const stands = merged !== undefined && !missesSection(proposal.args, current, merged);
   const text = stands ? merged : (repeatCall(proposal, current) ?? merged);

@@ -1,6 +1,6 @@
 const BOM = '\ufeff';
 
-type Three<T> = [before: T, after: T, current: T];
+export type Three<T> = [before: T, after: T, current: T];
 
 /**
  * Takes the byte order mark, the kind of line end and the final line end off three versions, so

@@ -1,4 +1,6 @@
+import { stutters, wordsAddUp } from './balance';
 import type { Spend } from './budget';
+import { joinAlike } from './alike';
 import { repeatsLines } from './duplicates';
 import { applyEdits, findEdits, type Edit } from './edits';
 import { findRegions, isContested, type Region } from './regions';
@@ -24,14 +26,20 @@ export function mergeLines(
     const version = (edits: Edit[]): string => applyEdits(base, edits, region.start, region.end);
     if (!isContested(region)) return version(region.proposed.concat(region.saved));
     spend(100);
-    const [ours, theirs] = [version(region.proposed), version(region.saved)];
-    if (ours === theirs || covers(region.saved, region.proposed, spend)) return theirs;
-    if (covers(region.proposed, region.saved, spend)) return ours;
-    return finer?.(version([]), ours, theirs, spend);
+    const [old, ours, theirs] = [version([]), version(region.proposed), version(region.saved)];
+    if (ours === theirs) return theirs;
+    const checked = (text?: string): string | undefined =>
+      text !== undefined && wordsAddUp([old, ours, theirs, text], spend) ? text : undefined;
+    return (
+      checked(covers(region.saved, region.proposed, spend) ? theirs : undefined) ??
+      checked(covers(region.proposed, region.saved, spend) ? ours : undefined) ??
+      checked(finer?.(old, ours, theirs, spend))
+    );
   };
 
-  const regions = findRegions(base, proposed, saved, spend);
-  if (!regions) return undefined;
+  const found = findRegions(base, proposed, saved, spend);
+  if (!found) return undefined;
+  const regions = finer ? joinAlike(base, found, spend) : found;
   const merged: Edit[] = [];
   for (const region of regions) {
     const text = settle(region);
@@ -39,7 +47,17 @@ export function mergeLines(
     merged.push({ start: region.start, end: region.end, tokens: splitLines(text, spend) });
   }
   if (repeatsLines(base, proposed, saved, merged, spend)) return undefined;
+  if (stutters(base, regions, merged, spend)) return undefined;
+  if (regions.some(isContested) && !addsUpOverall(base, regions, merged, spend)) return undefined;
   return applyEdits(base, merged);
+}
+
+/** A diff that pairs the wrong blank lines spreads one change over regions that each look right. */
+function addsUpOverall(base: string[], regions: Region[], merged: Edit[], spend: Spend): boolean {
+  const changed = (edits: (region: Region, at: number) => Edit[]): string =>
+    regions.map((each, at) => applyEdits(base, edits(each, at), each.start, each.end)).join('');
+  const [after, current] = [changed((each) => each.proposed), changed((each) => each.saved)];
+  return wordsAddUp([changed(() => []), after, current, changed((_, at) => [merged[at]!])], spend);
 }
 
 /** One edit removes every line that the other side's edits remove, and writes every line they write. */

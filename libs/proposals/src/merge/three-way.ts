@@ -1,5 +1,5 @@
 import { withinBudget } from './budget';
-import { mergeFrontmatter, splitNote } from './frontmatter';
+import { mergeFrontmatter, splitNote, splitVersions } from './frontmatter';
 import { setLayoutAside } from './layout';
 import { mergeLines } from './lines';
 import { mergeWords } from './words';
@@ -7,7 +7,9 @@ import { mergeWords } from './words';
 /** The text with both sides' changes: `current` if it has them already, undefined on a conflict. */
 export function mergeNote(before: string, after: string, current: string): string | undefined {
   const { texts, restore } = setLayoutAside([before, after, current]);
-  const [old, proposed, saved] = [splitNote(texts[0]), splitNote(texts[1]), splitNote(texts[2])];
+  const parts = splitVersions(texts);
+  if (!parts) return undefined;
+  const [old, proposed, saved] = parts;
   return withinBudget((spend) => {
     const head = mergeFrontmatter(old, proposed, saved, spend);
     if (head === undefined) return undefined;

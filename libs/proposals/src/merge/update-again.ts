@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { foldTag, updateFrontmatter, type FrontmatterChange } from '#markdown';
-import { isMapping, splitNote } from './frontmatter';
+import { isMapping, splitVersions } from './frontmatter';
 
 /**
  * Makes a frontmatter update again, unless it sets or removes a key that someone else changed, or
@@ -12,9 +12,10 @@ export function updateAgain(
   after: string,
   current: string,
 ): string | undefined {
-  if (!isChange(args) || updateFrontmatter(before, args) !== after) return undefined;
-  const [old, proposed, saved] = [before, after, current].map((text) => splitNote(text).values);
-  if (!isMapping(old) || !isMapping(proposed) || !isMapping(saved)) return undefined;
+  if (!isChange(args)) return undefined;
+  const parts = splitVersions([before, after, current]) ?? [];
+  const [old, proposed, saved] = parts.map(({ values }) => values);
+  if (!old || !proposed || !saved || updateFrontmatter(before, args) !== after) return undefined;
 
   // What the call asked for but found already so is left out, as it could only undo a later save.
   const isWanted = (key: string): boolean =>

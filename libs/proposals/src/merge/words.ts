@@ -1,3 +1,4 @@
+import { stutters } from './balance';
 import type { Spend } from './budget';
 import type { Anchor } from './anchors';
 import { applyEdits, editsBetween, findEdits, type Edit } from './edits';
@@ -20,7 +21,9 @@ export function mergeWords(
   const byAgent = new Set(proposed);
   const edits: Edit[] = [];
   for (const region of regions) {
-    const edit = isContested(region) ? fullerEdit(region) : (region.proposed[0] ?? region.saved[0]);
+    const edit = isContested(region)
+      ? fullerEdit(base, region)
+      : (region.proposed[0] ?? region.saved[0]);
     if (!edit) return undefined;
     const previous = edits.at(-1);
     const meets = previous && byAgent.has(previous) !== byAgent.has(edit);
@@ -28,12 +31,8 @@ export function mergeWords(
     edits.push(edit);
   }
   const alone = regions.filter((region) => !isContested(region));
-  if (repeatsPhrase(alone)) return undefined;
-
-  const merged = applyEdits(base, edits);
-  const written = new Set([base, ...edits.map((edit) => edit.tokens)].flat());
-  const glued = splitWords(merged, spend).some((word) => isWordy(word) && !written.has(word));
-  return glued ? undefined : merged;
+  if (repeatsPhrase(alone) || stutters(base, regions, edits, spend)) return undefined;
+  return applyEdits(base, edits);
 }
 
 /**
@@ -61,10 +60,21 @@ function solidPlaces(tokens: string[]): number[] {
 }
 
 /** Of two overlapping edits, the one that does all that the other does. */
-function fullerEdit({ proposed, saved }: Region): Edit | undefined {
+function fullerEdit(base: string[], region: Region): Edit | undefined {
+  const { proposed, saved } = region;
+  const spans = ([edit]: Edit[]): boolean =>
+    edit!.start === region.start && edit!.end === region.end;
+  const onlyRewrap = (edits: Edit[]): boolean => edits.every((edit) => rewraps(base, edit));
+  if (spans(saved) && onlyRewrap(proposed)) return saved[0];
+  if (spans(proposed) && onlyRewrap(saved)) return proposed[0];
   if (proposed.length > 1 || saved.length > 1) return undefined;
   const [a, b] = [proposed[0]!, saved[0]!];
   return extendsEdit(a, b) ? a : extendsEdit(b, a) ? b : undefined;
+}
+
+/** Swaps a space and a line break. Within words that the other side replaced, that has no meaning. */
+function rewraps(base: string[], { start, end, tokens }: Edit): boolean {
+  return /^(?: \| ?\n *| ?\n *\| )$/.test(`${base.slice(start, end).join('')}|${tokens.join('')}`);
 }
 
 function extendsEdit(long: Edit, short: Edit): boolean {
@@ -81,7 +91,7 @@ function extendsEdit(long: Edit, short: Edit): boolean {
 
 /** Neighbouring edits that cannot both be made, although they do not overlap. */
 function clash(base: string[], first: Edit, second: Edit): boolean {
-  if (!base.slice(first.end, second.start).every(isBlank)) return false;
+  if (base.slice(first.end, second.start).some(isWordy)) return false;
   const words = new Set(first.tokens.filter(isWordy));
   if (second.tokens.some((token) => words.has(token))) return true;
   if (first.end !== second.start) return false;
