@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { diffArrays, type ArrayChange } from 'diff';
 
 /** Lines `oldFrom` up to `oldTo` of the text before, which became `newFrom` up to `newTo`. */
 export interface Stretch {
@@ -16,37 +16,62 @@ export interface Comparison {
   stretches: Stretch[];
 }
 
-const TIME_LIMIT_MS = 250;
-const MOST_LINES = 400_000;
+type Run = Pick<ArrayChange<string>, 'added' | 'removed' | 'count'>;
+
+const EXACT_MS = 150;
+const EXACT_LINES = 200_000;
+const WINDOWS_MS = 300;
+const WINDOW_LINES = 200;
 
 export function compare(beforeText: string, afterText: string): Comparison {
   const before = splitLines(beforeText);
   const after = splitLines(afterText);
   const [head, tail] = commonEnds(before, after);
-  const stretches: Stretch[] = [];
-  const add = (same: boolean, oldLines: number, newLines: number): void => {
-    if (oldLines + newLines === 0) return;
-    const last = stretches.at(-1);
-    const { oldTo: oldFrom = 0, newTo: newFrom = 0 } = last ?? {};
-    const ends = { oldTo: oldFrom + oldLines, newTo: newFrom + newLines };
-    if (last?.same === same) Object.assign(last, ends);
-    else stretches.push({ same, oldFrom, newFrom, ...ends });
-  };
-
   const old = before.slice(head, before.length - tail);
   const fresh = after.slice(head, after.length - tail);
-  const changes =
-    old.length + fresh.length <= MOST_LINES
-      ? diffArrays(old, fresh, { timeout: TIME_LIMIT_MS })
-      : undefined;
-  add(true, head, head);
-  // Out of time, the whole middle counts as changed: longer to read, but nothing is left out.
-  if (!changes) add(false, old.length, fresh.length);
-  for (const { added, removed, count } of changes ?? []) {
-    add(!added && !removed, added ? 0 : count, removed ? 0 : count);
+  const exact =
+    old.length + fresh.length <= EXACT_LINES && diffArrays(old, fresh, { timeout: EXACT_MS });
+
+  const stretches: Stretch[] = [];
+  const runs = [unchanged(head), ...(exact || byWindows(old, fresh)), unchanged(tail)];
+  for (const { added, removed, count } of runs) {
+    if (count === 0) continue;
+    const same = !added && !removed;
+    const last = stretches.at(-1);
+    const { oldTo: oldFrom = 0, newTo: newFrom = 0 } = last ?? {};
+    const ends = { oldTo: oldFrom + (added ? 0 : count), newTo: newFrom + (removed ? 0 : count) };
+    if (last?.same === same) Object.assign(last, ends);
+    else stretches.push({ same, oldFrom, newFrom, ...ends });
   }
-  add(true, tail, tail);
   return { before, after, stretches };
+}
+
+/**
+ * An exact diff takes quadratic time on repetitive text. This one looks only a little way ahead.
+ * What it has no time for counts as changed: longer to read, but nothing is left out.
+ */
+function* byWindows(old: string[], fresh: string[]): Generator<Run> {
+  const deadline = Date.now() + WINDOWS_MS;
+  let [i, j] = [0, 0];
+  while (i < old.length && j < fresh.length && Date.now() < deadline) {
+    const from = i;
+    for (; i < old.length && old[i] === fresh[j]; i++) j++;
+    yield unchanged(i - from);
+    const runs = diffArrays(old.slice(i, i + WINDOW_LINES), fresh.slice(j, j + WINDOW_LINES));
+    // What follows the last match may only look changed because the window ends there.
+    const sure = runs.findLastIndex(({ added, removed }) => !added && !removed) + 1;
+    for (const { added, removed, count } of runs.slice(0, sure || undefined)) {
+      yield { added, removed, count };
+      if (!added) i += count;
+      if (!removed) j += count;
+    }
+  }
+  yield { added: false, removed: true, count: old.length - i };
+  yield { added: true, removed: false, count: fresh.length - j };
+}
+
+function unchanged(count: number): Run {
+  return { added: false, removed: false, count };
 }
 
 /** How many items are equal at the start, and then at the end. */

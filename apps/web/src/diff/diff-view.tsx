@@ -19,7 +19,7 @@ export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewP
   const [limit, setLimit] = useState(short ? 10 : MORE_LINES);
   const [unfolded, setUnfolded] = useState<ReadonlyMap<number, number>>(new Map());
   const { rows, rest } = useMemo(
-    () => firstRows(comparison, { context: short ? 1 : 3, limit, unfolded }),
+    () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded }),
     [comparison, short, limit, unfolded],
   );
   const usualEnd = comparison.before[0]?.endsWith('\r\n') ? '\r\n' : '\n';

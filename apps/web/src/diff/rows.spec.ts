@@ -72,6 +72,16 @@ describe('the diff', () => {
     );
   });
 
+  it('finds one line planted in a note too repetitive for an exact diff', () => {
+    const half = 'a\n'.repeat(60_000);
+    const before = `top\n${half}${half}end\n`;
+    expect(changes(before, `${half}planted\n${half}`).filter((one) => one.length > 3)).toEqual([
+      '-top\n',
+      '+planted\n',
+      '-end\n',
+    ]);
+  });
+
   it('says how many changed lines of a huge note are still to be shown', () => {
     const comparison = compare('a\n'.repeat(300_000), 'b\n'.repeat(300_000));
     const { rows, rest } = firstRows(comparison, view);

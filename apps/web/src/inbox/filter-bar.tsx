@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from 'react';
+import { useMemo, useRef, type ReactNode } from 'react';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { spellOutHidden } from '../text/hidden-characters';
@@ -66,6 +66,7 @@ interface FilterProps {
 
 function Filter({ name, label, all, counts }: FilterProps): ReactNode {
   const value = useStore(inbox).filters[name];
+  const byPointer = useRef(false);
   const options = useMemo(
     () =>
       [...new Set([...counts.keys(), value])]
@@ -83,10 +84,12 @@ function Filter({ name, label, all, counts }: FilterProps): ReactNode {
       aria-label={label}
       className={value ? 'active' : undefined}
       value={value}
+      onPointerDown={() => (byPointer.current = true)}
+      onKeyDown={() => (byPointer.current = false)}
       onChange={({ target }) => {
         filterBy({ [name]: target.value });
         // After a choice by pointer, letters should be shortcuts again and not pick options.
-        if (target.matches(':hover')) target.blur();
+        if (byPointer.current) target.blur();
       }}
     >
       <option value="">{all}</option>

@@ -68,7 +68,7 @@ function render(node: Tree, depth: number, inCode = false): ReactNode {
     case 'ol':
       return <ol start={start}>{children}</ol>;
     case 'input':
-      return checked ? '☑' : '☐';
+      return <span className="task">{checked ? '☑' : '☐'}</span>;
     case 'a':
       return (
         <span className="address" title={spellOutHidden(href ?? '')}>

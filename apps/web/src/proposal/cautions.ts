@@ -6,6 +6,8 @@ import { count } from '../text/wording';
 const MUCH = 0.4;
 /** Losing less than a short sentence is plain from the diff, whatever share of the note it is. */
 const LEAST_CHARACTERS = 40;
+const MOST_COMPARED = 500_000;
+const WORD = /(?:\p{sc=Han}|[^\s\p{sc=Han}]{1,40})\s?/gu;
 
 /** What is easy to miss in a diff, a sentence each. */
 export function cautions(change: Change, { before, after, stretches }: Comparison): string[] {
@@ -15,7 +17,7 @@ export function cautions(change: Change, { before, after, stretches }: Compariso
   const sentences = [];
 
   if (change.operation === 'modify' && removed.length >= MUCH * change.before.length) {
-    const share = shareLost(removed, added) * (removed.length / change.before.length);
+    const share = charactersLost(removed, added) / change.before.length;
     if (change.after.trim() === '' && change.before.trim() !== '') {
       sentences.push('This empties the note.');
     } else if (share >= MUCH && share * change.before.length >= LEAST_CHARACTERS) {
@@ -30,16 +32,17 @@ export function cautions(change: Change, { before, after, stretches }: Compariso
 }
 
 /** By words, so that text which was only moved or wrapped anew does not count as lost. */
-function shareLost(removed: string, added: string): number {
-  const word = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s\p{sc=Han}]{1,40}/gu;
+function charactersLost(removed: string, added: string): number {
+  if (removed.length + added.length > MOST_COMPARED) return removed.length - added.length;
   const kept = new Map<string, number>();
-  for (const one of added.match(word) ?? []) kept.set(one, (kept.get(one) ?? 0) + 1);
-  let [lost, total] = [0, 0];
-  for (const one of removed.match(word) ?? []) {
-    const left = kept.get(one) ?? 0;
-    if (left > 0) kept.set(one, left - 1);
-    else lost += one.length;
-    total += one.length;
+  for (const word of added.match(WORD) ?? []) {
+    kept.set(word.trim(), (kept.get(word.trim()) ?? 0) + 1);
   }
-  return total && lost / total;
+  let lost = 0;
+  for (const word of removed.match(WORD) ?? []) {
+    const left = kept.get(word.trim()) ?? 0;
+    if (left > 0) kept.set(word.trim(), left - 1);
+    else lost += word.length;
+  }
+  return lost;
 }

@@ -36,7 +36,7 @@ export function ChangeView(props: { proposal: ProposalDetail; comparison: Compar
   return (
     <div className="change">
       <div className="change-head">
-        <h2>{moved ? 'The note, which is moved as it is' : 'Proposed change'}</h2>
+        <h2>{moved ? 'The note being moved' : 'Proposed change'}</h2>
         {added > 0 && (
           <span className="lines-added" title="Lines added">
             +{number(added)}

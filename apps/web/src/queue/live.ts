@@ -31,6 +31,7 @@ export function stayLive(): () => void {
   document.addEventListener('visibilitychange', listenWhileVisible);
   addEventListener('focus', refetch);
   listenWhileVisible();
+  queue.set({ failure: null });
   void queue.reload();
 
   return () => {

@@ -8,7 +8,7 @@ import { Queue } from './queue';
 const PAGE_SIZE = 500;
 
 export const queue = new Queue(async (cursor) => {
-  if (session.get().token === null) return { proposals: [], total: 0 };
+  if (session.get().token === null) throw new Error('You are signed out.');
   const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) });
   return admin<ProposalList>('GET', `/proposals?${query}`);
 });

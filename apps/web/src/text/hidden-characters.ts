@@ -50,6 +50,7 @@ export function spellOutHidden(text: string): string {
 
 /** Leaves out white space, which is marked in a diff but is no cause for a warning. */
 export function countHidden(text: string): number {
+  if (!/[^\t\n\r -~]/.test(text)) return 0;
   let total = 0;
   for (const { 1: run } of text.replace(/[\r\p{Zs}]/gu, '').matchAll(EMOJI_OR_RUN)) {
     if (run) total += [...run].length;
