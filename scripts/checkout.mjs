@@ -20,9 +20,11 @@ export const inRoot = (...parts) => path.join(ROOT, ...parts);
 export async function installAndBuild() {
   if (!isInstalled()) {
     console.error('Installing the dependencies.');
+    // `npm install --global GIT_URL` passes its flag down to here.
     // Every native module that Lettuce uses ships built. The scripts only compile optional extras.
     const flags = [
       '--include=dev',
+      '--global=false',
       '--ignore-scripts',
       '--no-audit',
       '--no-fund',
