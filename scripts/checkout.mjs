@@ -44,8 +44,8 @@ export async function build() {
   fs.rmSync(inRoot('dist'), { recursive: true, force: true });
   const codes = await Promise.all([
     run(inRoot('node_modules/.bin/tsc'), '-p', 'tsconfig.build.json', '--noCheck'),
-    fs.existsSync(inRoot('apps/web')) &&
-      run(inRoot('node_modules/.bin/vite'), 'build', 'apps/web', '--logLevel', 'warn'),
+
+    run(inRoot('node_modules/.bin/vite'), 'build', 'apps/web', '--logLevel', 'warn'),
   ]);
   if (codes.some(Boolean)) process.exit(1);
   fs.chmodSync(inRoot(readJson('package.json').bin.lettuce), 0o755);

@@ -5,11 +5,11 @@ import { inRoot, run } from './checkout.mjs';
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const ON_MACOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
 
-/** Names a browser for the page's tests in CHROMIUM, getting one if the machine has none. */
+/** Names a browser for the page's tests in CHROMIUM_PATH, getting one if the machine has none. */
 export async function ensureChromium() {
-  const browser = process.env.CHROMIUM || (await installed()) || (await install());
-  if (browser) process.env.CHROMIUM = browser;
-  else console.error("The page's tests will fail: install Chromium, or set CHROMIUM to its path.");
+  const browser = process.env.CHROMIUM_PATH || (await installed()) || (await install());
+  if (browser) process.env.CHROMIUM_PATH = browser;
+  else console.error("The page's tests will fail: install Chromium, or set CHROMIUM_PATH.");
 }
 
 async function installed() {
