@@ -1,5 +1,9 @@
-import { parseFile } from '#markdown';
+import { parseFile, rewriteLinks } from '#markdown';
 import { LIMITS } from '#proposals';
+
+/** Room for the longest path behind as many `../` as it can need. */
+const LONGEST_TARGET = 3 * LIMITS.pathBytes;
+const UNPARSABLE = 'cannot be parsed';
 
 /** What the index keeps of a text file. */
 export interface Content {
@@ -22,9 +26,10 @@ export function contentOf(path: string, text: string): Content {
       headings: headings.join('\n').toWellFormed(),
       tags,
       targets: [...new Set(targets)].filter((target) => target && target.length <= LONGEST_TARGET),
+      fault: isBrokenCanvas(path, text) ? UNPARSABLE : undefined,
     };
   } catch {
-    return { ...unknownContent('cannot be parsed'), text };
+    return { ...unknownContent(UNPARSABLE), text };
   }
 }
 
@@ -33,5 +38,7 @@ export function unknownContent(fault: string): Content {
   return { text: '', aliases: '', headings: '', tags: [], targets: [], fault };
 }
 
-/** Room for the longest path behind as many `../` as it can need. */
-const LONGEST_TARGET = 3 * LIMITS.pathBytes;
+function isBrokenCanvas(path: string, text: string): boolean {
+  if (!/\.canvas$/i.test(path)) return false;
+  return typeof rewriteLinks({ path, text }, { from: path, to: path }, () => []) !== 'string';
+}

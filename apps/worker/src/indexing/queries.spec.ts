@@ -214,11 +214,12 @@ describe('links', () => {
       ...files,
       'latin.md': Buffer.from('caf\xe9 [[ELM]]', 'latin1'),
       'wide.md': Buffer.from('\ufeff[[Elm]]', 'utf16le'),
+      'broken.canvas': '{"nodes":[{"file":"Elm.md"',
       'unrelated.md': Buffer.from('caf\xe9', 'latin1'),
     });
     expect(indexer.affectedByMove({ from: 'Elm.md', to: 'Nowhere.md' })).toEqual({
       candidates: ['Oak.md', 'board.canvas', 'far/Ash.md'],
-      unreadable: ['latin.md', 'wide.md'],
+      unreadable: ['broken.canvas', 'latin.md', 'wide.md'],
     });
   });
 });

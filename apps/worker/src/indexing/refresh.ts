@@ -30,7 +30,7 @@ export function refresh(store: Store, root: string, path: string): boolean {
       if (!known) store.put(path, found.stamp);
       return false;
     case 'text':
-      if (store.faults.has(path) || !store.holds(path, found.text)) {
+      if (!store.holds(path, found.text)) {
         store.put(path, found.stamp, contentOf(path, found.text));
         return true;
       }

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import { foldName, foldTag, isTextFile, nameKey } from '#markdown';
 import { INDEX_FORMAT, SCHEMA, openDatabase, statsOf, type Database } from '#vault';
+import { PAGE_SIZE, checkpoint } from './checkpoint';
 import type { Content } from './content';
 import { plainStatsOf, type Stamp } from './stamp';
 import { addWords } from './words-table';
+
+const LOG_BYTES = 24 * 1024 * 1024;
 
 export const TAMPERED = 'Another program changed or removed its file.';
 
@@ -17,20 +20,21 @@ export class Store {
   readonly isNew: boolean;
   /** Something has been removed that the files on disk may still hold. */
   hasRemains = true;
+  /** Open for as long as the connection: closing any descriptor of a file drops its locks. */
+  private readonly descriptor: number;
   private look: string;
+  private checkpointAt = LOG_BYTES;
 
   constructor(private readonly file: string) {
     this.isNew = !statsOf(file);
-    if (this.isNew) {
-      discard(file);
-      fs.writeFileSync(file, '', { mode: 0o600 });
-    }
-    this.db = openDatabase(file, { readOnly: false });
+    if (this.isNew) discard(file);
+    this.descriptor = fs.openSync(file, this.isNew ? 'wx+' : 'r+', 0o600);
     try {
+      this.db = openDatabase(file, { readOnly: false });
       this.load();
       this.look = this.lookOfFiles();
     } catch (error) {
-      this.db.close();
+      this.close();
       throw error;
     }
   }
@@ -44,24 +48,39 @@ export class Store {
   writing(work: () => void): void {
     if (!this.isUntouched()) throw new Error(TAMPERED);
     work();
+    const logBytes = plainStatsOf(`${this.file}-wal`)?.size ?? 0;
+    if (logBytes > this.checkpointAt && !this.checkpoint()) this.checkpointAt += LOG_BYTES;
     this.look = this.lookOfFiles();
+  }
+
+  checkpoint(): boolean {
+    const isDone = checkpoint(this.db, { path: this.file, descriptor: this.descriptor });
+    if (isDone) this.checkpointAt = LOG_BYTES;
+    return isDone;
+  }
+
+  close(): void {
+    // There is no connection if opening it is what failed.
+    (this.db as Database | undefined)?.close();
+    fs.closeSync(this.descriptor);
   }
 
   setReady(ready: boolean): void {
     this.db.run('UPDATE state SET ready = ?', Number(ready));
   }
 
-  /** The known file at a path, or all below it. */
+  /** The known files at and below a path. */
   pathsAt(path: string): string[] {
     if (path === '') return [...this.stamps.keys()];
-    if (this.stamps.has(path)) return [path];
     // `0` is the character after `/`.
-    const sql = 'SELECT path FROM files WHERE path > ? AND path < ?';
-    return this.db.all<{ path: string }>(sql, `${path}/`, `${path}0`).map((row) => row.path);
+    const sql = 'SELECT path FROM files WHERE path = ? OR (path > ? AND path < ?)';
+    return this.db.all<{ path: string }>(sql, path, `${path}/`, `${path}0`).map((row) => row.path);
   }
 
   holds(path: string, text: string): boolean {
     const sql = 'SELECT 1 FROM files JOIN texts USING (id) WHERE files.path = ? AND text = ?';
+    // A file that could not be read is kept with no text.
+    if (text === '' && this.faults.has(path)) return false;
     return this.stamps.has(path) && this.db.get(sql, path, text) !== undefined;
   }
 
@@ -116,8 +135,9 @@ export class Store {
 
   private load(): void {
     const { db } = this;
-    db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000`);
+    db.exec(`PRAGMA page_size = ${PAGE_SIZE}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+      PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+      PRAGMA cache_size = -8000`);
     // Erasing folds a note's old text again, and must get the words that it once got.
     const unicode = process.versions.unicode ?? '';
     if (this.isNew) {

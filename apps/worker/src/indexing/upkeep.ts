@@ -1,14 +1,14 @@
 import { erase, oweMerge } from './erase';
+import { Pacer, SHORT_SLICE_MS } from './pacer';
 import { refresh } from './refresh';
 import type { Store } from './store';
 import { isVisible, sweep, type Progress, type Survey } from './sweep';
 import { watch, type Watcher } from './watcher';
 
-const SLICE_MS = 12;
 /** Lets a save finish, and its timestamp settle, before the file is read. */
 const GATHER_MS = 50;
 /** Changes that come close together are erased together. */
-const ERASE_DELAY_MS = 300;
+const ERASE_DELAY_MS = 700;
 
 interface Options {
   store: Store;
@@ -29,13 +29,13 @@ export class Upkeep {
   progress: Progress = { done: 0, total: 0 };
   private wholeSweep?: Generator<void, void>;
   private partSweep?: Generator<void, void>;
-  private erasing?: Generator<void, boolean>;
+  private erasing?: Generator<void, void>;
   /** Paths that the watcher has reported, with the time each is due. */
   private readonly reported = new Map<string, number>();
   private eraseAt = Infinity;
   private changed: string[] = [];
   private waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
-  private next?: { at: number; cancel: () => void };
+  private readonly pacer = new Pacer((milliseconds) => this.slice(milliseconds));
   private closed = false;
 
   constructor(private readonly options: Options) {
@@ -85,15 +85,16 @@ export class Upkeep {
 
   /** Erases what is left to erase, without a pause. */
   finish(): void {
-    if (this.erasing) Array.from(this.erasing);
-    if (this.store.hasRemains) Array.from(erase(this.store.db));
+    Array.from(this.erasing ?? []);
+    Array.from(erase(this.store.db));
+    this.store.checkpoint();
   }
 
   close(cause: unknown): Promise<void> {
     this.closed = true;
-    this.next?.cancel();
+    this.pacer.cancel();
     for (const { reject } of this.waiting.splice(0)) reject(cause);
-    this.store.db.close();
+    this.store.close();
     return this.watcher.close();
   }
 
@@ -109,26 +110,17 @@ export class Upkeep {
     if (this.store.hasRemains) this.eraseAt = Math.min(this.eraseAt, now + ERASE_DELAY_MS);
     const isBusy = this.wholeSweep ?? this.partSweep ?? this.erasing;
     const [firstDue = Infinity] = this.reported.values();
-    const at = isBusy ? now : Math.min(firstDue, this.eraseAt);
-    if (at >= (this.next?.at ?? Infinity)) return;
-    this.next?.cancel();
-    if (this.waiting.length > 0) {
-      const immediate = setImmediate(() => this.slice());
-      this.next = { at, cancel: () => clearImmediate(immediate) };
-    } else {
-      // A timer, even of no length, leaves a command the turns that it needs to get through.
-      const timer = setTimeout(() => this.slice(), Math.max(1, at - now));
-      this.next = { at, cancel: () => clearTimeout(timer) };
-    }
+    if (this.waiting.length > 0) this.pacer.runNow();
+    else this.pacer.runAt(isBusy ? now : Math.min(firstDue, this.eraseAt));
   }
 
-  private slice(): void {
-    this.next = undefined;
+  private slice(milliseconds: number): void {
     try {
       this.store.writing(() => {
         // A move that waits for a short sweep need not wait for erasing too.
         if (!(this.ready && this.waiting.length > 0)) this.eraseSome();
-        if (this.wholeSweep ?? this.partSweep ?? this.reported.size > 0) this.sweepSome();
+        if (this.wholeSweep ?? this.partSweep ?? this.reported.size > 0)
+          this.sweepSome(milliseconds);
       });
     } catch (error) {
       return this.options.onFault(error);
@@ -138,9 +130,9 @@ export class Upkeep {
     this.schedule();
   }
 
-  private sweepSome(): void {
+  private sweepSome(milliseconds: number): void {
     const { store, confirmVault } = this.options;
-    const end = performance.now() + SLICE_MS;
+    const end = performance.now() + milliseconds;
     confirmVault();
     store.db.transaction(() => {
       while (this.sweepStep() && performance.now() < end);
@@ -184,11 +176,10 @@ export class Upkeep {
       this.store.hasRemains = false;
       this.erasing = erase(this.store.db);
     }
-    while (this.erasing && performance.now() < now + SLICE_MS) {
-      const step = this.erasing.next();
-      if (!step.done) continue;
+    while (this.erasing && performance.now() < now + SHORT_SLICE_MS) {
+      if (!this.erasing.next().done) continue;
       this.erasing = undefined;
-      if (!step.value) this.store.hasRemains = true;
+      if (!this.store.checkpoint()) this.store.hasRemains = true;
     }
   }
 }

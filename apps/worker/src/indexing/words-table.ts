@@ -19,18 +19,20 @@ export function addWords(db: Database, note: Text): void {
   );
 }
 
-/** FTS5 keeps no text of its own here, and has to be told which words a row had. */
-export function deleteWords(db: Database, id: number): void {
+/** FTS5 keeps no text of its own here, and has to be told which words a row had. Answers with them. */
+export function deleteWords(db: Database, id: number): string[] {
   const note = db.get<Text>('SELECT * FROM texts WHERE id = ?', id);
   if (!note) throw new Error('The index has words without their text.');
+  const columns = columnsOf(note);
   db.run(
     `INSERT INTO words (words, rowid, name, aliases, headings, body)
      VALUES ('delete', ?, ?, ?, ?, ?)`,
     id,
-    ...columnsOf(note),
+    ...columns,
   );
   db.run('DELETE FROM texts WHERE id = ?', id);
   db.run('DELETE FROM dead WHERE id = ?', id);
+  return columns;
 }
 
 function columnsOf({ path, aliases, headings, text }: Text): string[] {

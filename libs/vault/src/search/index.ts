@@ -9,4 +9,4 @@ export {
 export { filesNamedIn, linksNamed } from './link-queries';
 export { proseOf } from './prose';
 export { IndexReader } from './reader';
-export { foldWords } from './words';
+export { foldWords, wordsOf } from './words';

@@ -13,7 +13,7 @@ type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
 /** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
 export class IndexReader {
   private readonly file: string;
-  private open?: { db: Database; inode: bigint };
+  private open?: { db: Database; inode: bigint; since: number };
 
   constructor(private readonly options: { root: string; stateDir: string; onDamage: () => void }) {
     this.file = indexFileOf(options.stateDir);
@@ -76,7 +76,8 @@ export class IndexReader {
         return { value: query(db), ready: state.ready === 1 };
       });
     } catch {
-      this.close();
+      // The driver frees a closed connection only when it is collected, so not one for each call.
+      if (this.open && Date.now() - this.open.since > 1000) this.close();
       this.options.onDamage();
       return undefined;
     }
@@ -88,7 +89,7 @@ export class IndexReader {
     if (inode === undefined) throw new Error('There is no index.');
     if (this.open?.inode !== inode) {
       this.close();
-      this.open = { db: openDatabase(this.file, { readOnly: true }), inode };
+      this.open = { db: openDatabase(this.file, { readOnly: true }), inode, since: Date.now() };
       this.open.db.exec('PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY');
     }
     return this.open.db;

@@ -74,8 +74,8 @@ function planOf(query: string): Plan | undefined {
   const signs = query.trim().replace(/^"(.+)"$/, '$1');
   if (!signs) return undefined;
   return {
-    from: 'texts AS hit WHERE instr(hit.text, ?)',
-    values: [signs],
+    from: 'texts AS hit WHERE hit.text GLOB ?',
+    values: [`*${signs.replace(/[*?[]/g, '[$&]')}*`],
     order: 'hit.rowid',
     orderValues: [],
     find: (text) => Math.max(0, text.indexOf(signs)),

@@ -1,5 +1,5 @@
 const NOT_ASCII = /[^\0-\x7f]+/g;
-const LANGUAGE_SIGN = /(?<=[a-z])(?:\+\+|#)(?![\w#+^])/gi;
+const LANGUAGE_SIGN = /(?:\+\+|#)(?<=[a-zA-Z](?:\+\+|#))(?![\w#+^])/g;
 const WORD = /[a-z0-9\x80-\uffff]+/g;
 
 /** Scripts that put no spaces between words, or none before particles; and emoji. */
