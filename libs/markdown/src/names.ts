@@ -1,4 +1,6 @@
 const BEYOND_ASCII = /[\u0080-\uffff]/;
+/** Composing is quadratic in the accents on one letter. */
+const PILED_ACCENTS = /\p{M}{32}/u;
 
 export function isTextFile(path: string): boolean {
   return /\.(?:md|canvas|base)$/i.test(path);
@@ -7,8 +9,11 @@ export function isTextFile(path: string): boolean {
 /** Equal for two names that differ only in letter case or in how accents are composed. */
 export function foldName(name: string): string {
   const lower = name.toLowerCase();
+  if (!BEYOND_ASCII.test(lower)) return lower;
+  const composed =
+    lower.length > 1024 && PILED_ACCENTS.test(lower) ? lower : lower.normalize('NFC');
   // Whether a sigma is lowered to its final form depends on what follows it, such as ".md".
-  return BEYOND_ASCII.test(lower) ? lower.normalize('NFC').replaceAll('ς', 'σ') : lower;
+  return composed.replaceAll('ς', 'σ');
 }
 
 /** A link can resolve to a file only if their keys are equal. */

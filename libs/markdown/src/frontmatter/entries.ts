@@ -3,7 +3,7 @@ import { endOfLine, startOfLine, startOfNextLine, trimmedEnd, type Splice } from
 import { printBlock, printEntry, printInline } from './print';
 import { keyName, type YamlDocument } from './yaml';
 
-export interface Entry {
+interface Entry {
   key: ParsedNode;
   value: ParsedNode | null;
 }

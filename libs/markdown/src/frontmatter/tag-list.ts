@@ -52,7 +52,7 @@ export function spliceTags(entries: Entries, key: string, change: TagChange): Sp
 function spliceFlowList(source: string, list: YAMLSeq.Parsed, change: TagChange): Splice[] {
   const from = list.range[0] + 1;
   const to = list.range[1] - 1;
-  const items = list.items as ParsedNode[];
+  const { items } = list;
   const kept = items.filter((_, index) => change.kept[index]);
   const added = change.added.map((tag) => printString(tag, true));
 

@@ -102,7 +102,7 @@ class Reading {
     const [from, to] = node.range;
     const written = this.text.slice(from, to);
     // An unquoted [[link]] is a list in a list to YAML, and a link to whoever typed it.
-    if (isSeq(node) && /^\[\[[^[\]\n"']+\]\]$/.test(written)) {
+    if (isSeq(node) && /^\[\[(?!\s*["'])[^[\]\n]+\]\]$/.test(written)) {
       this.note({ from, to, value: written, quoting: 'none' });
     }
     if (isSeq(node)) return node.items.map((item) => this.value(item, depth + 1));

@@ -3,20 +3,20 @@ import type { WrittenString } from '../frontmatter/scalars';
 import type { Link } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
 import { BOM } from '../text';
-import { embedded } from './embedded';
+import { embedded, ESCAPERS } from './embedded';
 
 /** A canvas links through its file cards and through the Markdown of its text cards. */
 export function scanCanvas(text: string): Scanned {
   const cards = cardsOf(text);
   const scans = (cards ?? []).flatMap((card) => [
-    ...stringsAt(card, 'file').map((file) => scanFileCard(text, file)),
+    ...stringsAt(card, 'file').map(scanFileCard),
     ...stringsAt(card, 'text').map((markdown) => {
       const scanned = scanMarkdown(markdown.value);
       return { ...scanned, links: embedded(text, markdown, scanned.links) };
     }),
   ]);
   return {
-    links: scans.flatMap(({ links }) => links),
+    links: scans.flatMap(({ links }) => links).sort((a, b) => a.from - b.from),
     tags: scans.flatMap(({ tags }) => tags),
     headings: scans.flatMap(({ headings }) => headings),
     complete: cards !== null && scans.every(({ complete }) => complete),
@@ -53,14 +53,7 @@ function stringsAt(card: Node, key: string): WrittenString[] {
     }));
 }
 
-function scanFileCard(text: string, file: WrittenString): Scanned {
-  const { value } = file;
-  const link: Link = {
-    kind: 'canvasFile',
-    from: 0,
-    to: value.length,
-    target: value,
-    spell: String,
-  };
-  return { links: embedded(text, file, [link]), tags: [], headings: [], complete: true };
+function scanFileCard({ from, to, value }: WrittenString): Scanned {
+  const link: Link = { kind: 'canvasFile', from, to, target: value, spell: ESCAPERS.double };
+  return { links: [link], tags: [], headings: [], complete: true };
 }

@@ -4,7 +4,7 @@ import { isSpace } from '../text';
 
 const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
 
-const ESCAPERS: Record<Quoting, (text: string) => string> = {
+export const ESCAPERS: Record<Quoting, (text: string) => string> = {
   none: (text) => text,
   single: (text) => text.replaceAll("'", "''"),
   double: (text) => JSON.stringify(text).slice(1, -1),
@@ -13,11 +13,13 @@ const ESCAPERS: Record<Quoting, (text: string) => string> = {
 /** Places links that were found in a string's value in the YAML or JSON that spells it. */
 export function embedded(source: string, string: WrittenString, links: Link[]): Link[] {
   const locate = locator(source, string);
-  return links.map((link) => ({
-    ...link,
-    from: locate(link.from, 'start'),
-    to: locate(link.to, 'end'),
-    spell: (target) => ESCAPERS[string.quoting](link.spell(target)),
+  const escape = ESCAPERS[string.quoting];
+  return links.map(({ kind, from, to, target, spell }) => ({
+    kind,
+    from: locate(from, 'start'),
+    to: locate(to, 'end'),
+    target,
+    spell: string.quoting === 'none' ? spell : (path) => escape(spell(path)),
   }));
 }
 

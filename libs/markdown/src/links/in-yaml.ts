@@ -9,7 +9,7 @@ interface ScannedYaml {
   links: Link[];
 }
 
-const LINK_CALL = /(?<![\w.])link\(\s*(["'])((?:(?!\1)[^\\\n]|\\.){1,2000})\1\s*[,)]/dg;
+const LINK_CALL = /(?<![\w.])(link\(\s*(["']))((?:(?!\2)[^\\\n]|\\.){1,2000})\2\s*[,)]/g;
 
 export function scanFrontmatter(source: string, offset: number): ScannedYaml {
   return scanYaml(source, offset, (value) => scanInline(value).links);
@@ -39,7 +39,7 @@ function guessStrings(source: string): WrittenString[] {
     const to = from + line.length;
     if (opening?.[1] === "'") {
       const start = opening.index + opening[0].length;
-      // Quote marks that open or close a string are dropped from the range by splitting at them.
+      // A lone quote mark ends one string or starts the next.
       for (const part of line.slice(start).matchAll(/(?:[^']|''){1,5000}/g)) {
         const at = from + start + part.index;
         const value = part[0].replaceAll("''", "'");
@@ -52,11 +52,16 @@ function guessStrings(source: string): WrittenString[] {
 
 /** The links that a base's formulas make with `link("Note")`. */
 function linkCalls(formula: string): Link[] {
-  return [...formula.matchAll(LINK_CALL)].flatMap(({ 1: mark = '', 2: written = '', indices }) => {
-    const link = written.includes('[[') ? null : wikilink(written, indices?.[2]?.[0] ?? 0);
-    if (!link) return [];
+  const links: Link[] = [];
+  for (const { 1: opening = '', 2: mark = '', 3: written = '', index } of formula.matchAll(
+    LINK_CALL,
+  )) {
+    const link = written.includes('[[') ? null : wikilink(written, index + opening.length);
+    if (!link) continue;
     const spell = (target: string): string =>
       target.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`);
-    return [{ ...link, kind: 'formula', target: link.target.replace(/\\(.)/g, '$1'), spell }];
-  });
+    const target = link.target.replace(/\\(.)/g, '$1');
+    links.push({ kind: 'formula', from: link.from, to: link.to, target, spell });
+  }
+  return links;
 }

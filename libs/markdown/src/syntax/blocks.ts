@@ -19,12 +19,14 @@ interface Blocks {
 }
 
 export const TOO_INTRICATE =
-  'lists and quotes are nested more than 64 deep, or one of them holds over 200,000 blocks';
+  'its lists and quotes are nested more than 64 deep, or it has hundreds of thousands of blocks';
 
 /** Lezer counts the document, and a list apart from its item. */
 const MOST_DEPTH = 2 * 64 + 1;
-const MOST_BLOCKS_IN_A_TREE = 200_000;
-const BLOCKS_PER_TREE = 2000;
+/** A block is 2 units of work. A line is a quarter, and 1 for each list, item or quote open on it. */
+const MOST_WORK = 1_200_000;
+const MOST_WORK_IN_A_TREE = 300_000;
+const USUAL_WORK_IN_A_TREE = 4000;
 const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
 
 const parser = commonMark.configure({
@@ -73,8 +75,12 @@ export function parseBlocks(source: string): Blocks {
   const blocks: Blocks = { prose: [], headings: [], complete: true };
   let from = 0;
   try {
-    while (from < text.length) {
-      const { tree, length } = parseSome(text.slice(from));
+    for (let left = MOST_WORK; from < text.length;) {
+      const { tree, length, work } = parseSome(
+        text.slice(from),
+        Math.min(left, MOST_WORK_IN_A_TREE),
+      );
+      left -= work;
       collect(tree, text, from, blocks);
       from += length;
     }
@@ -87,7 +93,7 @@ export function parseBlocks(source: string): Blocks {
 }
 
 /** Stops early, at a line that no earlier block can continue, so that trees stay small. */
-function parseSome(text: string): { tree: Tree; length: number } {
+function parseSome(text: string, mostWork: number): { tree: Tree; length: number; work: number } {
   let context: BlockContext | undefined = undefined;
   let work = 0;
   const input: Input = {
@@ -95,23 +101,21 @@ function parseSome(text: string): { tree: Tree; length: number } {
     lineChunks: false,
     read: (from, to) => text.slice(from, to),
     chunk(from) {
-      // Every open list is visited again for each line, even for an empty one.
-      work += context?.depth ?? 0;
-      if (work > 8 * from + 100_000) throw new RangeError(TOO_INTRICATE);
+      work += (context?.depth ?? 1) - 0.75;
+      if (work > mostWork) throw new RangeError(TOO_INTRICATE);
       return text.slice(from);
     },
   };
   context = parser.startParse(input) as BlockContext;
-  for (let count = 0, length = text.length; count < MOST_BLOCKS_IN_A_TREE; count++) {
+  for (let length = text.length; ; work += 2) {
     const tree = context.advance();
-    if (tree) return { tree, length };
+    if (tree) return { tree, length, work };
     const at = context.parsedPos;
-    if (count >= BLOCKS_PER_TREE && at < length && !isSpace(text[at]) && text[at] !== '>') {
+    if (work >= USUAL_WORK_IN_A_TREE && at < length && !isSpace(text[at]) && text[at] !== '>') {
       context.stopAt(at - 1);
       length = at;
     }
   }
-  throw new RangeError(TOO_INTRICATE);
 }
 
 function collect(tree: Tree, text: string, offset: number, { prose, headings }: Blocks): void {

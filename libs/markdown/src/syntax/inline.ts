@@ -27,10 +27,15 @@ class InlineScan {
   private spentOpeners = 0;
   /** Where the last run of backticks of each length starts. */
   private lastRuns: Map<number, number> | undefined;
-  private readonly next: Record<'open' | 'close' | 'line', (from: number) => number>;
+  private readonly next: Record<'open' | 'close' | 'line' | 'codeEnd', (from: number) => number>;
 
   constructor(private readonly text: string) {
-    this.next = { open: finder(text, '[['), close: finder(text, ']]'), line: finder(text, '\n') };
+    this.next = {
+      open: finder(text, '[['),
+      close: finder(text, ']]'),
+      line: finder(text, '\n'),
+      codeEnd: finder(text, '</code>'),
+    };
   }
 
   run(): Inline {
@@ -89,6 +94,8 @@ class InlineScan {
   }
 
   private html(at: number): number {
+    const codeEnd = this.text.startsWith('<code>', at) ? this.next.codeEnd(at) : Infinity;
+    if (codeEnd < Infinity) return codeEnd;
     for (const pattern of [AUTOLINK, HTML_TAG]) {
       pattern.lastIndex = at;
       if (pattern.test(this.text)) return pattern.lastIndex;

@@ -15,10 +15,12 @@ export function decodePath(written: string): string {
 
 /** Spells a path for a Markdown destination, in the manner of the one `written` there before. */
 export function encodePath(path: string, written: string, wrapped: boolean): string {
+  if (!/[^\w./-]/.test(path + written)) return path;
   const known = new Map(written.split('/').map((part) => [decodePath(part), part]));
   const encodesAccents = /%[89a-f][\da-f]/i.test(written);
   const encoded = new Set(written.toUpperCase().match(/%[2-7][\dA-F]/g));
   if (!wrapped) encoded.add('%20');
+  if (encoded.has('%28') || encoded.has('%29')) encoded.add('%28').add('%29');
 
   const encodePart = (part: string): string => {
     const plainParentheses = wrapped || /^[^()]*(?:\([^()]*\)[^()]*)*$/.test(part);

@@ -1,0 +1,71 @@
+import { withLineEnds, type Range } from '../text';
+import type { Draft } from './draft';
+import { findAll } from './find';
+
+export interface Edit {
+  oldText: string;
+  newText: string;
+  replaceAll?: boolean;
+}
+
+/** An edit as spelled with one kind of line end, and where in the draft it matches. */
+export interface Spelling extends Edit {
+  starts: number[];
+}
+
+/** Without `replaceAll`, stops after `most` matches of a spelling. */
+export function findMatches(
+  draft: Draft,
+  edit: Edit,
+  lineEnds: string[],
+  most: number,
+): Spelling[] {
+  const spellings = lineEnds
+    .map((lineEnd) => ({
+      oldText: withLineEnds(edit.oldText, lineEnd),
+      newText: withLineEnds(edit.newText, lineEnd),
+    }))
+    .filter(
+      ({ oldText }, index, all) => all.findIndex((each) => each.oldText === oldText) === index,
+    );
+  const { from, to } = draft.around(spellings.map(({ oldText }) => oldText));
+  const text = draft.slice(from, to);
+
+  return spellings.map((spelling) => {
+    const { oldText } = spelling;
+    // The second half of a CRLF is not a line end of its own.
+    const starts =
+      lineEnds.length > 1 && oldText.startsWith('\n')
+        ? findAll(text, oldText, Infinity, false).filter((at) =>
+            at > 0 ? text[at - 1] !== '\r' : from === 0,
+          )
+        : findAll(text, oldText, edit.replaceAll ? Infinity : most, !edit.replaceAll);
+    return { ...spelling, starts: from === 0 ? starts : starts.map((at) => from + at) };
+  });
+}
+
+export function replaceMatches(draft: Draft, spellings: Spelling[]): void {
+  const queues = spellings
+    .filter(({ starts }) => starts.length > 0)
+    .map((each) => ({ ...each, next: 0 }));
+  const startOf = (queue: (typeof queues)[number]): number => queue.starts[queue.next] ?? Infinity;
+  const range: Range = {
+    from: Math.min(...queues.map(startOf)),
+    to: Math.max(...queues.map(({ starts, oldText }) => (starts.at(-1) ?? 0) + oldText.length)),
+  };
+  const text = draft.slice(range.from, range.to);
+  const parts: string[] = [];
+  let result = '';
+  let at = 0;
+  for (;;) {
+    const first = queues.reduce((a, b) => (startOf(b) < startOf(a) ? b : a));
+    const start = startOf(first) - range.from;
+    if (start === Infinity) break;
+    first.next++;
+    if (start < at) continue;
+    // Joining as we go keeps millions of matches from holding millions of small strings.
+    if (parts.push(text.slice(at, start), first.newText) > 4096) result += parts.splice(0).join('');
+    at = start + first.oldText.length;
+  }
+  draft.replace(range, result + parts.join('') + text.slice(at));
+}

@@ -1,0 +1,31 @@
+import { isTextFile, nameKey } from '../names';
+import { resolveLink } from './resolve';
+
+it.each([
+  ['Oak', ['a/Oak.md', 'Oak.md'], 'Oak.md'],
+  ['Oak', ['a/Oak.md', 'here/Oak.md'], 'here/Oak.md'],
+  ['Oak', ['long/Oak.md', 'b/Oak.md', 'a/Oak.md'], 'a/Oak.md'],
+  ['b/oak.MD', ['ab/Oak.md', 'x/y/b/Oak.md'], 'x/y/b/Oak.md'],
+  ['./Oak', ['Oak.md'], null],
+  ['../a/Oak', ['a/Oak.md'], 'a/Oak.md'],
+  ['../../Oak', ['Oak.md'], null],
+  ['/Oak', ['here/Oak.md'], null],
+  ['PURÉE', ['pure\u0301e.md'], 'pure\u0301e.md'],
+  ['ΟΔΟΣ', ['ΟΔΟΣ.md'], 'ΟΔΟΣ.md'],
+  ['oak', ['Oak.md', 'oak.md'], 'oak.md'],
+  ['Oak', ['Oak', 'Oak.md'], 'Oak.md'],
+  ['Mix v1.4', ['Mix v1.4.md'], 'Mix v1.4.md'],
+  ['map.png', ['map.png.md', 'map.png'], 'map.png'],
+  ['map', ['map.canvas'], null],
+])('resolves %j among %j to %j', (target, files, expected) => {
+  const filesNamed = (key) => files.filter((file) => nameKey(file) === key);
+  expect(resolveLink(target, 'here/n.md', filesNamed)).toBe(expected);
+});
+
+it('takes notes, canvases and bases for text', () => {
+  expect(['a.MD', 'a.canvas', 'a.base', 'a.png', 'md'].filter(isTextFile)).toEqual([
+    'a.MD',
+    'a.canvas',
+    'a.base',
+  ]);
+});
