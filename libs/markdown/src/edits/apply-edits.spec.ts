@@ -67,20 +67,29 @@ describe('applyEdits', () => {
     expect(edit(`${run}${run}b${run}c`, `${run}b${run}`, '-')).toBe(`${run}-c`);
   });
 
+  it('stops edits that would search repetitive text without end', () => {
+    const end = `${'a'.repeat(100)}b`;
+    const edits = Array(1000).fill({ oldText: end, newText: end, replaceAll: true });
+    expect(applyEdits(`${'a'.repeat(1e6)}${end}`, edits, 1e7)).toMatchObject({
+      error: { code: 'tooLarge', hint: 'Send at most 50 of them in one call.' },
+    });
+  });
+
   it('agrees with plain replacement over many edits to a long note', () => {
-    const text = Array.from({ length: 6000 }, (_, index) => `w${index}`).join(' ');
+    const text = Array.from({ length: 8000 }, (_, index) => `w${index}`).join(' ');
     const step = fc.record({
       place: fc.oneof(fc.nat(text.length), fc.integer({ min: 8150, max: 8230 })),
-      length: fc.oneof(fc.integer({ min: 1, max: 40 }), fc.constant(9000)),
+      length: fc.oneof(fc.integer({ min: 4, max: 90 }), fc.constant(9000)),
       newText: fc.string(),
     });
-    const property = fc.property(fc.array(step, { minLength: 9, maxLength: 30 }), (steps) => {
+    const property = fc.property(fc.array(step, { minLength: 12, maxLength: 30 }), (steps) => {
       let expected = text;
-      const edits = steps.flatMap(({ place, length, newText }) => {
+      const edits = steps.flatMap(({ place, length, newText }, index) => {
         const oldText = expected.slice(place, place + length);
-        if (oldText === '') return [];
+        const replaceAll = expected.indexOf(oldText) !== expected.lastIndexOf(oldText);
+        if (oldText === '' || (replaceAll && index < 8)) return [];
         expected = expected.split(oldText).join(newText);
-        return [{ oldText, newText, replaceAll: true }];
+        return [{ oldText, newText, replaceAll }];
       });
       expect(applyEdits(text, edits, 1e7)).toBe(expected);
     });

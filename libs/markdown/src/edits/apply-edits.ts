@@ -1,13 +1,20 @@
 import { quote, refuse, type TextRefused } from '../refusal';
 import { BOM, lineEndOf, lineNumbers } from '../text';
 import { Draft } from './draft';
-import { findMatches, replaceMatches, type Edit, type Spelling } from './matches';
+import {
+  findMatches,
+  MOST_MATCHES_NAMED,
+  replaceMatches,
+  type Edit,
+  type Spelling,
+} from './matches';
 import { nearestText } from './nearest';
 
 export type { Edit };
 
-const MOST_LINES_NAMED = 20;
+const MANY_EDITS = 8;
 const MOST_REPLACEMENTS = 6_000_000;
+const MOST_SLOW_SEARCH = 50_000_000;
 
 /** Applies literal edits in order, all or none. */
 export function applyEdits(
@@ -16,7 +23,8 @@ export function applyEdits(
   mostCharacters: number,
 ): string | TextRefused {
   const lineEnds = lineEndsOf(text);
-  const draft = new Draft(text, edits.length);
+  const draft = new Draft(text);
+  const effort = { slow: 0 };
   let replacements = 0;
   for (const [index, edit] of edits.entries()) {
     const name = edits.length > 1 ? `Edit ${index + 1} of ${edits.length}` : 'The edit';
@@ -27,7 +35,12 @@ export function applyEdits(
     if (!edit.oldText.isWellFormed() || !edit.newText.isWellFormed()) {
       return refuse('invalidArguments', `${name} holds half of a surrogate pair.`);
     }
-    const spellings = findMatches(draft, edit, lineEnds, MOST_LINES_NAMED + 1);
+    if (effort.slow > MOST_SLOW_SEARCH) {
+      const message = `The edits search more than ${MOST_SLOW_SEARCH} characters of repetitive text.`;
+      return refuse('tooLarge', message, `Send at most ${index} of them in one call.`);
+    }
+    if (index % MANY_EDITS === 0 && manySingleEdits(edits, index)) draft.divide();
+    const spellings = findMatches(draft, edit, lineEnds, effort);
     const count = spellings.reduce((sum, { starts }) => sum + starts.length, 0);
     if (count === 0) return notFound(name, draft.slice(), edit.oldText);
     if (count > 1 && !edit.replaceAll) return ambiguous(name, draft.slice(), spellings);
@@ -48,6 +61,11 @@ export function applyEdits(
   }
   const result = draft.slice();
   return text.startsWith(BOM) && !result.startsWith(BOM) ? BOM + result : result;
+}
+
+function manySingleEdits(edits: readonly Edit[], from: number): boolean {
+  const next = edits.slice(from, from + MANY_EDITS);
+  return next.length === MANY_EDITS && !next.some(({ replaceAll }) => replaceAll);
 }
 
 /** The note's main line end first, then any other that it mixes in. */
@@ -72,8 +90,8 @@ function notFound(name: string, text: string, oldText: string): TextRefused {
 
 function ambiguous(name: string, text: string, spellings: Spelling[]): TextRefused {
   const starts = spellings.flatMap((spelling) => spelling.starts).sort((a, b) => a - b);
-  const lines = [...new Set(lineNumbers(text, starts.slice(0, MOST_LINES_NAMED)))];
-  const times = starts.length > MOST_LINES_NAMED ? `over ${MOST_LINES_NAMED}` : starts.length;
+  const lines = [...new Set(lineNumbers(text, starts.slice(0, MOST_MATCHES_NAMED)))];
+  const times = starts.length > MOST_MATCHES_NAMED ? `over ${MOST_MATCHES_NAMED}` : starts.length;
   return refuse(
     'editAmbiguous',
     `${name} matches ${times} times, at line${lines.length > 1 ? 's' : ''} ${lines.join(', ')}.`,

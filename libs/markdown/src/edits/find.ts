@@ -2,12 +2,18 @@
 const LONGEST_NATIVE_NEEDLE = 64;
 const FALSE_STARTS = 16;
 
+/** Counts the characters that had to be searched the slow way. */
+export interface Effort {
+  slow: number;
+}
+
 /** Where `needle` starts, at most `most` times. Matches may overlap only if `overlapping`. */
 export function findAll(
   text: string,
   needle: string,
   most: number,
   overlapping: boolean,
+  effort: Effort,
 ): number[] {
   const head = needle.slice(0, LONGEST_NATIVE_NEEDLE);
   const found: number[] = [];
@@ -17,6 +23,7 @@ export function findAll(
       if (found.push(at) === most) break;
       at += overlapping ? 1 : needle.length;
     } else if (++falseStarts > FALSE_STARTS) {
+      effort.slow += text.length;
       return knuthMorrisPratt(text, needle, most, overlapping);
     } else at++;
   }

@@ -1,6 +1,6 @@
 import { withLineEnds, type Range } from '../text';
 import type { Draft } from './draft';
-import { findAll } from './find';
+import { findAll, type Effort } from './find';
 
 export interface Edit {
   oldText: string;
@@ -13,12 +13,14 @@ export interface Spelling extends Edit {
   starts: number[];
 }
 
-/** Without `replaceAll`, stops after `most` matches of a spelling. */
+export const MOST_MATCHES_NAMED = 20;
+
+/** Without `replaceAll`, stops once there are more matches than a refusal would name. */
 export function findMatches(
   draft: Draft,
   edit: Edit,
   lineEnds: string[],
-  most: number,
+  effort: Effort,
 ): Spelling[] {
   const spellings = lineEnds
     .map((lineEnd) => ({
@@ -28,18 +30,24 @@ export function findMatches(
     .filter(
       ({ oldText }, index, all) => all.findIndex((each) => each.oldText === oldText) === index,
     );
-  const { from, to } = draft.around(spellings.map(({ oldText }) => oldText));
-  const text = draft.slice(from, to);
 
   return spellings.map((spelling) => {
     const { oldText } = spelling;
+    const { from, to } = draft.around(oldText);
+    const text = draft.slice(from, to);
     // The second half of a CRLF is not a line end of its own.
     const starts =
       lineEnds.length > 1 && oldText.startsWith('\n')
-        ? findAll(text, oldText, Infinity, false).filter((at) =>
+        ? findAll(text, oldText, Infinity, false, effort).filter((at) =>
             at > 0 ? text[at - 1] !== '\r' : from === 0,
           )
-        : findAll(text, oldText, edit.replaceAll ? Infinity : most, !edit.replaceAll);
+        : findAll(
+            text,
+            oldText,
+            edit.replaceAll ? Infinity : MOST_MATCHES_NAMED + 1,
+            !edit.replaceAll,
+            effort,
+          );
     return { ...spelling, starts: from === 0 ? starts : starts.map((at) => from + at) };
   });
 }
