@@ -1,4 +1,14 @@
 export * from './answers';
+export * from './commands';
+export { decide } from './decide/decide';
+export * from './decide/facts';
+export * from './events';
+export * from './key';
 export * from './limits';
+export * from './not-found';
+export * from './note-state';
+export * from './parse-proposal';
 export * from './proposal';
 export * from './refusal';
+export * from './schedule';
+export { inspect, staleRefusal } from './staleness';

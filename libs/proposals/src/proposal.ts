@@ -55,3 +55,19 @@ export function summarize(proposal: Proposal): ProposalSummary {
   const { id, agentLabel, tool, timestamp, operation, path, newPath, reason } = proposal;
   return { id, agentLabel, tool, timestamp, operation, path, newPath, reason };
 }
+
+/** The index of the first of `sorted` that is newer than `position`. */
+export function positionAfter(sorted: readonly Position[], position: Position): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (oldestFirst(sorted[middle] as Position, position) <= 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function sameChange(a: Change, b: Change): boolean {
+  const fields = ['operation', 'path', 'newPath', 'before', 'after'] as const;
+  return fields.every((field) => a[field] === b[field]);
+}

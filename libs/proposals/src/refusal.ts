@@ -50,6 +50,8 @@ export function refuse<Code extends RefusalCode>(
   return { error: hint === undefined ? { code, message } : { code, message, hint } };
 }
 
-export function isRefused(value: unknown): value is Refused {
+export function isRefused(
+  value: unknown,
+): value is { error: Omit<Refusal, 'holder' | 'expiresAt'> } {
   return typeof value === 'object' && value !== null && 'error' in value;
 }

@@ -1,0 +1,90 @@
+import type { Edit, FrontmatterChange } from '#markdown';
+import type {
+  Accepted,
+  KeyMode,
+  LockAnswer,
+  OnConflict,
+  ReconcileResult,
+  Rejected,
+  ScheduleAnswer,
+  WriteAnswer,
+} from './answers';
+import type { Position } from './proposal';
+
+/** A call of one of the six writing tools. Its paths are as the agent spelled them. */
+export type WriteCall = { path: string } & (
+  | { tool: 'write_note'; content: string }
+  | { tool: 'apply_edits'; edits: Edit[] }
+  | { tool: 'append_to_note'; content: string; heading?: string }
+  | ({ tool: 'update_frontmatter' } & FrontmatterChange)
+  | { tool: 'move_note'; newPath: string }
+  | { tool: 'delete_note' }
+);
+
+export interface WriteRequest {
+  agentLabel: string;
+  call: WriteCall;
+  reason?: string;
+  ifVersion?: string;
+  amend?: string;
+}
+
+/** How far a reconcile pass has come. It ends at `last`, and so never meets its own re-issues. */
+export interface PassCursor {
+  done: Position;
+  last: Position;
+}
+
+export interface PassSlice {
+  results: ReconcileResult[];
+  /** Present if the pass goes on: send the command again with it. */
+  cursor?: PassCursor;
+}
+
+export interface ScheduleRequest {
+  every?: string;
+  cron?: string;
+  timezone?: string;
+  onConflict?: OnConflict;
+}
+
+export type Command =
+  | ({ type: 'propose' } & WriteRequest)
+  | ({ type: 'writeLive' } & WriteRequest)
+  | { type: 'withdraw'; agentLabel: string; id: string }
+  | { type: 'accept'; id: string; overrideLock?: boolean }
+  | { type: 'reject'; id: string }
+  | {
+      type: 'reconcile';
+      agentLabel?: string;
+      ids?: string[];
+      onConflict: OnConflict;
+      cursor?: PassCursor;
+    }
+  | { type: 'runSchedule'; label: string; cursor?: PassCursor }
+  | { type: 'lock'; holder: string; path: string; ttlSeconds?: number }
+  | { type: 'unlock'; holder: string; path: string }
+  | { type: 'createKey'; label: string; mode: KeyMode; hash: string }
+  | { type: 'rotateKey'; label: string; hash: string }
+  | { type: 'revokeKey'; label: string }
+  | ({ type: 'setSchedule'; label: string } & ScheduleRequest)
+  | { type: 'removeSchedule'; label: string };
+
+export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
+
+export interface Answers {
+  propose: WriteAnswer;
+  writeLive: WriteAnswer;
+  withdraw: { id: string; status: 'withdrawn' };
+  accept: Accepted;
+  reject: Rejected;
+  reconcile: PassSlice;
+  runSchedule: PassSlice;
+  lock: LockAnswer;
+  unlock: LockAnswer;
+  createKey: { label: string; mode: KeyMode };
+  rotateKey: { label: string; mode: KeyMode };
+  revokeKey: { label: string; status: 'revoked' };
+  setSchedule: ScheduleAnswer;
+  removeSchedule: { label: string; schedule: null };
+}

@@ -1,0 +1,97 @@
+import type { OnConflict, ReconcileResult } from '../answers';
+import type { CommandOf, PassCursor, PassSlice } from '../commands';
+import type { StateEvent } from '../events';
+import { oldestFirst, type Position, positionAfter, type Proposal, sameChange } from '../proposal';
+import { isDue } from '../schedule';
+import { inspect } from '../staleness';
+import { carry } from './carry';
+import type { Decision, Facts } from './facts';
+import { resolved } from './resolve';
+
+/** A pass is a series of commands, each this small, so that other commands get in between. */
+const SLICE = { proposals: 200, events: 40, characters: 500_000 };
+
+type Pass = Omit<CommandOf<'reconcile'>, 'type'>;
+
+export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
+  const chosen = pass.ids && new Set(pass.ids);
+  const all = facts.pending(pass.agentLabel);
+  const queue = chosen ? all.filter(({ id }) => chosen.has(id)) : all;
+  const last = pass.cursor?.last ?? queue.at(-1);
+  const events: StateEvent[] = [];
+  const results: ReconcileResult[] = [];
+  if (!last) return { events, answer: { results } };
+
+  const start = pass.cursor ? positionAfter(queue, pass.cursor.done) : 0;
+  let characters = 0;
+  let done: Position | undefined;
+  for (const next of queue.slice(start, start + SLICE.proposals)) {
+    if (oldestFirst(next, last) > 0) return { events, answer: { results } };
+    const proposal = facts.proposal(next.id);
+    if (proposal) results.push(reconcileOne(proposal, pass.onConflict, facts, events));
+    characters += (proposal?.before?.length ?? 0) + (proposal?.after?.length ?? 0);
+    done = next;
+    if (events.length >= SLICE.events || characters >= SLICE.characters) break;
+  }
+  const cursor = done && oldestFirst(done, last) < 0 ? cursorOf(done, last) : undefined;
+  return { events, answer: { results, cursor } };
+}
+
+function cursorOf(done: Position, last: Position): PassCursor {
+  const position = ({ timestamp, id }: Position): Position => ({ timestamp, id });
+  return { done: position(done), last: position(last) };
+}
+
+/** Adds what is to happen to one proposal to `events`. */
+function reconcileOne(
+  proposal: Proposal,
+  onConflict: OnConflict,
+  facts: Facts,
+  events: StateEvent[],
+): ReconcileResult {
+  const { id, path, agentLabel } = proposal;
+  const inspection = inspect(proposal, facts);
+  const { staleReason } = inspection;
+  if (!staleReason) return { id, path, outcome: 'kept' };
+
+  const carried = carry(proposal, inspection);
+  if (carried === 'conflict' && onConflict === 'keep') {
+    return { id, path, outcome: 'kept', staleReason };
+  }
+  if (typeof carried === 'string') {
+    events.push(resolved(proposal));
+    if (carried === 'conflict') return { id, path, outcome: 'withdrawn', staleReason };
+    return { id, path, outcome: carried };
+  }
+
+  const twin = events
+    .flatMap((event) => (event.type === 'proposalFiled' ? [event.proposal] : []))
+    .find((other) => other.agentLabel === agentLabel && sameChange(other, carried));
+  let newId = twin?.id ?? facts.identicalTo(carried, agentLabel);
+  if (newId === undefined) {
+    const reissued = { ...proposal, ...carried, ...facts.stamp() } as Proposal;
+    events.push({ type: 'proposalFiled', proposal: reissued });
+    newId = reissued.id;
+  }
+  events.push(resolved(proposal));
+  return { id, path, outcome: 'reissued', newId };
+}
+
+/** A run that is not due does nothing, so runs that queued up during an outage count as one. */
+export function runSchedule(
+  { label, cursor }: CommandOf<'runSchedule'>,
+  facts: Facts,
+): Decision<PassSlice> {
+  const key = facts.key(label);
+  if (!key?.schedule || (!cursor && !isDue(key.schedule, facts.now))) {
+    return { events: [], answer: { results: [] } };
+  }
+  const { onConflict } = key.schedule;
+  const slice = reconcile({ agentLabel: key.label, onConflict, cursor }, facts);
+  if (cursor) return slice;
+  const schedule = { ...key.schedule, lastRunAt: new Date(facts.now).toISOString() };
+  return {
+    ...slice,
+    events: [...slice.events, { type: 'scheduleRan', key: { ...key, schedule } }],
+  };
+}
