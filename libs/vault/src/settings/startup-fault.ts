@@ -5,17 +5,22 @@ export const STARTUP_FAULT_EXIT_CODE = 78;
 export class StartupFault extends Error {}
 
 /** Runs a server process: `start` resolves to the function that stops it on SIGINT or SIGTERM. */
-export function runService(name: string, start: () => Promise<() => Promise<void>>): void {
+export function runService(
+  name: string,
+  start: (stopping: AbortSignal) => Promise<() => Promise<void>>,
+): void {
   const fail = (fault: unknown): never => {
     const expected = fault instanceof StartupFault;
     console.error(`lettuce ${name}:`, expected ? fault.message : fault);
     process.exit(expected ? STARTUP_FAULT_EXIT_CODE : 1);
   };
-  const started = start().catch(fail);
-  let stopping: Promise<never> | undefined;
+  const stopping = new AbortController();
+  const started = start(stopping.signal).catch(fail);
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => {
-      stopping ??= started.then((stop) => stop()).then(() => process.exit(0), fail);
+      if (stopping.signal.aborted) return;
+      stopping.abort();
+      started.then((stop) => stop()).then(() => process.exit(0), fail);
     });
   }
 }

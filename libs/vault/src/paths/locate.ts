@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import { foldName, isTextFile } from '#markdown';
+import { isRefused, LIMITS, type NoteState, type Obstacle, type Refusal } from '#proposals';
+import { isMissing, statsOf } from '../read-file';
+import { badName, splitPath } from './path-rules';
+
+export type Location = Exclude<NoteState, { kind: 'present' }> | { kind: 'file'; path: string };
+
+/** Finds what a path means on disk, without following a symlink or reading a file. */
+export class Locator {
+  /** Where the disk ignores case, a file's existence says nothing of how its name is spelled. */
+  private ignoresCase?: boolean;
+
+  constructor(private readonly root: string) {}
+
+  /** `vacated` is a file to leave out of account: the source of a move. */
+  locate(given: string, vacated?: string): Location {
+    const parts = splitPath(given, this.root);
+    if (isRefused(parts)) return { kind: 'notAllowed', path: given, error: parts.error };
+    const name = parts.pop();
+    if (name === undefined || /[/\\]$/.test(given)) {
+      return obstacle('notAllowed', given, `${JSON.stringify(given)} does not name a note.`);
+    }
+    const fileName = isTextFile(name) ? name : `${name}.md`;
+    const keepsName = vacated?.split('/').at(-1) === fileName;
+    const nameFault = keepsName ? undefined : (badName(name) ?? badName(fileName));
+
+    let folder = '';
+    for (const [depth, part] of parts.entries()) {
+      const found = this.entry(folder, part);
+      if (found?.kind === 'folder') {
+        folder = `${found.path}/`;
+        continue;
+      }
+      const missing = parts.slice(depth);
+      const path = folder + [...missing, fileName].join('/');
+      if (!found) return absent(path, missing.map(badName).find(Boolean) ?? nameFault);
+      if (found.kind === 'file') return obstacle('occupied', path, `${found.path} is no folder.`);
+      return { ...found, path, kind: found.kind === 'symlink' ? 'notAllowed' : found.kind };
+    }
+
+    const bare = name === fileName ? undefined : this.entry(folder, name);
+    const isExact = bare?.path === folder + name && ['file', 'symlink'].includes(bare.kind);
+    const found = isExact ? bare : this.entry(folder, fileName, vacated);
+    if (!found) return absent(folder + fileName, nameFault);
+    if (found.kind !== 'folder') return found;
+    return obstacle('occupied', found.path, `${found.path} is a folder, not a note.`);
+  }
+
+  private entry(folder: string, name: string, vacated?: string): Entry | undefined {
+    const names = this.namesLike(folder, name).filter((other) => folder + other !== vacated);
+    if (names.length > 1) {
+      const all = names.map((other) => folder + other).join(', ');
+      return obstacle('occupied', folder + name, `${folder + name} could mean any of: ${all}.`);
+    }
+    const path = folder + names[0];
+    const stats = names.length === 1 ? statsOf(`${this.root}/${path}`) : undefined;
+    if (!stats) return undefined;
+    if (stats.isSymbolicLink()) {
+      return obstacle('symlink', path, `${path} is a symlink, and Lettuce never follows one.`);
+    }
+    return stats.isDirectory() ? { kind: 'folder', path } : { kind: 'file', path };
+  }
+
+  /** The exact name if it exists, else all that differ from it only in case or composition. */
+  private namesLike(folder: string, name: string): string[] {
+    if (this.existsAsSpelled(`${this.root}/${folder}${name}`)) return [name];
+    const folded = foldName(name);
+    const like = namesIn(`${this.root}/${folder}`).filter((other) => foldName(other) === folded);
+    return like.includes(name) ? [name] : like.sort();
+  }
+
+  private existsAsSpelled(file: string): boolean {
+    const stats = statsOf(file);
+    if (!stats) return false;
+    if (process.platform === 'darwin') {
+      return !stats.isSymbolicLink() && fs.realpathSync.native(file) === file;
+    }
+    if (this.ignoresCase === undefined && statsOf(`${this.root}/.lettuce`)) {
+      this.ignoresCase = statsOf(`${this.root}/.LETTUCE`) !== undefined;
+    }
+    return this.ignoresCase === false;
+  }
+}
+
+type Blocked = Extract<NoteState, { error: Refusal }>;
+type Entry = Blocked | { kind: 'file'; path: string } | { kind: 'folder'; path: string };
+
+function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch (error) {
+    if (isMissing(error)) return [];
+    throw error;
+  }
+}
+
+function absent(path: string, nameFault?: Refusal): Location {
+  if (Buffer.byteLength(path) <= LIMITS.pathBytes) {
+    return { kind: 'absent', path, badName: nameFault };
+  }
+  return obstacle('notAllowed', path, 'With .md, the path passes the limit of 1,024 bytes.');
+}
+
+function obstacle(kind: Obstacle, path: string, message: string): Blocked {
+  return { kind, path, error: { code: 'invalidPath', message } };
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import type fs from 'node:fs';
+import { isTextFile } from '#markdown';
+import type { NoteState, Notes, Refusal } from '#proposals';
+import { readFile } from '../read-file';
+import { type Location, Locator } from './locate';
+
+export type NoteOnDisk =
+  | Exclude<NoteState, { kind: 'present' }>
+  | (Extract<NoteState, { kind: 'present' }> & { stats: fs.BigIntStats });
+
+/** Reads notes from the disk, afresh on every call. */
+export class NoteFiles implements Notes {
+  private readonly locator: Locator;
+
+  constructor(private readonly root: string) {
+    this.locator = new Locator(root);
+  }
+
+  locate(path: string): Location {
+    return this.locator.locate(path);
+  }
+
+  note(path: string): NoteOnDisk {
+    return this.read(this.locator.locate(path));
+  }
+
+  destination(newPath: string, source: string): NoteOnDisk {
+    return this.read(this.locator.locate(newPath, source));
+  }
+
+  private read(location: Location): NoteOnDisk {
+    if (location.kind !== 'file') return location;
+    const { path } = location;
+    const unreadable = (code: Refusal['code'], why: string): NoteOnDisk => ({
+      kind: 'unreadable',
+      path,
+      error: { code, message: `${path} ${why}.` },
+    });
+    if (!isTextFile(path)) return unreadable('unsupportedFile', 'is an attachment, not a note');
+    const reading = readFile(`${this.root}/${path}`);
+    switch (reading.kind) {
+      case 'text': {
+        const { text, bytes, stats } = reading;
+        return { kind: 'present', path, text, stats, version: digestOf(bytes) };
+      }
+      case 'missing':
+        return { kind: 'absent', path };
+      case 'notAFile':
+        return unreadable('unsupportedFile', 'is not a regular file');
+      case 'notUtf8':
+        return unreadable('unsupportedFile', 'is not valid UTF-8, and editing it would lose bytes');
+      case 'tooLarge':
+        return unreadable('tooLarge', 'is larger than the limit of 5 MiB');
+    }
+  }
+}
+
+/** 128 bits of SHA-256. */
+export function digestOf(content: Buffer | string): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+}

@@ -1,0 +1,51 @@
+import { type Refused, refuse } from '#proposals';
+import { Layout } from './layout';
+import { NoteFiles } from './paths/note-files';
+import { ProposalFiles } from './proposals/proposal-files';
+import { statsOf } from './read-file';
+import { IndexReader } from './search';
+import { StateFiles } from './state/state-files';
+
+/** Everything that can be read of one vault. Nothing here writes. */
+export class Vault {
+  readonly layout: Layout;
+  readonly notes: NoteFiles;
+  readonly proposals: ProposalFiles;
+  readonly state: StateFiles;
+  readonly index: IndexReader;
+  private readonly identity?: string;
+
+  constructor(root: string, stateDir: string, onIndexDamage: () => void) {
+    this.layout = new Layout(root, stateDir);
+    this.notes = new NoteFiles(root);
+    this.proposals = new ProposalFiles(this.layout);
+    this.state = new StateFiles(this.layout);
+    this.index = new IndexReader({ root, stateDir, onDamage: onIndexDamage });
+    this.identity = identityOf(root);
+  }
+
+  /** False once the folder is gone, or another stands in its place, as a bare mount point does. */
+  isPresent(): boolean {
+    try {
+      return !!statsOf(this.layout.own) || identityOf(this.layout.root) === this.identity;
+    } catch {
+      return false;
+    }
+  }
+
+  /** The refusal for any request while the vault is not present. */
+  absence(): Refused | undefined {
+    if (this.isPresent()) return undefined;
+    return refuse(
+      'unavailable',
+      "The vault's folder is missing: it was moved, deleted or unmounted.",
+      'Put it back, and Lettuce carries on.',
+    );
+  }
+}
+
+/** With the creation time, since a folder that is made anew often gets the old one's inode. */
+function identityOf(folder: string): string | undefined {
+  const stats = statsOf(folder);
+  return stats && `${stats.dev}:${stats.ino}:${stats.birthtimeNs}`;
+}
