@@ -1,0 +1,123 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue } from 'bullmq';
+import { Redis, type RedisOptions } from 'ioredis';
+import { type Envelope, QUEUE_PREFIX } from './contract';
+
+export const RECONNECT_DELAY_MS = 100;
+
+export type Address = Pick<
+  RedisOptions,
+  'host' | 'port' | 'path' | 'db' | 'username' | 'password' | 'tls'
+>;
+
+export function addressOf(redisUrl: string): Address {
+  const url = new URL(redisUrl);
+  const username = decodeURIComponent(url.username) || undefined;
+  const password =
+    decodeURIComponent(url.password) || url.searchParams.get('password') || undefined;
+  const db = Number(url.searchParams.get('db') ?? 0);
+  if (url.protocol === 'unix:') {
+    return { path: decodeURIComponent(url.pathname), username, password, db };
+  }
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const isName = !/^[\d.]+$|:/.test(host);
+  const tls = url.protocol === 'rediss:' ? { servername: isName ? host : undefined } : undefined;
+  const port = Number(url.port || 6379);
+  return { host, port, username, password, tls, db: Number(url.pathname.slice(1)) || db };
+}
+
+/** What runs on one set of connections, from when they open until any of them ends. */
+export interface Session {
+  /** Opens a connection that never queues, resends or reconnects: a command fails instead. */
+  connect(options?: RedisOptions): Promise<Redis>;
+  openQueue(redis: Redis): Promise<Queue<Envelope>>;
+  /** Ends the session; a new one follows. */
+  end(): void;
+  ended: AbortSignal;
+}
+
+/**
+ * Runs `start` on new connections, and again whenever they are lost. Whatever it sets up in
+ * Redis is therefore set up again after a restart of Redis, and nothing sent before is resent.
+ */
+export class RedisLink {
+  /** Why there is no session, if the last attempt failed. */
+  fault?: string;
+  private readonly closed = new AbortController();
+
+  constructor(
+    private readonly address: Address,
+    private readonly vaultId: string,
+  ) {}
+
+  async run(start: (session: Session) => Promise<void>): Promise<void> {
+    while (!this.closed.signal.aborted) {
+      const ending = new AbortController();
+      const end = (): void => ending.abort();
+      const ended = once(ending.signal, 'abort');
+      this.closed.signal.addEventListener('abort', end, { signal: ending.signal });
+      try {
+        await start({
+          connect: (options) => this.connect(ending, options),
+          openQueue: (redis) => this.openQueue(redis, ending.signal),
+          end,
+          ended: ending.signal,
+        });
+        this.report(undefined);
+        await ended;
+      } catch (error) {
+        end();
+        this.report((error as Error).message);
+      }
+      await sleep(RECONNECT_DELAY_MS);
+    }
+  }
+
+  close(): void {
+    this.closed.abort();
+  }
+
+  private async connect(ending: AbortController, options?: RedisOptions): Promise<Redis> {
+    ending.signal.throwIfAborted();
+    const redis = new Redis({
+      ...this.address,
+      lazyConnect: true,
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      maxRetriesPerRequest: null,
+      retryStrategy: () => null,
+      connectTimeout: 3000,
+      keepAlive: 10_000,
+      ...options,
+    });
+    let cause: Error | undefined;
+    redis.on('error', (error) => (cause ??= error));
+    redis.once('end', () => ending.abort());
+    ending.signal.addEventListener('abort', () => redis.disconnect());
+    await redis.connect().catch((error: Error) => Promise.reject(cause ?? error));
+    return redis;
+  }
+
+  private async openQueue(connection: Redis, ended: AbortSignal): Promise<Queue<Envelope>> {
+    ended.throwIfAborted();
+    const queue = new Queue<Envelope>(this.vaultId, {
+      connection,
+      prefix: QUEUE_PREFIX,
+      // Nobody reads BullMQ's own event stream. It gets job ids and names, never data or results.
+      streams: { events: { maxLen: 1 } },
+    });
+    queue.on('error', () => {});
+    ended.addEventListener('abort', () => void queue.close().catch(() => {}));
+    await queue.waitUntilReady();
+    return queue;
+  }
+
+  /** Says once what is wrong, unless Redis is merely not up yet in the first second. */
+  private report(fault: string | undefined): void {
+    const starting = process.uptime() < 3 && /ENOENT|ECONNREFUSED/.test(fault ?? '');
+    if (fault === this.fault || starting || this.closed.signal.aborted) return;
+    console.error(fault ? `Cannot use Redis (${fault}); trying on.` : 'Redis is back.');
+    this.fault = fault;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Command, Health } from '#proposals';
+
+/** The data of one job. The job's id is the command's id. */
+export interface Envelope {
+  id: string;
+  command: Command;
+  /** Milliseconds since the epoch. The worker does not start the command after it. */
+  deadline: number;
+  /** The channel on which the gateway that sent it waits. A scheduled run has none. */
+  replyTo?: string;
+}
+
+/**
+ * Answers are published rather than stored as a job's result, so that nothing of a proposal
+ * stays in Redis once its job is done.
+ */
+export interface Reply {
+  id: string;
+  /** The command's answer, or a `Refused`. */
+  answer: object;
+  /** Proposals that the command filed or resolved, so that this gateway lists them at once. */
+  touched: string[];
+}
+
+export type WorkerStatus = Pick<Health, 'indexProgress' | 'writeMethod' | 'problems'> & {
+  index: Health['index'];
+  /** False while a fault makes the worker refuse commands. */
+  serving: boolean;
+};
+
+/** Patterns on the Nest transport. */
+export const ANNOUNCEMENTS = 'announcements';
+export const STATUS = 'status';
+export const REPAIR_INDEX = 'repairIndex';
+
+export const QUEUE_PREFIX = 'lettuce';
+
+/** Every job is removed as it ends, with its data. */
+export const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true } as const;
+
+export function channelOf(vaultId: string, name: string): string {
+  return `${QUEUE_PREFIX}:${vaultId}:${name}`;
+}

@@ -1,0 +1,87 @@
+import { ClientRedis, type MessageHandler, ServerRedis } from '@nestjs/microservices';
+import type { Redis } from 'ioredis';
+import { type Address, RECONNECT_DELAY_MS } from './connection';
+import { channelOf } from './contract';
+
+type TransportOptions = ConstructorParameters<typeof ClientRedis>[0];
+
+/** Without `retryAttempts`, Nest's transport gives up for good on the first lost connection. */
+function optionsFor(address: Address): TransportOptions {
+  return {
+    ...address,
+    retryAttempts: Infinity,
+    retryDelay: RECONNECT_DELAY_MS,
+    // Nest leaves some commands' promises unhandled, so they must wait rather than fail.
+    maxRetriesPerRequest: null,
+  } as TransportOptions;
+}
+
+/** Nest's Redis server, on one vault's channels, and able to start before Redis does. */
+export class VaultServer extends ServerRedis {
+  constructor(
+    address: Address,
+    private readonly vaultId: string,
+  ) {
+    super(optionsFor(address));
+  }
+
+  override addHandler(pattern: string, handler: MessageHandler, isEvent?: boolean): void {
+    super.addHandler(channelOf(this.vaultId, pattern), handler, isEvent);
+  }
+
+  /** The stock method subscribes only if its very first attempt to connect succeeds. */
+  override start(callback?: () => void): void {
+    const [publisher, subscriber] = this.unwrap<[Redis, Redis]>();
+    for (const redis of [publisher, subscriber]) redis.connect().catch(() => {});
+    subscriber.once('ready', () => this.bindEvents(subscriber, publisher));
+    callback?.();
+  }
+
+  /** Messages sent while the connection was down are lost. Call this once listening. */
+  onReconnect(listener: () => void): void {
+    const [, subscriber] = this.unwrap<[Redis, Redis]>();
+    subscriber.on('ready', listener);
+  }
+
+  /** `RedisLink` reports an outage once; this would on every attempt. */
+  override registerErrorListener(redis: Redis): void {
+    redis.on('error', () => {});
+  }
+
+  /** The stock method sends QUIT, and waits for ever if Redis is down. */
+  override close(): Promise<void> {
+    this.isManuallyClosed = true;
+    for (const redis of this.unwrap<[Redis, Redis]>()) redis.disconnect();
+    return Promise.resolve();
+  }
+}
+
+/** Nest's Redis client, on one vault's channels. While Redis is down, it fails at once. */
+export class VaultClient extends ClientRedis {
+  constructor(
+    address: Address,
+    private readonly vaultId: string,
+  ) {
+    super(optionsFor(address));
+    this.connect().catch(() => {});
+  }
+
+  /** Sends an event to whoever listens now. One that cannot be sent is dropped. */
+  tell(pattern: string, data: object): void {
+    this.emit(pattern, data).subscribe({ error: () => {} });
+  }
+
+  protected override normalizePattern(pattern: string): string {
+    return channelOf(this.vaultId, pattern);
+  }
+
+  override registerErrorListener(redis: Redis): void {
+    redis.on('error', () => {});
+  }
+
+  override close(): Promise<void> {
+    this.isManuallyClosed = true;
+    for (const redis of this.unwrap<[Redis, Redis]>()) redis.disconnect();
+    return Promise.resolve();
+  }
+}
