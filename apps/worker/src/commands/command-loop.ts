@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import { decide, isRefused, refuse, type Refused } from '#proposals';
+import type { Envelope } from '#queue';
+import type { Vault } from '#vault';
+import { type Entry, type Move, writesOf } from '../event-log/entry';
+import { proposalAnnouncements } from '../projections/projections';
+import type { Rescue } from '../write-path/second-look';
+import { answerOf, Applier, type ApplierParts } from './applier';
+import { DiskFacts } from './disk-facts';
+import { answerLost, interrupted, notApplied, poisonous, tooLate } from './failures';
+import { Recovery } from './recovery';
+
+/** A command that has brought the worker down this often is refused. */
+const MOST_CRASHES = 3;
+const MOST_NOTICES = 20;
+
+export interface Handled {
+  answer: object;
+  touched: string[];
+  /** True if the log has no trace of the command, so that a second delivery would run it. */
+  unrecorded?: boolean;
+}
+
+/** Runs commands one at a time: decide, append, project, answer. Later, `tidy` erases. */
+export class CommandLoop {
+  /** Things that happened unasked and that the person should hear of. */
+  readonly notices: string[] = [];
+  readonly recovery: Recovery;
+  private readonly facts: DiskFacts;
+  private readonly applier: Applier;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly parts: ApplierParts,
+    private readonly holdLock: () => boolean,
+  ) {
+    this.facts = new DiskFacts(vault);
+    this.applier = new Applier(parts);
+    this.recovery = new Recovery(parts, this.applier, this.rescued, this.notice);
+  }
+
+  /** `earlierStarts` counts the times that this job was begun and never ended. */
+  handle(envelope: Envelope, earlierStarts = 0): Promise<Handled> {
+    return this.inTurn(() => this.run(envelope, earlierStarts));
+  }
+
+  /** Finishes what the log says is unfinished. A fault is kept in `recovery.fault`. */
+  recover(): Promise<void> {
+    return this.inTurn(async () => {
+      if (!this.obstacle()) await this.recovery.run();
+    }).catch(() => {});
+  }
+
+  /** Takes the second look at displaced files, and erases what is safely in the files. */
+  tidy(): void {
+    const { log, secondLook, now } = this.parts;
+    if (this.obstacle()) return;
+    const inUse = (entry: Entry): boolean =>
+      entry.outcome !== 'setAside' &&
+      (this.recovery.isNeeded() || writesOf(entry).some(({ step }) => secondLook.isWatching(step)));
+    try {
+      secondLook.settle(now(), this.rescued);
+    } finally {
+      log.erase(now(), inUse);
+    }
+  }
+
+  /** Resolves once the commands in hand are done. */
+  idle(): Promise<void> {
+    return this.inTurn(() => Promise.resolve());
+  }
+
+  private async run(envelope: Envelope, earlierStarts: number): Promise<Handled> {
+    const { log, now } = this.parts;
+    const id = { command: envelope.id, deadline: envelope.deadline };
+    let entry: Entry;
+    try {
+      const obstacle = this.obstacle();
+      if (obstacle) return this.turnAway(envelope, obstacle);
+      await this.recovery.run();
+
+      const known = log.entry(envelope.id);
+      if (known) return handled(known);
+      const outcome = log.outcomeOf(envelope.id);
+      if (outcome !== undefined) return { answer: answerLost(outcome), touched: [] };
+      if (now() > envelope.deadline) {
+        // Past the deadline a receipt is erased, so an earlier start may have been a whole run.
+        return { answer: earlierStarts > 0 ? answerLost(undefined) : tooLate(), touched: [] };
+      }
+
+      const decision =
+        earlierStarts < MOST_CRASHES ? decide(envelope.command, this.facts.at(now())) : poisonous();
+      if (isRefused(decision)) return this.answerOnly(id, decision);
+      if (!decision.write && decision.events.length === 0) {
+        return this.answerOnly(id, decision.answer);
+      }
+      entry = await this.applier.append(id, decision);
+    } catch (fault) {
+      this.recovery.require();
+      return this.turnAway(envelope, notApplied(fault));
+    }
+    try {
+      await this.applier.project(entry);
+      return handled(entry);
+    } catch (fault) {
+      this.recovery.require();
+      return { ...handled(entry), answer: interrupted(fault) };
+    }
+  }
+
+  private answerOnly(id: Pick<Entry, 'command' | 'deadline'>, answer: object): Handled {
+    this.parts.log.receipt(id, isRefused(answer) ? answer.error.code : 'done');
+    return { answer, touched: [] };
+  }
+
+  /** A command that was begun before cannot be told that nothing has happened. */
+  private turnAway({ id }: Envelope, refusal: Refused): Handled {
+    const begun = this.parts.log.entry(id) ?? this.parts.log.outcomeOf(id);
+    return { answer: begun ? answerLost(undefined) : refusal, touched: [], unrecorded: !begun };
+  }
+
+  private obstacle(): Refused | undefined {
+    const absence = this.vault.absence();
+    if (absence || this.holdLock()) return absence;
+    return refuse('unavailable', 'Another worker has taken the lock on the vault.');
+  }
+
+  private readonly rescued = ({ path, step }: Rescue): void => {
+    this.parts.projections.notesChanged([path]);
+    if (path !== step?.path) return this.notice(`A save that had no other place is in ${path}.`);
+    if (step.kind === 'replace' && step.relinking) this.relinkAgain(step.relinking, path);
+    else
+      console.error(`${JSON.stringify(path)} was saved just as it was changed; the save stands.`);
+  };
+
+  private relinkAgain(move: Move, path: string): void {
+    const id = { command: randomUUID(), deadline: this.parts.now() };
+    this.inTurn(async () => {
+      await this.recovery.run();
+      await this.applier.project(this.applier.appendRelinking(id, move, path));
+    }).catch(() => {
+      this.recovery.require();
+      this.notice(`The links in ${path} to ${move.to} may not have been rewritten.`);
+    });
+  }
+
+  private readonly notice = (text: string): void => {
+    console.error(text.replace(/\p{Cc}/gu, '?'));
+    if (this.notices.push(text) > MOST_NOTICES) this.notices.shift();
+  };
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.last.then(work);
+    this.last = result.catch(() => {});
+    return result;
+  }
+}
+
+function handled(entry: Entry): Handled {
+  return {
+    answer: answerOf(entry),
+    touched: proposalAnnouncements(entry.events).map(({ id }) => id),
+  };
+}

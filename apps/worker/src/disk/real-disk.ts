@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { swapSync } from 'fs-native-extensions';
+import { isMissing } from '#vault';
+import type { Disk } from './disk';
+
+export const realDisk: Disk = {
+  write(file, content, like) {
+    // A private note's new text is never readable by others, not even for a moment.
+    withFile(fs.openSync(file, 'w', like ? 0o600 : 0o666), (descriptor) => {
+      fs.writeFileSync(descriptor, content);
+      if (like) imitate(descriptor, like);
+    });
+  },
+  append: (file, content) => fs.appendFileSync(file, content),
+  sync: (file) => withFile(fs.openSync(file, 'r'), fs.fsyncSync),
+  makeFolder: (folder) => fs.mkdirSync(folder),
+  rename: (from, to) => fs.renameSync(from, to),
+  link: (from, to) => fs.linkSync(from, to),
+  exchange: swapSync,
+  remove(file) {
+    try {
+      fs.unlinkSync(file);
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+    }
+  },
+};
+
+function imitate(descriptor: number, like: fs.BigIntStats): void {
+  const own = fs.fstatSync(descriptor, { bigint: true });
+  if (own.uid !== like.uid || own.gid !== like.gid) {
+    fs.fchownSync(descriptor, Number(like.uid), Number(like.gid));
+  }
+  if (own.mode !== like.mode) fs.fchmodSync(descriptor, Number(like.mode) & 0o7777);
+  if (process.platform === 'darwin') {
+    // macOS moves a file's creation time back to any earlier modification time that it is given.
+    fs.futimesSync(descriptor, own.atime, like.birthtime);
+    fs.futimesSync(descriptor, own.atime, own.mtime);
+  }
+}
+
+function withFile(descriptor: number, use: (descriptor: number) => void): void {
+  try {
+    use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

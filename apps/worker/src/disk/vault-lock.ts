@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import { tryLock } from 'fs-native-extensions';
+import { type Layout, statsOf } from '#vault';
+import type { Disk } from './disk';
+import { makeFolders, replaceDurably } from './durable';
+
+/**
+ * The kernel's lock on `.lettuce/lock`, which alone decides who may write. It is released when
+ * the process ends, however it ends, and never while the process is merely paused.
+ */
+export class VaultLock {
+  private held?: { descriptor: number; inode: bigint };
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly disk: Disk,
+  ) {}
+
+  /**
+   * True if this process holds the lock, taking it if it is free. Asked before every command:
+   * once `.lettuce` has been deleted, a lock on the old file would keep nobody out.
+   */
+  hold(): boolean {
+    if (this.held && statsOf(this.layout.lock)?.ino === this.held.inode) return true;
+    this.release();
+    makeFolders(this.disk, this.layout.own);
+    const descriptor = fs.openSync(this.layout.lock, 'a');
+    if (!tryLock(descriptor)) {
+      fs.closeSync(descriptor);
+      return false;
+    }
+    this.held = { descriptor, inode: fs.fstatSync(descriptor, { bigint: true }).ino };
+    const ignore = `${this.layout.own}/.gitignore`;
+    if (!statsOf(ignore)) replaceDurably(this.disk, ignore, '*\n');
+    return true;
+  }
+
+  release(): void {
+    if (this.held) fs.closeSync(this.held.descriptor);
+    this.held = undefined;
+  }
+}

@@ -1,0 +1,46 @@
+import { type Attribution, type Key, type Lock, sameLabel } from '#proposals';
+import { statsOf, type Vault } from '#vault';
+import type { Disk } from '../disk/disk';
+import { makeFolders, replaceDurably } from '../disk/durable';
+
+/** Writes keys, soft-locks and attribution in the state folder, durably. */
+export class StateStore {
+  constructor(
+    private readonly vault: Vault,
+    private readonly disk: Disk,
+    private readonly now: () => number,
+  ) {}
+
+  setKey(label: string, key: Key | null): void {
+    const others = this.vault.state.keys().filter((other) => !sameLabel(other.label, label));
+    const keys = key ? [...others, key] : others;
+    keys.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+    this.store(this.vault.layout.keys, { keys });
+  }
+
+  setLock(path: string, lock: Lock | null): void {
+    const others = this.vault.state.locks(this.now()).filter((other) => other.path !== path);
+    this.store(this.vault.layout.softLocks, {
+      locks: lock ? [...others, { path, ...lock }] : others,
+    });
+  }
+
+  /** Written in place: a torn file reads as no attribution, until the log is replayed. */
+  setAttribution(path: string, attribution: Attribution | null): void {
+    const { attributions } = this.vault.layout;
+    const file = this.vault.layout.attribution(path);
+    if (!attribution && !statsOf(file)) return;
+    makeFolders(this.disk, attributions);
+    if (attribution) {
+      this.disk.write(file, `${JSON.stringify(attribution)}\n`);
+      this.disk.sync(file);
+    } else {
+      this.disk.remove(file);
+    }
+    this.disk.sync(attributions);
+  }
+
+  private store(file: string, content: object): void {
+    replaceDurably(this.disk, file, `${JSON.stringify(content, null, 2)}\n`);
+  }
+}

@@ -1,0 +1,94 @@
+import { type Job, type Queue, Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
+import { channelOf, type Envelope, QUEUE_PREFIX, type Reply, type Session } from '#queue';
+import type { Vault } from '#vault';
+import type { Handled } from '../commands/command-loop';
+import { Schedules } from './schedules';
+
+/** Only the kernel's lock decides who works, so BullMQ's must never run out under a command. */
+const JOB_LOCK_MS = 24 * 3_600_000;
+/** How soon a Redis that was wiped without a restart is noticed. */
+const WIPE_CHECK_MS = 1000;
+
+export type Handler = (envelope: Envelope, earlierStarts: number) => Promise<Handled>;
+
+/** Takes the vault's commands off the queue, in order, and publishes their answers. */
+export class Consumer {
+  private worker?: Worker<Envelope>;
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly vaultId: string,
+    private readonly handle: Handler,
+  ) {}
+
+  /** Call only while holding the vault's lock: it takes over jobs that another worker began. */
+  async start(session: Session): Promise<void> {
+    const redis = await session.connect();
+    const queue = await session.openQueue(redis);
+    await this.watchForWipe(redis, session);
+    await queue.setGlobalConcurrency(1);
+    await requeueActive(queue);
+    const schedules = new Schedules(queue, this.vault);
+    await schedules.restore();
+    session.ended.throwIfAborted();
+
+    const held = new Map<string | undefined, () => void>();
+    const process = async (job: Job<Envelope>): Promise<void> => {
+      const envelope = schedules.envelopeOf(job);
+      if (!envelope) return;
+      const { answer, touched, unrecorded } = await this.handle(envelope, job.attemptsStarted - 1);
+      await schedules.follow(envelope.command, answer).catch(() => session.end());
+      const reply = (): void =>
+        publish(redis, envelope.replyTo, { id: envelope.id, answer, touched });
+      // Such a command is only sure never to run once its job is gone.
+      if (unrecorded) held.set(job.id, reply);
+      else reply();
+    };
+    const worker = new Worker<Envelope>(this.vaultId, process, {
+      connection: redis,
+      prefix: QUEUE_PREFIX,
+      lockDuration: JOB_LOCK_MS,
+      skipStalledCheck: true,
+      skipLockRenewal: true,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
+    });
+    worker.on('completed', ({ id }) => {
+      held.get(id)?.();
+      held.delete(id);
+    });
+    // A new session sets everything up again, whatever state BullMQ was left in.
+    worker.on('error', () => session.end());
+    session.ended.addEventListener('abort', () => void worker.close(true));
+    this.worker = worker;
+  }
+
+  /** Lets the command in hand finish and be answered, and takes no other. */
+  async stop(): Promise<void> {
+    await this.worker?.close();
+  }
+
+  private async watchForWipe(redis: Redis, session: Session): Promise<void> {
+    const canary = channelOf(this.vaultId, 'canary');
+    await redis.set(canary, '1');
+    const check = async (): Promise<void> => {
+      if (!(await redis.exists(canary).catch(() => 0))) session.end();
+    };
+    session.ended.throwIfAborted();
+    const timer = setInterval(() => void check(), WIPE_CHECK_MS);
+    session.ended.addEventListener('abort', () => clearInterval(timer));
+  }
+}
+
+/** BullMQ would notice a dead worker's job only much later, and run it out of order. */
+async function requeueActive(queue: Queue<Envelope>): Promise<void> {
+  const newestFirst = (await queue.getActive()).reverse();
+  // The token '0' means whichever token holds the job.
+  for (const job of newestFirst) await job.moveToWait('0');
+}
+
+function publish(redis: Redis, channel: string | undefined, reply: Reply): void {
+  // If this fails the gateway has lost Redis too, or soon finds the job gone, and says so.
+  if (channel) redis.publish(channel, JSON.stringify(reply)).catch(() => {});
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import type { Job, Queue, RepeatOptions } from 'bullmq';
+import {
+  type Command,
+  foldLabel,
+  intervalMs,
+  isDue,
+  nextRunAfter,
+  type PassCursor,
+  type PassSlice,
+  type Schedule,
+} from '#proposals';
+import { type Envelope, JOB_OPTIONS } from '#queue';
+import type { Vault } from '#vault';
+
+/** A scheduled run has nobody waiting, and is worth making however late. */
+const RUN_WITHIN_MS = 60_000;
+
+/** Mirrors the keys' schedules, which are the truth, in BullMQ's job schedulers. */
+export class Schedules {
+  /** Agents whose pass is under way. They get no second one beside it. */
+  private readonly running = new Set<string>();
+
+  constructor(
+    private readonly queue: Queue<Envelope>,
+    private readonly vault: Vault,
+  ) {}
+
+  async restore(): Promise<void> {
+    for (const { key } of await this.queue.getJobSchedulers()) {
+      await this.queue.removeJobScheduler(key);
+    }
+    for (const { label, schedule } of this.vault.state.keys()) {
+      if (!schedule) continue;
+      await this.mirror(label);
+      if (isDue(schedule, Date.now())) await this.enqueue(label);
+    }
+  }
+
+  /** The job's command; undefined for a run that is to be passed over. */
+  envelopeOf({ data }: Job<Envelope>): Envelope | undefined {
+    const { command } = data;
+    if (command.type !== 'runSchedule') return data;
+    if (!command.cursor && this.running.has(foldLabel(command.label))) return undefined;
+    return { id: randomUUID(), command, deadline: Date.now() + RUN_WITHIN_MS };
+  }
+
+  /** Does in Redis what follows from a command that has run. */
+  async follow(command: Command, answer: object): Promise<void> {
+    if (command.type === 'runSchedule') {
+      const { cursor } = answer as Partial<PassSlice>;
+      this.running.delete(foldLabel(command.label));
+      if (!cursor) return;
+      this.running.add(foldLabel(command.label));
+      await this.enqueue(command.label, cursor);
+    } else if ('label' in command && command.type !== 'rotateKey') {
+      await this.mirror(command.label);
+    }
+  }
+
+  private async mirror(label: string): Promise<void> {
+    const id = Buffer.from(foldLabel(label)).toString('hex');
+    const schedule = this.vault.state.key(label)?.schedule;
+    await this.queue.removeJobScheduler(id);
+    if (!schedule) return;
+    const template = { name: 'runSchedule', data: runOf(label), opts: JOB_OPTIONS };
+    await this.queue.upsertJobScheduler(id, repeatOptions(schedule), template);
+  }
+
+  private async enqueue(label: string, cursor?: PassCursor): Promise<void> {
+    await this.queue.add('runSchedule', runOf(label, cursor), JOB_OPTIONS);
+  }
+}
+
+/** It gets its id and deadline when it starts. */
+function runOf(label: string, cursor?: PassCursor): Envelope {
+  return { id: '', deadline: 0, command: { type: 'runSchedule', label, cursor } };
+}
+
+function repeatOptions(schedule: Schedule): Omit<RepeatOptions, 'key'> {
+  if ('cron' in schedule) return { pattern: schedule.cron, tz: schedule.timezone };
+  return { every: intervalMs(schedule.every), startDate: nextRunAfter(schedule, Date.now()) };
+}

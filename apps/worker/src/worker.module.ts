@@ -1,0 +1,17 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { Engine } from './engine';
+import { Indexer } from './indexing';
+import { StatusController } from './status.controller';
+
+@Module({ controllers: [StatusController] })
+export class WorkerModule {
+  static with(engine: Engine, indexer: Indexer): DynamicModule {
+    return {
+      module: WorkerModule,
+      providers: [
+        { provide: Engine, useValue: engine },
+        { provide: Indexer, useValue: indexer },
+      ],
+    };
+  }
+}

@@ -1,0 +1,113 @@
+import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
+import { rewriteLinks } from '#markdown';
+import { isRefused } from '#proposals';
+import type { Vault } from '#vault';
+import { storageFault } from '../disk/durable';
+import {
+  type Entry,
+  isRelinking,
+  type Move,
+  type Started,
+  type WriteEvent,
+  writesOf,
+} from '../event-log/entry';
+import type { EventLog } from '../event-log/event-log';
+import type { Indexer } from '../indexing';
+import type { Planner } from './plan';
+import type { Staging } from './staging';
+import type { WritePath } from './write-path';
+
+/** Files that share one append to the log and one sync of each folder. */
+const CHUNK = 100;
+/** How often a file that is being saved is tried again, a little later each time. */
+const ROUNDS = 8;
+const ROUND_WAIT_MS = 10;
+
+/** Rewrites the links to a moved note, each file from its text on disk at that moment. */
+export class Relinking {
+  constructor(
+    private readonly vault: Vault,
+    private readonly indexer: Indexer,
+    private readonly log: EventLog,
+    private readonly staging: Staging,
+    private readonly planner: Planner,
+    private readonly writePath: WritePath,
+  ) {}
+
+  /** Before the move, with the index caught up. */
+  plan(move: Move): WriteEvent[] {
+    const { candidates, unreadable } = this.indexer.affectedByMove(move);
+    return [
+      { type: 'relinkingPlanned', move, paths: [move.to, ...candidates] },
+      { type: 'relinkingSkipped', paths: unreadable.filter((path) => path !== move.from) },
+    ];
+  }
+
+  /** Does what the log says is left. No file is rewritten twice: that could misdirect a link. */
+  async complete(entry: Entry): Promise<void> {
+    const planned = entry.events.find((event) => event.type === 'relinkingPlanned');
+    if (!planned) return;
+    const { rewritten, skipped } = relinkingReport(entry);
+    const done = new Set([...rewritten, ...skipped]);
+    let left = planned.paths.filter((path) => !done.has(path));
+    for (let round = 1; left.length > 0; round += 1) {
+      const again: string[] = [];
+      for (let start = 0; start < left.length; start += CHUNK) {
+        if (start > 0) await yieldToEvents();
+        const chunk = left.slice(start, start + CHUNK);
+        again.push(...this.rewrite(entry, planned.move, chunk, round === ROUNDS));
+      }
+      left = again;
+      if (left.length > 0) await sleep(round * ROUND_WAIT_MS);
+    }
+  }
+
+  /** Returns the files to try again. */
+  private rewrite(entry: Entry, move: Move, paths: string[], isLast: boolean): string[] {
+    const plans = paths.map((path) => ({ path, plan: this.planFile(path, move) }));
+    const pathsWhere = (plan: string): string[] =>
+      plans.filter((each) => each.plan === plan).map(({ path }) => path);
+    const writes = plans.flatMap(({ plan }) => (typeof plan === 'string' ? [] : [plan]));
+    if (writes.length > 0) this.staging.sync();
+    this.log.extend(entry, writes);
+    const verdicts = this.writePath.perform(entry, writes);
+
+    const skipped = pathsWhere('skip');
+    const again = isLast ? [] : pathsWhere('empty');
+    for (const [index, { step }] of writes.entries()) {
+      const verdict = verdicts[index];
+      if (verdict?.type !== 'writeAbandoned') continue;
+      (isLast || verdict.refusal.code === 'storageFailed' ? skipped : again).push(step.path);
+    }
+    if (skipped.length > 0) this.log.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
+    return again;
+  }
+
+  private planFile(path: string, move: Move): Started | 'fine' | 'empty' | 'skip' {
+    try {
+      const note = this.vault.notes.note(path);
+      // A file that had links a moment ago and is blank now is halfway through being saved.
+      const isBlank = note.kind === 'absent' || (note.kind === 'present' && note.text === '');
+      if (isBlank) return path === move.to ? 'fine' : 'empty';
+      if (note.kind !== 'present') return 'skip';
+      const after = rewriteLinks(note, move, this.indexer.filesNamed);
+      if (isRefused(after)) return 'skip';
+      if (after === note.text) return 'fine';
+      return this.planner.relink({ path: note.path, before: note.text, after }, note.stats, move);
+    } catch (fault) {
+      if (storageFault(fault)) return 'skip';
+      throw fault;
+    }
+  }
+}
+
+export function relinkingReport(entry: Entry): { rewritten: string[]; skipped: string[] } {
+  return {
+    rewritten: writesOf(entry)
+      .filter(({ step, verdict }) => isRelinking(step) && verdict?.type === 'writeCommitted')
+      .map(({ step }) => step.path),
+    skipped: entry.events.flatMap((event) =>
+      event.type === 'relinkingSkipped' ? event.paths : [],
+    ),
+  };
+}

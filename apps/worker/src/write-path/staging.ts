@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { digestOf, errorCode, type Layout, readFile, statsOf } from '#vault';
+import type { Disk } from '../disk/disk';
+import { makeFolders } from '../disk/durable';
+
+/** A file as found. It has no digest if it is not readable text. */
+export interface Found {
+  inode: string;
+  digest?: string;
+}
+
+const UNSUPPORTED = ['EINVAL', 'ENOSYS', 'ENOTSUP', 'EOPNOTSUPP', 'EPERM', 'EMLINK'];
+const DRAFT = '.tmp';
+
+/**
+ * `.lettuce/staging`: new text waits here for its place, and displaced files for a second look.
+ * A name is `<random>.<digest>…`, listing the contents that are safe to delete, so that the
+ * folder can be cleared without loss even if the event log is gone.
+ */
+export class Staging {
+  private abilities?: { exchange: boolean; link: boolean };
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly disk: Disk,
+  ) {}
+
+  /** What this file system can do, found by trying. */
+  can(ability: 'exchange' | 'link'): boolean {
+    this.abilities ??= this.probe();
+    return this.abilities[ability];
+  }
+
+  /** Undefined until the file system has been tried. */
+  method(): 'exchange' | 'rename' | undefined {
+    if (!this.abilities) return undefined;
+    return this.abilities.exchange && this.abilities.link ? 'exchange' : 'rename';
+  }
+
+  file(name: string): string {
+    return `${this.layout.staging}/${name}`;
+  }
+
+  /** A name under which any content may be deleted. */
+  draftName(): string {
+    makeFolders(this.disk, this.layout.staging);
+    return randomUUID() + DRAFT;
+  }
+
+  name(...safeDigests: string[]): string {
+    return [randomUUID(), ...safeDigests].join('.');
+  }
+
+  /** Writes and syncs a file. It gets its name only once it is whole. */
+  stage(name: string, text: string, like?: fs.BigIntStats): fs.BigIntStats {
+    const draft = this.file(this.draftName());
+    try {
+      this.disk.write(draft, text, like);
+      this.disk.sync(draft);
+      this.disk.rename(draft, this.file(name));
+    } catch (fault) {
+      this.disk.remove(draft);
+      throw fault;
+    }
+    return fs.lstatSync(this.file(name), { bigint: true });
+  }
+
+  sync(): void {
+    makeFolders(this.disk, this.layout.staging);
+    this.disk.sync(this.layout.staging);
+  }
+
+  names(): string[] {
+    return statsOf(this.layout.staging) ? fs.readdirSync(this.layout.staging) : [];
+  }
+
+  /** True if deleting the file loses nothing that a person wrote. */
+  isExpendable(name: string): boolean {
+    if (name.endsWith(DRAFT) || name.startsWith('.')) return true;
+    const found = look(this.file(name));
+    return !found || name.split('.').some((digest) => digest === found.digest);
+  }
+
+  /**
+   * Puts a staged file at a path unless something is there, and syncs that. Where there are
+   * hard links the file keeps its staged name too, which is how recovery recognises it.
+   */
+  place(name: string, target: string): boolean {
+    const folder = path.dirname(target);
+    makeFolders(this.disk, folder);
+    const isFile = statsOf(this.file(name))?.isFile();
+    try {
+      if (isFile && this.can('link')) this.disk.link(this.file(name), target);
+      else if (statsOf(target)) return false;
+      else this.disk.rename(this.file(name), target);
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') return false;
+      throw error;
+    }
+    this.disk.sync(folder);
+    return true;
+  }
+
+  private probe(): { exchange: boolean; link: boolean } {
+    const [a, b, c] = [0, 1, 2].map(() => this.file(this.draftName())) as [string, string, string];
+    try {
+      this.disk.write(a, '');
+      this.disk.write(b, '');
+      const exchange = succeeds(() => this.disk.exchange(a, b));
+      return { exchange, link: succeeds(() => this.disk.link(a, c)) };
+    } finally {
+      for (const file of [a, b, c]) this.disk.remove(file);
+    }
+  }
+}
+
+export function look(file: string): Found | undefined {
+  const reading = readFile(file);
+  if (reading.kind === 'text') {
+    return { inode: String(reading.stats.ino), digest: digestOf(reading.bytes) };
+  }
+  const inode = inodeOf(file);
+  return inode === undefined ? undefined : { inode };
+}
+
+export function inodeOf(file: string): string | undefined {
+  return statsOf(file)?.ino.toString();
+}
+
+function succeeds(attempt: () => void): boolean {
+  try {
+    attempt();
+    return true;
+  } catch (error) {
+    if (UNSUPPORTED.includes(errorCode(error) ?? '')) return false;
+    throw error;
+  }
+}
