@@ -1,0 +1,33 @@
+import { type BatchAnswer, isRefused, type RefusalCode, type Refused, refuse } from '#proposals';
+import type { Vault } from '#vault';
+
+const NOT_SENT = refuse(
+  'unavailable',
+  'This was not sent, as the worker stopped answering earlier in the batch.',
+  'Try again in a moment.',
+);
+
+/** One command at a time, oldest first, so that a long batch takes turns with everything else. */
+export async function resolveBatch<Answer extends object>(
+  vault: Vault,
+  ids: readonly string[],
+  resolve: (id: string) => Promise<Answer | Refused>,
+): Promise<BatchAnswer<Answer> | Refused> {
+  for (const id of ids) vault.proposals.notice(id);
+  const wanted = new Set(ids);
+  const known = vault.proposals.pending().filter(({ id }) => wanted.has(id));
+  const results: BatchAnswer<Answer>['results'] = [];
+  let stopped = false;
+  for (const id of new Set([...known.map((proposal) => proposal.id), ...ids])) {
+    const answer: Answer | Refused = stopped ? NOT_SENT : await resolve(id);
+    if (!isRefused(answer)) {
+      results.push(answer);
+      continue;
+    }
+    const code: RefusalCode = answer.error.code;
+    if (code === 'unavailable' && results.length === 0) return answer;
+    stopped = code === 'unavailable' || code === 'outcomeUnknown';
+    results.push({ id, ...answer });
+  }
+  return { results };
+}

@@ -1,0 +1,56 @@
+import { Body, Delete, Get, Put, Query } from '@nestjs/common';
+import {
+  isRefused,
+  LIMITS,
+  type LockAnswer,
+  type LockList,
+  PERSON,
+  type Refused,
+} from '#proposals';
+import { Vault } from '#vault';
+import { Text } from '../arguments/fields';
+import { readArguments } from '../arguments/read-arguments';
+import { Commands } from '../commands/commands';
+import { LockArguments, LockSeconds, NoteArguments } from '../tools/shared-arguments';
+import { AdminController, Does } from './admin-controller';
+
+class MaybePath {
+  @Text("A note's path.", { optional: true, most: LIMITS.pathBytes })
+  path?: string;
+}
+
+class MaybeLock extends MaybePath {
+  @LockSeconds()
+  ttlSeconds?: number;
+}
+
+/** These routes take their arguments in the query or in the body. */
+@AdminController('Locks', 'locks')
+export class LocksController {
+  constructor(
+    private readonly vault: Vault,
+    private readonly commands: Commands,
+  ) {}
+
+  @Get()
+  @Does("List everyone's soft-locks, or those on one note", 'locks: path, holder, expiresAt')
+  list(@Query() { path }: MaybePath): LockList {
+    const wanted = path && this.vault.notes.locate(path).path;
+    const all = this.vault.state.locks(Date.now());
+    return { locks: all.filter((lock) => !wanted || lock.path === wanted) };
+  }
+
+  @Put()
+  @Does('Lock a note as the person', 'path, lock')
+  async lock(@Query() query: MaybeLock, @Body() body: MaybeLock): Promise<LockAnswer | Refused> {
+    const args = readArguments(LockArguments, { ...query, ...body });
+    return isRefused(args) ? args : this.commands.send({ type: 'lock', holder: PERSON, ...args });
+  }
+
+  @Delete()
+  @Does("Release anyone's lock", 'path, lock: null')
+  async unlock(@Query() query: MaybePath, @Body() body: MaybePath): Promise<LockAnswer | Refused> {
+    const args = readArguments(NoteArguments, { ...query, ...body });
+    return isRefused(args) ? args : this.commands.send({ type: 'unlock', holder: PERSON, ...args });
+  }
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { Queue } from 'bullmq';
+import { type Answers, type Command, type Refused, refuse } from '#proposals';
+import {
+  addressOf,
+  channelOf,
+  type Envelope,
+  JOB_OPTIONS,
+  RedisLink,
+  type Reply,
+  type Session,
+  STATUS,
+} from '#queue';
+import { Vault } from '#vault';
+import { GatewayContext } from '../context';
+import { outcomeUnknown, Waiters } from './waiters';
+
+const REDIS_TIMEOUT_MS = 3000;
+
+interface Line {
+  queue: Queue<Envelope>;
+  waiters: Waiters;
+  workerIsThere: () => Promise<boolean>;
+}
+
+/** Puts commands on the vault's queue and waits for the worker's answers. */
+@Injectable()
+export class Commands implements OnModuleInit {
+  private readonly link: RedisLink;
+  private readonly replyTo: string;
+  private readonly inFlight = new Set<Promise<object>>();
+  private line?: Line;
+  private stopping = false;
+
+  constructor(
+    private readonly context: GatewayContext,
+    private readonly vault: Vault,
+  ) {
+    this.link = new RedisLink(addressOf(context.redisUrl), context.vaultId);
+    this.replyTo = channelOf(context.vaultId, `replies:${randomUUID()}`);
+  }
+
+  onModuleInit(): void {
+    void this.link.run((session) => this.open(session));
+  }
+
+  async send<Sent extends Command>(command: Sent): Promise<Answers[Sent['type']] | Refused> {
+    if (this.stopping) return unavailable('the gateway is stopping');
+    const { line } = this;
+    const missing = await this.missing();
+    if (missing || !line) return unavailable(`${missing ?? 'Redis'} is not running`);
+
+    const { replyTo } = this;
+    const deadline = Date.now() + this.context.settings.commandTimeoutMs;
+    const envelope = { id: randomUUID(), command, deadline, replyTo };
+    if (line !== this.line) return unavailable('Redis is not running');
+    const answer = line.waiters.expect(envelope);
+    this.inFlight.add(answer);
+    line.queue
+      .add(command.type, envelope, { ...JOB_OPTIONS, jobId: envelope.id })
+      .catch((fault: Error) => line.waiters.settle(envelope.id, outcomeUnknown(fault.message)));
+    return (await answer.finally(() => this.inFlight.delete(answer))) as Answers[Sent['type']];
+  }
+
+  /** What a command would lack right now. */
+  async missing(): Promise<'Redis' | 'the worker' | undefined> {
+    try {
+      if (!this.line) return 'Redis';
+      return (await this.line.workerIsThere()) ? undefined : 'the worker';
+    } catch {
+      return 'Redis';
+    }
+  }
+
+  /** Takes no more commands, and resolves when those that were sent have their answers. */
+  async drain(): Promise<void> {
+    this.stopping = true;
+    await Promise.all(this.inFlight);
+    this.link.close();
+  }
+
+  private async open(session: Session): Promise<void> {
+    const options = { commandTimeout: REDIS_TIMEOUT_MS };
+    const redis = await session.connect(options);
+    const subscriber = await session.connect(options);
+    const queue = await session.openQueue(redis);
+    const workerIsThere = async (): Promise<boolean> => {
+      const [, listeners] = await redis.pubsub('NUMSUB', channelOf(this.context.vaultId, STATUS));
+      return Number(listeners) > 0;
+    };
+    const waiters = new Waiters(queue, workerIsThere);
+    subscriber.on('message', (_channel, message) => this.receive(message, waiters));
+    await subscriber.subscribe(this.replyTo);
+
+    session.ended.throwIfAborted();
+    this.line = { queue, waiters, workerIsThere };
+    session.ended.addEventListener('abort', () => {
+      this.line = undefined;
+      waiters.giveUp('the connection to Redis was lost');
+    });
+  }
+
+  private receive(message: string, waiters: Waiters): void {
+    const { id, answer, touched } = JSON.parse(message) as Reply;
+    for (const proposal of touched) this.vault.proposals.notice(proposal);
+    waiters.settle(id, answer);
+  }
+}
+
+function unavailable(why: string): Refused {
+  return refuse(
+    'unavailable',
+    `The command was not sent, as ${why}. Nothing has changed.`,
+    'Try again in a moment. `lettuce status` shows what is down.',
+  );
+}

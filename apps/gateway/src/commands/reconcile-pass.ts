@@ -1,0 +1,34 @@
+import {
+  type CommandOf,
+  isRefused,
+  type PassCursor,
+  type ReconcileAnswer,
+  type ReconcileResult,
+  type Refused,
+  refuse,
+} from '#proposals';
+import type { Commands } from './commands';
+
+/** Sends one command for each slice of the pass, so that other commands get in between. */
+export async function reconcilePass(
+  commands: Commands,
+  pass: Omit<CommandOf<'reconcile'>, 'type' | 'cursor'>,
+): Promise<ReconcileAnswer | Refused> {
+  const results: ReconcileResult[] = [];
+  let cursor: PassCursor | undefined;
+  do {
+    const slice = await commands.send({ type: 'reconcile', ...pass, cursor });
+    if (isRefused(slice)) {
+      if (results.every(({ outcome }) => outcome === 'kept')) return slice;
+      // The slice's own refusal would say that nothing has changed.
+      return refuse(
+        'outcomeUnknown',
+        `The pass stopped (${slice.error.code}) after ${results.length} proposals.`,
+        'List the proposals, and reconcile again.',
+      );
+    }
+    results.push(...slice.results);
+    cursor = slice.cursor;
+  } while (cursor);
+  return { results };
+}

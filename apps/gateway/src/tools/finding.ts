@@ -1,0 +1,81 @@
+import { isRefused, LIMITS, noteNotFound, type Refused } from '#proposals';
+import { splitPath, type Vault } from '#vault';
+import { Text } from '../arguments/fields';
+import { NotePath, PageArguments } from './shared-arguments';
+import { tool } from './tool';
+
+class FilterArguments extends PageArguments {
+  @Text('Only in this folder and those below it.', { optional: true, most: LIMITS.pathBytes })
+  folder?: string;
+
+  @Text('Only with this tag; "a" also matches "a/b".', {
+    optional: true,
+    most: LIMITS.queryCharacters,
+  })
+  tag?: string;
+}
+
+class SearchArguments extends FilterArguments {
+  @Text('Words that must all occur. Double quotes make a phrase.', { most: LIMITS.queryCharacters })
+  query!: string;
+}
+
+class LinksArguments extends PageArguments {
+  @NotePath()
+  path!: string;
+}
+
+export const searchNotes = tool({
+  name: 'search_notes',
+  title: 'Search notes',
+  description: 'Full-text search, best match first, with snippets. Case and accents are ignored.',
+  Arguments: SearchArguments,
+  needs: 'read',
+  run(args, { vault }) {
+    const folder = folderOf(args, vault);
+    return isRefused(folder) ? folder : vault.index.search({ ...args, folder });
+  },
+});
+
+export const listNotes = tool({
+  name: 'list_notes',
+  title: 'List notes',
+  description: 'The notes of the vault, of a folder or with a tag, by path.',
+  Arguments: FilterArguments,
+  needs: 'read',
+  run(args, { vault }) {
+    const folder = folderOf(args, vault);
+    return isRefused(folder) ? folder : vault.index.listNotes({ ...args, folder });
+  },
+});
+
+export const listTags = tool({
+  name: 'list_tags',
+  title: 'List tags',
+  description: 'The tags in use, without "#", most used first, each with its number of notes.',
+  Arguments: PageArguments,
+  needs: 'read',
+  run: (args, { vault }) => vault.index.listTags(args),
+});
+
+export const getLinks = tool({
+  name: 'get_links',
+  title: "Get a note's links",
+  description:
+    'The links in a note, each with the file that it leads to, and the files linking to it.',
+  Arguments: LinksArguments,
+  needs: 'read',
+  run(args, { agent, vault }) {
+    const found = vault.notes.locate(args.path);
+    const { path } = found;
+    if ('error' in found) return { error: found.error };
+    if (found.kind === 'file') return vault.index.links({ ...args, path });
+    const own = vault.proposals.pendingOn(path, agent.label);
+    return noteNotFound(path, own, vault.index.nearNames(path));
+  },
+});
+
+function folderOf({ folder = '' }: FilterArguments, vault: Vault): string | undefined | Refused {
+  const parts = splitPath(folder, vault.layout.root);
+  return isRefused(parts) ? parts : parts.join('/') || undefined;
+}

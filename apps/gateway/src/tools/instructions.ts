@@ -1,0 +1,25 @@
+import type { KeyMode } from '#proposals';
+
+const VAULT =
+  "This is a person's vault of Markdown notes. Paths are relative to the vault. Find notes with " +
+  'search_notes, list_notes, list_tags and get_links, and read them with read_note.';
+
+const PROPOSALS = `Your writes do not change the vault. Each becomes a proposal, which the person accepts or rejects later. The call answers at once, and read_note shows the old text until then: do not wait, retry or claim that the change is made. Give a one-line reason.
+
+Every write starts from the note on disk, so two proposals on one note conflict. To add to your own pending proposal, pass its id as amend.
+
+A proposal goes stale when its note changes. reconcile_my_proposals carries stale ones over to the current text; withdraw_proposal takes one back.
+
+A proposal that is missing from list_my_proposals was resolved: accepted, rejected or re-issued, and no record says which. Read the note again before proposing, and do not file the same thing blindly: if the change is not there, the person probably said no.`;
+
+/** What an MCP client is told as it connects. */
+export const INSTRUCTIONS: Record<KeyMode, string> = {
+  read: `${VAULT}\n\nThis key can only read. With a key that may propose:\n\n${PROPOSALS}`,
+  propose: `${VAULT}\n\n${PROPOSALS}`,
+  write:
+    `${VAULT}\n\nThis key's writes are live: they change the vault at once, and are not ` +
+    'proposals. Pass the version from read_note as ifVersion, so that you never overwrite a ' +
+    'save that you have not seen. lock_note holds off others while you work on a note.\n\n' +
+    'If you filed proposals earlier, one that is missing from list_my_proposals was resolved: ' +
+    'read the note again, and do not make the same change blindly.',
+};

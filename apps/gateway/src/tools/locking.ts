@@ -1,0 +1,21 @@
+import { LockArguments, NoteArguments } from './shared-arguments';
+import { tool } from './tool';
+
+export const lockNote = tool({
+  name: 'lock_note',
+  title: 'Lock a note',
+  description: "Holds off others' writes to a note for a time. Locking it again renews the lock.",
+  Arguments: LockArguments,
+  needs: 'write',
+  run: (args, { agent, commands }) => commands.send({ type: 'lock', holder: agent.label, ...args }),
+});
+
+export const unlockNote = tool({
+  name: 'unlock_note',
+  title: 'Unlock a note',
+  description: 'Releases your lock on a note.',
+  Arguments: NoteArguments,
+  needs: 'write',
+  run: ({ path }, { agent, commands }) =>
+    commands.send({ type: 'unlock', holder: agent.label, path }),
+});

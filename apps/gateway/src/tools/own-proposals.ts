@@ -1,0 +1,61 @@
+import type { OnConflict } from '#proposals';
+import { OneOf, Text } from '../arguments/fields';
+import { ID_FORMAT, ON_CONFLICT } from '../arguments/formats';
+import { reconcilePass } from '../commands/reconcile-pass';
+import { NoArguments } from './shared-arguments';
+import { tool } from './tool';
+
+export class ProposalId {
+  @Text("The proposal's id.", { format: ID_FORMAT })
+  id!: string;
+}
+
+export class ReconcileArguments {
+  @OneOf('What to do with a proposal that cannot be carried over; "keep" if left out.', ON_CONFLICT)
+  onConflict?: OnConflict;
+}
+
+export const listMyProposals = tool({
+  name: 'list_my_proposals',
+  title: 'List my proposals',
+  description:
+    'Your pending proposals, oldest first. One that is missing was resolved: ' +
+    'read the note again before proposing, and do not file the same thing blindly.',
+  Arguments: NoArguments,
+  needs: 'read',
+  run: (_args, { agent, vault }) => ({
+    proposals: vault.proposals
+      .pending(agent.label)
+      .map(({ id, tool, path, operation, timestamp }) => ({
+        id,
+        tool,
+        path,
+        operation,
+        timestamp,
+      })),
+  }),
+});
+
+export const withdrawProposal = tool({
+  name: 'withdraw_proposal',
+  title: 'Withdraw a proposal',
+  description: 'Takes back one of your pending proposals. Nothing is kept of it.',
+  Arguments: ProposalId,
+  needs: 'propose',
+  destructive: true,
+  run: ({ id }, { agent, commands }) =>
+    commands.send({ type: 'withdraw', agentLabel: agent.label, id }),
+});
+
+export const reconcileMyProposals = tool({
+  name: 'reconcile_my_proposals',
+  title: 'Reconcile my proposals',
+  description:
+    "Re-issues your stale proposals against their notes' current text, where the changes do " +
+    'not collide, and withdraws those that a note already has. No note is changed.',
+  Arguments: ReconcileArguments,
+  needs: 'propose',
+  destructive: true,
+  run: ({ onConflict = 'keep' }, { agent, commands }) =>
+    reconcilePass(commands, { agentLabel: agent.label, onConflict }),
+});

@@ -1,0 +1,69 @@
+import { describeNote, sectionUnder } from '#markdown';
+import { isRefused, noteNotFound } from '#proposals';
+import { Text, Whole } from '../arguments/fields';
+import { NoteArguments } from './shared-arguments';
+import { tool } from './tool';
+
+class ReadNoteArguments extends NoteArguments {
+  @Text('Give only the section under this heading.', { optional: true })
+  heading?: string;
+
+  @Whole('Characters to skip, within the section if a heading is given.', 0)
+  offset?: number;
+
+  @Whole('The most characters to give.', 1)
+  limit?: number;
+}
+
+export const readNote = tool({
+  name: 'read_note',
+  title: 'Read a note',
+  description:
+    "A note's exact text as it is on disk, with its frontmatter, tags and version. " +
+    'Pending proposals are not in the text; `pending` lists your own on this note.',
+  Arguments: ReadNoteArguments,
+  needs: 'read',
+  run({ path: given, heading, offset = 0, limit }, { agent, vault }) {
+    const note = vault.notes.note(given);
+    if ('error' in note) return { error: note.error };
+    const { path } = note;
+    const own = vault.proposals.pendingOn(path, agent.label);
+    if (note.kind === 'absent') return noteNotFound(path, own, vault.index.nearNames(path));
+
+    const { text, version, stats } = note;
+    const section =
+      heading === undefined ? { from: 0, to: text.length } : sectionUnder(text, heading);
+    if (isRefused(section)) return section;
+    const from = advance(text, section.from, offset, section.to);
+    const to = limit === undefined ? section.to : advance(text, from, limit, section.to);
+    const attribution = vault.state.attribution(path, stats);
+    return {
+      path,
+      version,
+      length: characterCount(text),
+      partial: to - from < text.length,
+      nextOffset: to < section.to ? offset + (limit ?? 0) : undefined,
+      ...describeNote(text),
+      lastEdit: attribution && { agentLabel: attribution.agentLabel, at: attribution.at },
+      lock: vault.state.lockOn(path, Date.now()),
+      pending: own.map(({ id }) => id),
+      content: text.slice(from, to),
+    };
+  },
+});
+
+/** Characters are code points, so that a part never ends in half of one. */
+function advance(text: string, from: number, characters: number, end: number): number {
+  let at = from;
+  for (let left = characters; left > 0 && at < end; left -= 1) {
+    at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+  }
+  return at;
+}
+
+function characterCount(text: string): number {
+  const pair = /[\ud800-\udbff]/g;
+  let count = text.length;
+  while (pair.test(text)) count -= 1;
+  return count;
+}

@@ -1,0 +1,33 @@
+import { LIMITS } from '#proposals';
+import { Text, Whole } from '../arguments/fields';
+
+export function NotePath(
+  description = 'Relative to the vault; ".md" may be left out.',
+): PropertyDecorator {
+  return Text(description, { most: LIMITS.pathBytes });
+}
+
+export function LockSeconds(): PropertyDecorator {
+  const description = `How long to hold it; ${LIMITS.defaultLockSeconds} if left out.`;
+  return Whole(description, 1, LIMITS.lockSeconds);
+}
+
+export class NoArguments {}
+
+export class NoteArguments {
+  @NotePath()
+  path!: string;
+}
+
+export class LockArguments extends NoteArguments {
+  @LockSeconds()
+  ttlSeconds?: number;
+}
+
+export class PageArguments {
+  @Whole('The most items to give.', 1, 1000)
+  limit?: number;
+
+  @Text('The nextCursor of the page before.', { optional: true })
+  cursor?: string;
+}

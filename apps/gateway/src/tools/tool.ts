@@ -1,0 +1,29 @@
+import type { KeyMode } from '#proposals';
+import type { Vault } from '#vault';
+import type { ArgumentsClass } from '../arguments/fields';
+import type { Agent } from '../auth/gate';
+import type { Commands } from '../commands/commands';
+
+export interface ToolContext {
+  agent: Agent;
+  vault: Vault;
+  commands: Commands;
+}
+
+/** One definition serves MCP, HTTP and the API reference. */
+export interface Tool<Arguments extends object = object> {
+  name: string;
+  title: string;
+  description: string;
+  Arguments: ArgumentsClass<Arguments>;
+  /** The least mode that a key needs. A tool that needs only `read` changes nothing. */
+  needs: KeyMode;
+  /** It can remove or replace something. */
+  destructive?: boolean;
+  /** Gives the result, or a `Refused`. */
+  run(args: Arguments, context: ToolContext): object | Promise<object>;
+}
+
+export function tool<Arguments extends object>(definition: Tool<Arguments>): Tool {
+  return definition;
+}
