@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+export type Files = Record<string, string | Buffer | null>;
+
+/** Saves files as another program would; null removes one. */
+export function saveFiles(root: string, files: Files) {
+  for (const [name, content] of Object.entries(files)) {
+    const file = path.join(root, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (content === null) fs.rmSync(file, { force: true });
+    else fs.writeFileSync(file, content);
+  }
+}
+
+/** Every regular file under a folder with its text, leaving out dot folders unless asked. */
+export function readFiles(root: string, { hidden = false } = {}, folder = '') {
+  const files: Record<string, string> = {};
+  for (const entry of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
+    const name = path.join(folder, entry.name);
+    if (entry.name.startsWith('.') && !hidden) continue;
+    if (entry.isDirectory()) Object.assign(files, readFiles(root, { hidden }, name));
+    else if (entry.isFile()) files[name] = fs.readFileSync(path.join(root, name), 'utf8');
+  }
+  return files;
+}

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Files, readFiles, saveFiles } from './files';
+import { CLI, eventually, freePort, launch, type Running, scratchFolder } from './processes';
+import { startRedis } from './redis';
+
+const ADMIN_TOKEN = 'admin-token-for-tests';
+
+export interface Answer {
+  status: number;
+  body: any;
+}
+
+interface Options {
+  files?: Files;
+  /** Further settings. With `REDIS_URL`, no Redis is started. */
+  env?: Record<string, string>;
+}
+
+export type Lettuce = Awaited<ReturnType<typeof startLettuce>>;
+
+/** Redis, a worker and a gateway as separate processes, on a scratch vault. Needs a build. */
+export async function startLettuce({ files = {}, env: settings = {} }: Options = {}) {
+  const folder = scratchFolder();
+  const [vault, state] = [path.join(folder, 'vault'), path.join(folder, 'state')];
+  fs.mkdirSync(vault);
+  saveFiles(vault, files);
+  const redis = settings.REDIS_URL ? undefined : await startRedis();
+  const port = await freePort();
+  const env = {
+    ...process.env,
+    XDG_STATE_HOME: path.join(folder, 'home'),
+    LETTUCE_VAULT: vault,
+    LETTUCE_STATE_DIR: state,
+    LETTUCE_PORT: String(port),
+    LETTUCE_ADMIN_TOKEN: ADMIN_TOKEN,
+    LETTUCE_RATE_LIMIT: '0',
+    REDIS_URL: redis?.url,
+    ...settings,
+  };
+  const started: Running[] = [];
+  const start = (role: 'worker' | 'gateway', more: Record<string, string> = {}) => {
+    started.push(launch(process.execPath, [CLI, role], { ...env, ...more }));
+    return started.at(-1)!;
+  };
+
+  const lettuce = {
+    ...clientOf(`http://127.0.0.1:${port}`),
+    vault,
+    state,
+    env,
+    adminToken: ADMIN_TOKEN,
+    worker: start('worker'),
+    gateway: start('gateway'),
+    /** One more process, which `stop` ends too. */
+    start,
+    output: () => started.map((running) => running.output()).join(''),
+    save: (contents: Files) => saveFiles(vault, contents),
+    read: (note: string) => fs.readFileSync(path.join(vault, note), 'utf8'),
+    notes: () => readFiles(vault),
+    async stop() {
+      await Promise.all(started.map((running) => running.end()));
+      await redis?.stop();
+      fs.rmSync(folder, { recursive: true, force: true });
+    },
+  };
+  await lettuce.ready().catch(async (error) => {
+    await lettuce.stop();
+    throw new Error(`Lettuce did not start: ${error.message}\n${lettuce.output()}`);
+  });
+  return lettuce;
+}
+
+export function clientOf(url: string) {
+  async function http(
+    method: string,
+    route: string,
+    token?: string,
+    body?: unknown,
+  ): Promise<Answer> {
+    const response = await fetch(url + route, {
+      method,
+      headers: {
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+      },
+      body: JSON.stringify(body),
+    });
+    return { status: response.status, body: JSON.parse(await response.text()) };
+  }
+  const admin = (method: string, route: string, body?: unknown) =>
+    http(method, `/v1/admin${route}`, ADMIN_TOKEN, body);
+  const tool = (token: string, name: string, args: unknown = {}) =>
+    http('POST', `/v1/tools/${name}`, token, args);
+
+  return {
+    url,
+    http,
+    admin,
+    tool,
+    accept: (id: string, body = {}) => admin('POST', `/proposals/${id}/accept`, body),
+    key: async (label: string, mode = 'propose'): Promise<string> =>
+      bodyOf(await admin('POST', '/keys', { label, mode })).token,
+    /** Files a proposal and gives its id. */
+    propose: async (token: string, name: string, args: unknown): Promise<string> =>
+      bodyOf(await tool(token, name, args)).id,
+    ready: () =>
+      eventually(async () => {
+        const health = bodyOf(await http('GET', '/health'));
+        if (health.index !== 'ready') throw new Error(JSON.stringify(health));
+      }, 45_000),
+  };
+}
+
+/** The body of an answer that must be a success. */
+export function bodyOf({ status, body }: Answer) {
+  if (status >= 300) throw new Error(`${status} ${JSON.stringify(body)}`);
+  return body;
+}

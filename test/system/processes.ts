@@ -1,0 +1,48 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const CLI = path.resolve(__dirname, '../../dist/apps/cli/src/main.js');
+
+export interface Running {
+  child: ChildProcess;
+  /** Standard output and error so far. */
+  output(): string;
+  ended: Promise<number | null>;
+  end(signal?: NodeJS.Signals): Promise<number | null>;
+}
+
+export function launch(command: string, args: string[], env = process.env): Running {
+  const child = spawn(command, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
+  const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
+  const end = (signal: NodeJS.Signals = 'SIGKILL') => (child.kill(signal), ended);
+  return { child, output: () => output, ended, end };
+}
+
+/** Tries `check` until it stops throwing. */
+export async function eventually<T>(check: () => T | Promise<T>, ms = 15_000): Promise<T> {
+  for (const end = Date.now() + ms; ; await sleep(25)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > end) throw error;
+    }
+  }
+}
+
+export async function freePort() {
+  const server = net.createServer();
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const { port } = server.address() as net.AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+export function scratchFolder() {
+  return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'lettuce-test-')));
+}
