@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { foldTag, readFrontmatter } from '#markdown';
 import type { Spend } from './budget';
 import type { Three } from './layout';
@@ -52,9 +51,9 @@ export function mergeFrontmatter(
 
 /** Clean lines are not enough: a list item whose key was deleted joins the key above it. */
 function keepsBoth(before: unknown, after: unknown, current: unknown, merged: unknown): boolean {
-  if (isDeepStrictEqual(before, after)) return isDeepStrictEqual(merged, current);
-  if (isDeepStrictEqual(before, current) || isDeepStrictEqual(after, current)) {
-    return isDeepStrictEqual(merged, after);
+  if (sameValue(before, after)) return sameValue(merged, current);
+  if (sameValue(before, current) || sameValue(after, current)) {
+    return sameValue(merged, after);
   }
   if (Array.isArray(after) && Array.isArray(current) && Array.isArray(merged)) {
     return countRepeats(merged) <= Math.max(countRepeats(after), countRepeats(current));
@@ -75,4 +74,8 @@ function countRepeats(items: unknown[]): number {
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function sameValue(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { foldTag, updateFrontmatter, type FrontmatterChange } from '#markdown';
-import { isMapping, splitVersions } from './frontmatter';
+import { isMapping, sameValue, splitVersions } from './frontmatter';
 
 /**
  * Makes a frontmatter update again, unless it sets or removes a key that someone else changed, or
@@ -19,11 +18,11 @@ export function updateAgain(
 
   // What the call asked for but found already so is left out, as it could only undo a later save.
   const isWanted = (key: string): boolean =>
-    !isDeepStrictEqual(old[key], proposed[key]) && !isDeepStrictEqual(saved[key], proposed[key]);
+    !sameValue(old[key], proposed[key]) && !sameValue(saved[key], proposed[key]);
   const set = Object.entries(args.set ?? {}).filter(([key]) => isWanted(key));
   const remove = (args.remove ?? []).filter(isWanted);
   const keys = [...set.map(([key]) => key), ...remove];
-  if (keys.some((key) => !isDeepStrictEqual(old[key], saved[key]))) return undefined;
+  if (keys.some((key) => !sameValue(old[key], saved[key]))) return undefined;
 
   const had = keys.includes('tags') ? undefined : tagsOf(old);
   const text = updateFrontmatter(current, {
