@@ -11,7 +11,6 @@ export default defineConfig({
     conditions: ['worker', ...defaultClientConditions],
     alias: {
       '#clients': source('clients/src/index.ts'),
-      '#markdown': source('markdown/src/index.ts'),
       '#proposals': source('proposals/src/index.ts'),
     },
   },
@@ -19,8 +18,9 @@ export default defineConfig({
     outDir: '../../dist/web',
     emptyOutDir: true,
     reportCompressedSize: false,
-    // The libraries are pure, so what the page does not call stays out of its bundle.
+    // The page calls only a few pure functions of the libraries. The rest stays out of its bundle.
     rolldownOptions: {
+      external: [/^node:/, '#markdown'],
       treeshake: { moduleSideEffects: (id) => /\/apps\/web\/|\.css$/.test(id) },
     },
   },

@@ -1,0 +1,137 @@
+import { source as axe } from 'axe-core';
+import { reviewer } from './reviewer';
+
+const person = reviewer();
+const { arrive, admin, propose, see, click, press, opened } = person;
+
+async function violations() {
+  const found = [];
+  await person.page.evaluate(axe);
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await person.page.emulateMedia({ colorScheme });
+    const results: any = await person.page.evaluate('axe.run({ resultTypes: ["violations"] })');
+    for (const { id, nodes } of results.violations) found.push([colorScheme, id, nodes[0].html]);
+  }
+  return found;
+}
+
+describe('the page', () => {
+  it('turns down a wrong token, and stays signed in with the right one', async () => {
+    await arrive('token=wrong');
+    await see('The server does not know that token.');
+    expect(await violations()).toEqual([]);
+    await person.page.getByLabel('admin token').fill(person.lettuce.adminToken);
+    await press('Enter');
+    await see('Nothing to review');
+    await person.page.reload();
+    await see('Nothing to review');
+  });
+
+  it('says when the server is out of reach, and catches up once it is back', async () => {
+    await person.page.route(/\/(health|v1)/, (route) => route.abort());
+    await arrive();
+    await see('Lettuce is not answering');
+    await propose('Meanwhile.md', 'text\n');
+    await person.page.unrouteAll();
+    await opened('Meanwhile.md');
+  });
+
+  it('keeps hostile text as text, in the diff and in the preview', async () => {
+    const html = '<img src="http://127.0.0.1:9/a.png" onerror="document.title=1">';
+    const note = [
+      html,
+      '<script>document.title=1</script>',
+      '![pixel](http://127.0.0.1:9/b.png) [link](javascript:document.title=1)',
+      'pay \u202Eevil\u202C and zero\u200Bwidth &#x202E;',
+    ].join('\n\n');
+    await propose("Tom & 'Jerry'\u202E.md", note, html);
+    await arrive();
+    await opened('Jerry');
+    await see('This adds 3 invisible or direction-changing characters.');
+
+    const article = person.page.getByRole('article');
+    for (const view of ['.diff', '.preview .image']) {
+      await article.locator(view).waitFor();
+      const text = await article.innerText();
+      expect(text.split(html)).toHaveLength(3);
+      expect(text).toContain('zeroZWSPwidth');
+      expect(await person.page.locator('body').innerText()).not.toMatch(/[\u202E\u202C\u200B]/);
+      expect(await article.locator('img, script, a, [src], [href]').count()).toBe(0);
+      await press('p');
+    }
+    expect(await person.page.title()).toBe('(1) Lettuce');
+  });
+
+  it('creates, schedules, rotates and revokes a key, and releases a lock', async () => {
+    const { page, lettuce } = person;
+    const works = async (token: string) => (await lettuce.tool(token, 'list_tags', {})).status;
+    const copy = async (what: string) => {
+      await click(`Copy ${what}`);
+      await see('Copied');
+      return page.evaluate<string>('navigator.clipboard.readText()');
+    };
+    const row = (name: string) => page.getByRole('group', { name: 'Tag curator' }).getByText(name);
+    lettuce.save({ 'R&D.md': 'text\n' });
+    await admin('PUT', '/locks', { path: 'R&D.md' });
+    await arrive();
+    await page.getByRole('link', { name: 'Agents' }).click();
+
+    await page.getByLabel('Label').fill('Tag curator');
+    await click('Create key');
+    await click('Cursor');
+    const { url, headers } = JSON.parse(await copy('configuration')).mcpServers.lettuce;
+    const first = headers.Authorization.replace('Bearer ', '');
+    expect([url, await works(first)]).toEqual([`${lettuce.url}/mcp`, 200]);
+    expect(await violations()).toEqual([]);
+    await click('Done');
+
+    await row('Schedule').click();
+    await page.getByLabel('Every').fill('30m');
+    await click('Save schedule');
+    await see('Reconciles every 30m');
+    expect(await violations()).toEqual([]);
+
+    await row('Rotate').click();
+    await click('Rotate key');
+    const second = await copy('key');
+    expect([await works(first), await works(second)]).toEqual([401, 200]);
+    await click('Done');
+
+    await row('Revoke').click();
+    await click('Revoke key');
+    await row('Revoke').waitFor({ state: 'detached' });
+    expect(await works(second)).toBe(401);
+
+    await click('Release');
+    await see('No note is locked.');
+    expect(await admin('GET', '/locks')).toEqual({ locks: [] });
+  });
+
+  it('has no axe finding, light or dark, and fits a phone', async () => {
+    const rest = 'unchanged\n'.repeat(9);
+    person.lettuce.save({ 'Notes/Kale.md': `Pick it young.\n${rest}gone\n` });
+    await propose('Notes/Kale.md', `Pick it late.\n${rest}# New\u200B\n`, 'Frost sweetens it');
+    await propose('Notes/Chard.md', 'text\n');
+    person.lettuce.save({ 'Notes/Kale.md': `Pick it young.\nOften.\n${rest}gone\n` });
+    await arrive();
+    await see('What changed since');
+    await press('x');
+    expect(await violations()).toEqual([]);
+    await press('s');
+    await person.page.locator('.skim .diff').nth(1).waitFor();
+    expect(await violations()).toEqual([]);
+
+    await press('Escape');
+    await press('s');
+    await person.page.setViewportSize({ width: 360, height: 700 });
+    await see('What changed since');
+    expect(await violations()).toEqual([]);
+    expect(await person.page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+    await click('Queue');
+    await click('Chard.md');
+    await opened('Chard.md');
+    await click('Accept');
+    await see('Accepted.');
+    expect(person.lettuce.read('Notes/Chard.md')).toBe('text\n');
+  });
+});

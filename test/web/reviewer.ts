@@ -1,0 +1,70 @@
+import type { Browser, Page } from 'playwright-core';
+import { startLettuce, type Lettuce } from '../system/lettuce';
+import { launchChromium } from './chromium.cjs';
+
+/** Longer than the page ignores keys after it has opened a proposal by itself. */
+const GLANCE_MS = 550;
+
+/** One Lettuce and one browser for a spec file; an empty queue and a new tab for each test. */
+export function reviewer() {
+  let browser: Browser;
+  let agentKey: string;
+  const person = {
+    lettuce: undefined as unknown as Lettuce,
+    page: undefined as unknown as Page,
+    /** Script errors, policy violations and requests for other origins. Any fails the test. */
+    faults: [] as string[],
+
+    async arrive(hash = `token=${person.lettuce.adminToken}`) {
+      await person.page.goto(`${person.lettuce.url}/#${hash}`);
+    },
+    async asAgent(tool: string, args: object) {
+      return (await person.lettuce.tool(agentKey, tool, args)).body;
+    },
+    async propose(path: string, content: string, reason?: string): Promise<string> {
+      return (await person.asAgent('write_note', { path, content, reason })).id;
+    },
+    async admin(method: string, route: string, body?: object) {
+      return (await person.lettuce.admin(method, route, body)).body;
+    },
+    async pending(): Promise<string[]> {
+      return (await person.admin('GET', '/proposals?limit=1000')).proposals.map(
+        (one: any) => one.path,
+      );
+    },
+    see: (text: string | RegExp) => person.page.getByText(text).first().waitFor(),
+    click: (name: string | RegExp) => person.page.getByRole('button', { name }).last().click(),
+    press: (key: string) => person.page.keyboard.press(key),
+    async opened(path: string) {
+      await person.page.getByRole('heading', { name: path }).waitFor();
+      await person.page.locator('.change').waitFor();
+    },
+    glance: () => person.page.waitForTimeout(GLANCE_MS),
+  };
+
+  beforeAll(async () => {
+    [person.lettuce, browser] = await Promise.all([startLettuce(), launchChromium()]);
+    agentKey = await person.lettuce.key('scribe');
+  });
+  beforeEach(async () => {
+    person.page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });
+    person.page.setDefaultTimeout(15_000);
+    person.faults = [];
+    person.page.on('pageerror', (error) => person.faults.push(error.message));
+    person.page.on('console', (message) => {
+      if (/Content.Security.Policy/.test(message.text())) person.faults.push(message.text());
+    });
+    person.page.on('request', (request) => {
+      if (!request.url().startsWith(`${person.lettuce.url}/`)) person.faults.push(request.url());
+    });
+  });
+  afterEach(async () => {
+    await person.page.context().close();
+    const { proposals } = await person.admin('GET', '/proposals?limit=1000');
+    const ids = proposals.map((one: any) => one.id);
+    if (ids.length > 0) await person.admin('POST', '/proposals/reject', { ids });
+    expect(person.faults).toEqual([]);
+  });
+  afterAll(() => Promise.all([browser?.close(), person.lettuce?.stop()]));
+  return person;
+}
