@@ -3,6 +3,7 @@ import { LIMITS } from '#proposals';
 
 /** Room for the longest path behind as many `../` as it can need. */
 const LONGEST_TARGET = 3 * LIMITS.pathBytes;
+const LONGEST_TAG = 1000;
 const UNPARSABLE = 'cannot be parsed';
 
 /** What the index keeps of a text file. */
@@ -24,7 +25,7 @@ export function contentOf(path: string, text: string): Content {
       text,
       aliases: aliases.join('\n').toWellFormed(),
       headings: headings.join('\n').toWellFormed(),
-      tags,
+      tags: tags.filter((tag) => tag.length <= LONGEST_TAG),
       targets: [...new Set(targets)].filter((target) => target && target.length <= LONGEST_TARGET),
       fault: isBrokenCanvas(path, text) ? UNPARSABLE : undefined,
     };

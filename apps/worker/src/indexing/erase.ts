@@ -2,7 +2,7 @@ import { wordsOf, type Database } from '#vault';
 import { deleteWords } from './words-table';
 
 /** Cutting a note out costs about as much as merging an index this many times its size. */
-const CUT_COST = 400;
+const CUT_COST = 800;
 
 /**
  * Takes the text of replaced notes out of the index's files, in short steps. A plain FTS5 delete

@@ -66,6 +66,12 @@ describe('search', () => {
     expect(found(query)).toEqual(['hit.md']);
   });
 
+  it('finds a long quotation that repeats a word many times', async () => {
+    const text = Array.from({ length: 20 }, (_, n) => `the w${n}`).join(' ');
+    const { found } = await indexedVault({ 'a.md': text, 'b.md': text.replace('w19', 'other') });
+    expect(found(`"${text}"`)).toEqual(['a.md']);
+  });
+
   it('tells C++ from C# and from C', async () => {
     const { found } = await indexedVault({ '1.md': 'in C++.', '2.md': 'in C#', '3.md': 'in C' });
     expect([found('c++'), found('C#'), found('c').length]).toEqual([['1.md'], ['2.md'], 3]);

@@ -4,6 +4,7 @@ import { wordsOf } from './words';
 export type Phrase = readonly string[];
 
 const TERM = /["“„]([^"“”„]*)["”“]|[^\s"“”„]+/g;
+const MOST_REPEATS = 8;
 const CJK_STOP = '。';
 
 /** Each quoted part is a phrase, and so is a term like `half-baked`. A lone quote is ignored. */
@@ -13,7 +14,26 @@ export function phrasesOf(query: string): Phrase[] {
     return quoted === undefined ? words.split(CJK_STOP) : [words];
   });
   const distinct = new Set(phrases.map((phrase) => phrase.trim()).filter(Boolean));
-  return [...distinct].map((phrase) => phrase.split(' '));
+  return withFewRepeats([...distinct].map((phrase) => phrase.split(' ')));
+}
+
+/**
+ * FTS5 loads all of a word's positions once for each time the query has it. So a word that it
+ * already has often is left out, and its phrase goes on as a new one.
+ */
+function withFewRepeats(phrases: readonly Phrase[]): Phrase[] {
+  const uses = new Map<string, number>();
+  const parts: string[][] = [];
+  for (const phrase of phrases) {
+    parts.push([]);
+    for (const word of phrase) {
+      const count = (uses.get(word) ?? 0) + 1;
+      uses.set(word, count);
+      if (count <= MOST_REPEATS) parts.at(-1)?.push(word);
+      else parts.push([]);
+    }
+  }
+  return parts.filter((words) => words.length > 0);
 }
 
 /** In FTS5's syntax. A word holds no quote, so nothing in a query can become an operator. */

@@ -1,4 +1,5 @@
 const NOT_ASCII = /[^\0-\x7f]+/g;
+const PIECE = /.{1,256}\p{M}{0,4}/gsu;
 const LANGUAGE_SIGN = /(?:\+\+|#)(?<=[a-zA-Z](?:\+\+|#))(?![\w#+^])/g;
 const WORD = /[a-z0-9\x80-\uffff]+/g;
 
@@ -43,8 +44,13 @@ export function wordsOf(text: string): string[] {
 }
 
 function foldRun(run: string): string {
+  // Normalising is quadratic in a long row of combining marks.
+  return run.length > 256 ? run.replace(PIECE, foldPiece) : foldPiece(run);
+}
+
+function foldPiece(piece: string): string {
   let result = '';
-  for (const character of run.replace(HALF_WIDTH_KANA, widen).normalize('NFC')) {
+  for (const character of piece.replace(HALF_WIDTH_KANA, widen).normalize('NFC')) {
     let plain = folded.get(character);
     if (plain === undefined) {
       if (folded.size > 20_000) folded.clear();
