@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
 import { rewriteLinks } from '#markdown';
-import { isRefused } from '#proposals';
+import { isRefused, LIMITS } from '#proposals';
 import type { Vault } from '#vault';
 import { storageFault } from '../disk/durable';
 import {
@@ -91,7 +91,7 @@ export class Relinking {
       if (isBlank) return path === move.to ? 'fine' : 'empty';
       if (note.kind !== 'present') return 'skip';
       const after = rewriteLinks(note, move, this.indexer.filesNamed);
-      if (isRefused(after)) return 'skip';
+      if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) return 'skip';
       if (after === note.text) return 'fine';
       return this.planner.relink({ path: note.path, before: note.text, after }, note.stats, move);
     } catch (fault) {

@@ -1,0 +1,152 @@
+import { LIMITS } from '../limits';
+import { append, edit, given, move, refusedWith, remove, write } from '../testing/memory-vault';
+
+const FERN = { 'Fern.md': 'shade\nwater\n' };
+
+describe('proposing', () => {
+  test('files the whole text before and after, and leaves the note alone', () => {
+    const vault = given(FERN);
+
+    const answer = vault.propose(edit('fern.md', 'shade', 'sun'), { reason: 'It moved' });
+
+    expect(answer).toMatchObject({ status: 'proposed', id: 'p1', path: 'Fern.md', pending: [] });
+    expect(vault.pending()).toEqual([
+      {
+        id: 'p1',
+        timestamp: '2030-01-01T00:00:00.001Z',
+        agentLabel: 'writer',
+        tool: 'apply_edits',
+        operation: 'modify',
+        path: 'Fern.md',
+        before: 'shade\nwater\n',
+        after: 'sun\nwater\n',
+        reason: 'It moved',
+      },
+    ]);
+    expect(vault.notes).toEqual(FERN);
+  });
+
+  test.each([
+    [write('Moss.md', ''), { operation: 'create', before: null, after: '' }],
+    [remove('Fern.md'), { operation: 'delete', before: FERN['Fern.md'], after: null }],
+    [move('Fern.md', 'fern.md'), { operation: 'move', newPath: 'fern.md', after: FERN['Fern.md'] }],
+    [append('Fern.md', 'mist'), { operation: 'modify', args: { content: 'mist' } }],
+  ])('%j is stored as %j', (call, stored) => {
+    const vault = given(FERN);
+    vault.propose(call);
+    expect(vault.pending()).toMatchObject([stored]);
+  });
+
+  test.each([write('Fern.md', FERN['Fern.md']), move('Fern.md', 'Fern.md')])(
+    '%j changes nothing, so nothing is filed',
+    (call) => {
+      const vault = given(FERN);
+      expect(vault.propose(call).status).toBe('unchanged');
+      expect(vault.pending()).toEqual([]);
+    },
+  );
+
+  test("a retry gets the first proposal's id, but another agent gets its own", () => {
+    const vault = given(FERN);
+    vault.propose(write('Fern.md', 'x'));
+
+    expect(vault.propose(write('Fern.md', 'x'))).toMatchObject({ id: 'p1', pending: [] });
+    expect(vault.propose(write('Fern.md', 'x'), { agentLabel: 'other' })).toMatchObject({
+      id: 'p2',
+      pending: [],
+    });
+  });
+
+  test("a second proposal on a note starts from the disk, and is told of the agent's first", () => {
+    const vault = given(FERN);
+    vault.propose(edit('Fern.md', 'shade', 'sun'));
+
+    expect(vault.propose(edit('Fern.md', 'water', 'mist')).pending).toEqual(['p1']);
+    expect(vault.proposals.get('p2')?.after).toBe('shade\nmist\n');
+  });
+
+  test('a note that exists only as a pending create is not found, and the hint says why', () => {
+    const vault = given();
+    vault.propose(write('Moss.md', 'soft'));
+
+    const { error } = vault.propose(append('Moss.md', 'green'));
+
+    expect(error).toMatchObject({ code: 'noteNotFound', hint: expect.stringContaining('p1') });
+  });
+
+  test.each([
+    ['destinationOccupied', move('Fern.md', 'moss.md'), {}],
+    ['invalidPath', move('Fern.md', '.git/x.md'), {}],
+    ['contentDrifted', write('Fern.md', 'x'), { ifVersion: 'v:older' }],
+    ['contentDrifted', write('Gone.md', 'x'), { ifVersion: 'v:older' }],
+    ['editNotFound', edit('Fern.md', 'frost', 'x'), {}],
+    ['tooLarge', write('Fern.md', 'é'.repeat(LIMITS.noteBytes / 2 + 1)), {}],
+  ])('%s files nothing (%#)', (code, call, more) => {
+    const vault = given({ ...FERN, 'Moss.md': '' });
+    expect(vault.propose(call, more)).toEqual(refusedWith(code));
+    expect(vault.pending()).toEqual([]);
+  });
+
+  test('an agent at the limit may still retry and amend, but file nothing more', () => {
+    const vault = given(FERN);
+    vault.propose(write('Fern.md', 'x'));
+    const first = vault.proposals.get('p1')!;
+    for (let n = 1; n < LIMITS.pendingPerAgent; n++) {
+      vault.proposals.set(`q${n}`, { ...first, id: `q${n}`, path: `${n}.md` });
+    }
+
+    expect(vault.propose(write('Fern.md', 'y'))).toEqual(refusedWith('tooManyProposals'));
+    expect(vault.propose(write('Fern.md', 'x')).id).toBe('p1');
+    expect(vault.propose(write('Fern.md', 'y'), { amend: 'p1' }).id).toBe('p2');
+  });
+});
+
+describe('amending', () => {
+  function givenAnEdit() {
+    const vault = given({ ...FERN, 'Moss.md': 'soft\n' });
+    vault.propose(edit('Fern.md', 'shade', 'sun'), { reason: 'It moved' });
+    return vault;
+  }
+
+  test('replaces the proposal with one that holds both changes and the same before', () => {
+    const vault = givenAnEdit();
+
+    const answer = vault.propose(append('Fern.md', 'mist'), { amend: 'p1' });
+
+    expect(answer).toMatchObject({ id: 'p2', pending: [] });
+    expect(vault.pending()).toMatchObject([
+      {
+        before: 'shade\nwater\n',
+        after: 'sun\nwater\nmist\n',
+        reason: 'It moved',
+        args: undefined,
+      },
+    ]);
+  });
+
+  test('back to the text on disk withdraws the proposal', () => {
+    const vault = givenAnEdit();
+    expect(vault.propose(edit('Fern.md', 'sun', 'shade'), { amend: 'p1' }).status).toBe(
+      'unchanged',
+    );
+    expect(vault.pending()).toEqual([]);
+  });
+
+  test('with no further change keeps the proposal', () => {
+    const vault = givenAnEdit();
+    expect(vault.propose(write('Fern.md', 'sun\nwater\n'), { amend: 'p1' }).id).toBe('p1');
+    expect(vault.pending()).toHaveLength(1);
+  });
+
+  test("is refused for another agent's proposal, another note, or a stale proposal", () => {
+    const vault = givenAnEdit();
+    const amend = (path: string, more = {}) =>
+      vault.propose(append(path, 'x'), { amend: 'p1', ...more });
+
+    expect(amend('Fern.md', { agentLabel: 'other' })).toEqual(refusedWith('proposalNotFound'));
+    expect(amend('Moss.md')).toEqual(refusedWith('invalidArguments'));
+    vault.notes['Fern.md'] = 'saved by hand';
+    expect(amend('Fern.md')).toEqual(refusedWith('contentDrifted'));
+    expect(vault.pending()).toMatchObject([{ id: 'p1' }]);
+  });
+});
