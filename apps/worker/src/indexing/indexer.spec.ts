@@ -186,6 +186,7 @@ describe('a broken index', () => {
     const vault = await indexedVault({ 'a.md': 'old' });
     fs.rmSync(vault.stateDir, { recursive: true });
     vault.write({ 'a.md': 'new' });
+    expect(vault.indexer.filesNamed('a')).toEqual(['a.md']);
     expect(vault.reader.search({ query: 'old' })).toEqual({
       results: [],
       total: 0,

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { FilesNamed } from '#markdown';
+import { nameKey, type FilesNamed } from '#markdown';
 import { filesNamedIn, indexFileOf, linksNamed } from '#vault';
 import { isDamaged } from './integrity';
 import { mayMention } from './mentions';
@@ -24,6 +24,8 @@ class VaultAway extends Error {
 export class Indexer {
   private readonly file: string;
   private upkeep?: Upkeep;
+  /** The files as they were last known in full, while the index is not ready. */
+  private namesSetAside?: Map<string, string[]>;
   private vaultIdentity?: string;
   private fault?: { message: string; count: number; retryAt: number };
   private heartbeat?: NodeJS.Timeout;
@@ -85,7 +87,15 @@ export class Indexer {
     }
   }
 
-  readonly filesNamed: FilesNamed = (key) => this.ask(({ store }) => filesNamedIn(store.db, key));
+  /** Outlasts a fault of the index, so that a move that is under way can finish its rewrites. */
+  readonly filesNamed: FilesNamed = (key) => {
+    try {
+      return this.ask(({ store }) => filesNamedIn(store.db, key));
+    } catch (error) {
+      if (!this.namesSetAside) throw error;
+      return this.namesSetAside.get(key) ?? [];
+    }
+  };
 
   affectedByMove(move: { from: string; to: string }): {
     candidates: string[];
@@ -115,6 +125,7 @@ export class Indexer {
   }
 
   private beat(): void {
+    if (this.upkeep?.ready) this.namesSetAside = undefined;
     this.attempt((upkeep) => {
       if (!upkeep.watcher.failure || !upkeep.ready || Date.now() < this.nextPollAt) return;
       // A second for every 5,000 files keeps sweeping to a few hundredths of one core.
@@ -203,6 +214,16 @@ export class Indexer {
   private setAside(cause: unknown): Promise<void> | undefined {
     const { upkeep } = this;
     this.upkeep = undefined;
+    if (upkeep?.ready && !this.closed) this.namesSetAside = byName(upkeep.store.stamps.keys());
     return upkeep?.close(cause);
   }
+}
+
+function byName(paths: Iterable<string>): Map<string, string[]> {
+  const names = new Map<string, string[]>();
+  for (const path of paths) {
+    const key = nameKey(path);
+    if (!names.get(key)?.push(path)) names.set(key, [path]);
+  }
+  return names;
 }
