@@ -1,0 +1,9 @@
+// `npm run soak` is the long form of the crash tests. LETTUCE_SEED chooses another run.
+import { inRoot, installAndBuild, run } from './checkout.mjs';
+
+await installAndBuild();
+
+process.env.LETTUCE_SOAK = '1';
+const tests =
+  process.argv.length > 2 ? process.argv.slice(2) : ['test/faults', 'test/crashes/chaos'];
+process.exitCode = await run(inRoot('node_modules/.bin/jest'), '--runInBand', ...tests);
