@@ -1,5 +1,7 @@
 import 'reflect-metadata';
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLock } from 'fs-native-extensions';
 import { Vault } from '#vault';
 import {
   openStateFolder,
@@ -21,9 +23,13 @@ runService('worker', async (stopping) => {
   const { vaultId } = openStateFolder(settings.stateDir);
   const vault = new Vault(settings.vault, settings.stateDir, () => {});
   const lock = new VaultLock(vault.layout, realDisk);
+  // The vault's lock file goes if `.lettuce` is deleted. This one still keeps a standby out of
+  // the event log and the queue until the worker has made another.
+  const stateLock = openStateLock(settings.stateDir);
+  const takeOver = (): boolean => tryLock(stateLock) && takeLock(vault, lock);
 
-  if (!takeLock(vault, lock)) console.error('Another worker has this vault. Standing by.');
-  while (!takeLock(vault, lock)) {
+  if (!takeOver()) console.error('Another worker has this vault. Standing by.');
+  while (!takeOver()) {
     if (stopping.aborted) return () => Promise.resolve();
     await sleep(STANDBY_POLL_MS);
   }
@@ -32,6 +38,18 @@ runService('worker', async (stopping) => {
   vault.state.locks(Date.now());
   return work(vault, lock, { redisUrl, vaultId });
 });
+
+function openStateLock(stateDir: string): number {
+  try {
+    return fs.openSync(`${stateDir}/lock`, 'a', 0o600);
+  } catch (cause) {
+    throw new StartupFault(
+      `Cannot write in the state folder ${stateDir}: ${storageFault(cause) ?? String(cause)}. ` +
+        'Make it writable, or set LETTUCE_STATE_DIR to a folder that is.',
+      { cause },
+    );
+  }
+}
 
 function takeLock(vault: Vault, lock: VaultLock): boolean {
   try {

@@ -3,6 +3,7 @@ import { EventPattern, MessagePattern } from '@nestjs/microservices';
 import { REPAIR_INDEX, STATUS, type WorkerStatus } from '#queue';
 import { Engine } from './engine';
 import { Indexer } from './indexing';
+import { Consumer } from './queue/consumer';
 
 /** Only the worker that holds the lock listens, so a listener here means that one is at work. */
 @Controller()
@@ -10,11 +11,13 @@ export class StatusController {
   constructor(
     private readonly engine: Engine,
     private readonly indexer: Indexer,
+    private readonly consumer: Consumer,
   ) {}
 
   @MessagePattern(STATUS)
   status(): WorkerStatus {
-    return this.engine.status();
+    const status = this.engine.status();
+    return { ...status, serving: status.serving && this.consumer.isTaking() };
   }
 
   @EventPattern(REPAIR_INDEX)

@@ -46,16 +46,17 @@ export async function work(
   const link = new RedisLink(address, vaultId);
   void link.run((session) => consumer.start(session));
 
-  const app = await NestFactory.createMicroservice(WorkerModule.with(engine, indexer), {
+  const app = await NestFactory.createMicroservice(WorkerModule.with(engine, indexer, consumer), {
     strategy: new VaultServer(address, vaultId),
     logger: ['error'],
   });
   await app.listen();
 
   return async () => {
-    await app.close();
     await Promise.race([consumer.stop(), engine.idle().then(() => sleep(REDIS_PATIENCE_MS))]);
     link.close();
+    // Only now, as a gateway soon stops waiting for a worker that no longer listens.
+    await app.close();
     await engine.idle();
     await tidyTimer.finish();
     await indexer.close();

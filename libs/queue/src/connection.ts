@@ -43,7 +43,7 @@ export interface Session {
  */
 export class RedisLink {
   /** Why there is no session, if the last attempt failed. */
-  fault?: string;
+  private fault?: string;
   private readonly closed = new AbortController();
 
   constructor(
@@ -113,7 +113,7 @@ export class RedisLink {
     return queue;
   }
 
-  /** Says once what is wrong, unless Redis is merely not up yet in the first second. */
+  /** Says once what is wrong, unless Redis is merely not up yet in the first seconds. */
   private report(fault: string | undefined): void {
     const starting = process.uptime() < 3 && /ENOENT|ECONNREFUSED/.test(fault ?? '');
     if (fault === this.fault || starting || this.closed.signal.aborted) return;

@@ -56,7 +56,7 @@ export class VaultServer extends ServerRedis {
   }
 }
 
-/** Nest's Redis client, on one vault's channels. While Redis is down, it fails at once. */
+/** Nest's Redis client, on one vault's channels. While Redis is down, `send` fails at once. */
 export class VaultClient extends ClientRedis {
   constructor(
     address: Address,
@@ -66,9 +66,12 @@ export class VaultClient extends ClientRedis {
     this.connect().catch(() => {});
   }
 
-  /** Sends an event to whoever listens now. One that cannot be sent is dropped. */
+  /**
+   * Sends an event, now or as soon as Redis is back. `emit` would drop it, although commands can
+   * flow again a moment before this connection has come back.
+   */
   tell(pattern: string, data: object): void {
-    this.emit(pattern, data).subscribe({ error: () => {} });
+    this.dispatchEvent({ pattern, data }).catch(() => {});
   }
 
   protected override normalizePattern(pattern: string): string {

@@ -46,15 +46,14 @@ export class Commands implements OnModuleInit {
   }
 
   async send<Sent extends Command>(command: Sent): Promise<Answers[Sent['type']] | Refused> {
-    if (this.stopping) return unavailable('the gateway is stopping');
-    const { line } = this;
     const missing = await this.missing();
-    if (missing || !line) return unavailable(`${missing ?? 'Redis'} is not running`);
+    const { line } = this;
+    if (this.stopping) return unavailable('the gateway is stopping');
+    if (missing || !line) return unavailable(`${missing ?? 'Redis'} cannot be reached`);
 
     const { replyTo } = this;
     const deadline = Date.now() + this.context.settings.commandTimeoutMs;
     const envelope = { id: randomUUID(), command, deadline, replyTo };
-    if (line !== this.line) return unavailable('Redis is not running');
     const answer = line.waiters.expect(envelope);
     this.inFlight.add(answer);
     line.queue

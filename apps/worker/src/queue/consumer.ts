@@ -15,6 +15,7 @@ export type Handler = (envelope: Envelope, earlierStarts: number) => Promise<Han
 /** Takes the vault's commands off the queue, in order, and publishes their answers. */
 export class Consumer {
   private worker?: Worker<Envelope>;
+  private stopped = false;
 
   constructor(
     private readonly vault: Vault,
@@ -32,6 +33,7 @@ export class Consumer {
     const schedules = new Schedules(queue, this.vault);
     await schedules.restore();
     session.ended.throwIfAborted();
+    if (this.stopped) return;
 
     const held = new Map<string | undefined, () => void>();
     const process = async (job: Job<Envelope>): Promise<void> => {
@@ -64,8 +66,13 @@ export class Consumer {
     this.worker = worker;
   }
 
+  isTaking(): boolean {
+    return this.worker !== undefined && !this.worker.closing;
+  }
+
   /** Lets the command in hand finish and be answered, and takes no other. */
   async stop(): Promise<void> {
+    this.stopped = true;
     await this.worker?.close();
   }
 

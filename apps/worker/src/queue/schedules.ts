@@ -31,9 +31,7 @@ export class Schedules {
       await this.queue.removeJobScheduler(key);
     }
     for (const { label, schedule } of this.vault.state.keys()) {
-      if (!schedule) continue;
-      await this.mirror(label);
-      if (isDue(schedule, Date.now())) await this.enqueue(label);
+      if (schedule) await this.mirror(label);
     }
   }
 
@@ -65,6 +63,8 @@ export class Schedules {
     if (!schedule) return;
     const template = { name: 'runSchedule', data: runOf(label), opts: JOB_OPTIONS };
     await this.queue.upsertJobScheduler(id, repeatOptions(schedule), template);
+    // A new scheduler starts with the next run, so one that is due already needs its own job.
+    if (isDue(schedule, Date.now())) await this.enqueue(label);
   }
 
   private async enqueue(label: string, cursor?: PassCursor): Promise<void> {
