@@ -35,6 +35,8 @@ test(
     ]);
     try {
       await Promise.race([strikeUntilGoal(faults, races, random.fork()), load]);
+    } catch (cause) {
+      throw new Error(`The run stalled.\n${cluster.worker.output()}`, { cause });
     } finally {
       running = false;
       await load.finally(() => races.stop());
@@ -61,14 +63,17 @@ test(
 
 async function strikeUntilGoal(faults: Faults, races: Races, random: Random) {
   const start = Date.now();
+  let said = 0;
   for (let round = 1; faults.kills < GOAL.kills; round++) {
     for (const fault of random.shuffled(ROUND)) await faults.strike(fault);
     if (round % 5 === 0) await faults.strike('killWorkerWithoutStandby');
     const share = GOAL.saves * Math.min(1, faults.kills / GOAL.kills);
     await until('the racing saves', () => races.counts.saves >= share);
     races.check();
-    const [seconds, { length }] = [Math.round((Date.now() - start) / 1000), cluster.violations];
-    say(`${seconds} s: ${faults.kills} kills, ${races.counts.saves} saves, ${length} violations`);
+    const seconds = Math.round((Date.now() - start) / 1000);
+    say(`${seconds} s: ${faults.kills} kills, ${races.counts.saves} saves`);
+    for (const violation of cluster.violations.slice(said)) say(violation);
+    said = cluster.violations.length;
   }
   await faults.gatewaysAreUp();
 }

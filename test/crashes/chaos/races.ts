@@ -11,7 +11,7 @@ const STYLES = ['truncate and write', 'write and rename', 'open and write later'
 /** The promise does not cover a file that is held open for longer. */
 const HELD_OPEN_MS = 1000;
 /** By then no command of the race can still start, and its second look has been taken. */
-const SETTLED_MS = 15_000;
+const SETTLED_MS = 30_000;
 
 interface Race {
   name: string;
@@ -77,7 +77,7 @@ export class Races {
     this.byStyle[style] = (this.byStyle[style] ?? 0) + 1;
   }
 
-  /** Checks the settled races and clears their notes away. A save may turn up until the `last`. */
+  /** Checks the settled races or at `last` all of them, and clears their notes away. */
   check(last = false) {
     const files = fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
     this.open = this.open.filter(({ name, style, call, covered }) => {
@@ -86,10 +86,7 @@ export class Races {
       const texts = own.map((file) => fs.readFileSync(`${this.folder}/${file}`, 'utf8'));
       const holds = (line: string) => texts.some((text) => text.includes(line));
       const story = `${name} (${style}, ${call.code}): ${JSON.stringify(texts)}`;
-      if (covered && !holds('saved\n')) {
-        if (last) this.cluster.violations.push(`A save is lost in ${story}`);
-        return !last;
-      }
+      if (covered && !holds('saved\n')) this.cluster.violations.push(`A save is lost in ${story}`);
       if (call.outcome === 'refused' && holds('agent\n')) {
         this.cluster.violations.push(`A refused write happened in ${story}`);
       }
