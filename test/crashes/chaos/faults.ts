@@ -1,9 +1,7 @@
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Queue } from 'bullmq';
-import { Redis } from 'ioredis';
-import { type Envelope, JOB_OPTIONS, QUEUE_PREFIX } from '#queue';
+import { type Envelope, JOB_OPTIONS } from '#queue';
 import type { Running } from '../../system/processes';
+import { inQueue } from '../rig';
 import { type Cluster, until } from './cluster';
 import type { Random } from './random';
 
@@ -88,12 +86,12 @@ export class Faults {
   }
 
   wipeRedis() {
-    return this.inRedis((redis) => redis.flushall());
+    return this.inRedis((_queue, redis) => redis.flushall());
   }
 
   /** Unlike a kill, this leaves the jobs in Redis. */
   cutConnections() {
-    return this.inRedis(async (redis) => {
+    return this.inRedis(async (_queue, redis) => {
       const ids = ((await redis.client('LIST')) as string).match(/(?<=^id=)\d+/gm) ?? [];
       const chosen = ids.slice(0, -1).filter(() => this.random.below(2) === 0);
       for (const id of chosen) await redis.client('KILL', 'ID', id);
@@ -102,11 +100,7 @@ export class Faults {
 
   /** Copies a job in hand, and adds it again: at once, or when its events have been erased. */
   redeliverJob() {
-    const state = fs.readFileSync(`${this.cluster.lettuce.state}/state.json`, 'utf8');
-    return this.inRedis(async (connection) => {
-      const { vaultId } = JSON.parse(state);
-      const options = { connection, prefix: QUEUE_PREFIX, skipMetasUpdate: true };
-      const queue = new Queue<Envelope>(vaultId, options);
+    return this.inRedis(async (queue) => {
       const copies: Envelope[] = [];
       await until('a job to copy', async () => {
         const jobs = await queue.getJobs(['active', 'waiting']);
@@ -114,7 +108,6 @@ export class Faults {
       });
       await sleep(this.random.pick([50, 50, 500, 1500]));
       for (const copy of copies) await queue.add('copy', copy, { ...JOB_OPTIONS, jobId: copy.id });
-      await queue.close();
     });
   }
 
@@ -137,8 +130,7 @@ export class Faults {
     child.kill('SIGCONT');
   }
 
-  private async inRedis(act: (redis: Redis) => Promise<unknown>) {
-    const redis = new Redis({ path: this.cluster.redis.socket });
-    await act(redis).finally(() => redis.disconnect());
+  private inRedis(act: Parameters<typeof inQueue>[2]) {
+    return inQueue(this.cluster.lettuce, this.cluster.redis.socket, act);
   }
 }

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'bullmq';
+import { QUEUE_PREFIX } from '#queue';
+import { eventually, type Running } from '../system/processes';
+import { codeOf, type Rig, startRig } from './rig';
+
+/** Several of a standby's attempts to take over. */
+const WHILE_MS = 800;
+
+let rig: Rig;
+let second: Running;
+beforeAll(async () => {
+  rig = await startRig({ files: { 'Log.md': '' } });
+  second = rig.start('worker');
+  await standsBy(second);
+});
+afterAll(() => rig?.close());
+
+function standsBy(worker: Running) {
+  return eventually(() => expect(worker.output()).toContain('Standing by'));
+}
+
+function waiting(count: number) {
+  return eventually(() =>
+    rig.inQueue(async (queue) => expect(await queue.getWaitingCount()).toBe(count)),
+  );
+}
+
+test('a worker with another state folder stands by too, and can be stopped there', async () => {
+  const stranger = rig.start('worker', { LETTUCE_STATE_DIR: `${rig.state}-other` });
+  await standsBy(stranger);
+  expect(await stranger.end('SIGTERM')).toBe(0);
+});
+
+test.each([
+  ['', () => {}],
+  [', even if .lettuce is deleted', () => fs.rmSync(`${rig.vault}/.lettuce`, { recursive: true })],
+])('a second worker does nothing beside a paused first%s', async (_name, meanwhile) => {
+  rig.save({ 'Log.md': 'first\n' });
+  rig.worker.child.kill('SIGSTOP');
+  meanwhile();
+  const answer = rig.append('Log.md', 'second\n');
+  await sleep(WHILE_MS);
+  const whilePaused = rig.read('Log.md');
+  rig.worker.child.kill('SIGCONT');
+
+  expect(whilePaused).toBe('first\n');
+  expect(codeOf(await answer)).toBe('200 applied');
+  expect(rig.read('Log.md')).toBe('first\nsecond\n');
+});
+
+test('after kill -9 the second worker takes the job in hand first, then those waiting', async () => {
+  rig.save({ 'Log.md': '0\n' });
+  rig.worker.child.kill('SIGSTOP');
+  const answers = [];
+  for (const number of [1, 2, 3, 4]) {
+    answers.push(rig.append('Log.md', `${number}\n`));
+    await waiting(number);
+  }
+  // This leaves Redis as a worker does that dies just after taking a job.
+  await rig.inQueue(async ({ name }, connection) => {
+    const taker = new Worker(name, null, { connection, prefix: QUEUE_PREFIX, lockDuration: 1e6 });
+    await taker.getNextJob('a dead worker');
+    await taker.close(true);
+  });
+  await waiting(3);
+  await rig.worker.end();
+
+  expect((await Promise.all(answers)).map(codeOf)).toEqual(Array(4).fill('200 applied'));
+  expect(rig.read('Log.md')).toBe('0\n1\n2\n3\n4\n');
+});
