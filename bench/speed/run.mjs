@@ -1,0 +1,169 @@
+// npm run bench -- [--vault DIR] [--short] [--plot FILE]. docs/performance.md has the method.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { startFloor } from './floor.mjs';
+import { connectLettuce, connectPeer } from './mcp.mjs';
+import { Report } from './report.mjs';
+import { serve } from './served.mjs';
+import { copied, generated, noteAt, restorePending } from './subject.mjs';
+import { sideBySide } from './timing.mjs';
+import {
+  crowd,
+  everyday,
+  floorCrowd,
+  idleCpu,
+  renamed,
+  renames,
+  replaceAll,
+} from './workloads.mjs';
+
+const { values: options } = parseArgs({
+  options: { vault: { type: 'string' }, short: { type: 'boolean' }, plot: { type: 'string' } },
+});
+const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'lettuce-bench-')));
+const report = new Report();
+const subject = options.vault
+  ? copied(`${folder}/vault`, path.resolve(options.vault))
+  : generated(`${folder}/vault`, 6500);
+let lettuce;
+
+try {
+  await starting();
+  await againstThePeer();
+  await againstTheFloor();
+  await moving();
+  report.add('Memory after all the above', lettuce.megabytes(), 'MB', { most: 400 });
+  report.add('CPU when idle', await idleCpu(lettuce), '%', { most: 1 });
+  if (!options.short && !options.vault) await tenTimesLarger();
+  if (!options.short) await lasting();
+} finally {
+  await lettuce?.stop();
+  fs.rmSync(folder, { recursive: true, force: true });
+}
+const [{ model }] = os.cpus();
+console.log(`\n${report.table()}\n`);
+console.log(
+  `${subject.paths.length + 1} notes; ${os.cpus().length} × ${model}; Node ${process.version}`,
+);
+if (options.plot) fs.writeFileSync(options.plot, report.plot());
+
+async function starting() {
+  // Files saved a moment ago are read twice, in case they change within one tick of the clock.
+  await sleep(2500);
+  const first = await serve(subject.root, folder);
+  subject.indexMs = first.indexedMs - first.servingMs;
+  report.add('Start: serving', first.servingMs, 'ms', { most: 3000 });
+  report.add('First index, counted from the start', first.indexedMs, 'ms', { most: 6000 });
+  await first.stop();
+  lettuce = await serve(subject.root, folder);
+  report.add('Restart: serving, with the index current', lettuce.indexedMs, 'ms', { most: 3000 });
+}
+
+async function againstThePeer() {
+  const clients = {
+    ours: await connectLettuce(lettuce.url, await lettuce.key('reader')),
+    peer: await connectPeer(subject.root, `${folder}/peer`),
+  };
+  const both = (tool, argsOf) => ({
+    ours: (n) => clients.ours.call(tool, argsOf(n)),
+    peer: (n) => clients.peer.call(tool, argsOf(n)),
+  });
+  const read = await sideBySide(
+    both('read_note', (n) => ({ path: noteAt(subject, n) })),
+    2000,
+  );
+  const { queries } = subject;
+  const search = await sideBySide(
+    both('search_notes', (n) => ({ query: queries[n % queries.length], limit: 10 })),
+    queries.length,
+  );
+  const peer = ({ peer: ms }) => ['peer', ms];
+  report.add('search_notes over MCP', search.ours, 'ms', {
+    against: peer(search),
+    least: 100,
+    faster: true,
+  });
+  report.add('read_note over MCP', read.ours, 'ms', { against: peer(read), most: 3 });
+  await Promise.all([clients.ours.close(), clients.peer.close()]);
+}
+
+async function againstTheFloor() {
+  const floor = await startFloor(folder, 'A line of a note.\n'.repeat(128));
+  try {
+    const { propose, accept } = await everyday(lettuce, subject);
+    const ms = await sideBySide({ floor: floor.command, propose, accept }, 1000);
+    const target = { against: ['floor', ms.floor], most: 4 };
+    report.add('Propose over HTTP', ms.propose, 'ms', target);
+    report.add('Accept over HTTP', ms.accept, 'ms', target);
+    await sleep(3000);
+    const against = ['floor', await floorCrowd(floor, 4000)];
+    const rate = await crowd(lettuce, subject, 4000);
+    report.add('32 agents proposing and accepting', rate, 'a second', { against, least: 0.5 });
+  } finally {
+    await floor.stop();
+  }
+}
+
+async function moving() {
+  const token = await lettuce.key('mover');
+  await sleep(3000);
+  const ordinary = await renames(lettuce, token, subject.paths.splice(-15));
+  report.add('An ordinary move', ordinary.ms, 'ms', { most: 100 });
+  const { hub } = subject;
+  const { ms, rewritten } = await renames(lettuce, token, [
+    hub,
+    renamed(hub),
+    renamed(renamed(hub)),
+  ]);
+  const work = `A move with ${rewritten.length.toLocaleString('en')} linking notes`;
+  report.add(work, ms, 'ms', { most: 4000 });
+  fs.cpSync(subject.root, `${folder}/copy`, { recursive: true });
+  await replaceAll(`${folder}/copy`, rewritten);
+  const against = ['as many replaces', await replaceAll(`${folder}/copy`, rewritten)];
+  report.add('The same, against durable replaces', ms, 'ms', { against, most: 4 });
+}
+
+async function tenTimesLarger() {
+  const large = generated(`${folder}/large`, 65_000);
+  restorePending(large, 10_000);
+  await sleep(2500);
+  const second = await serve(large.root, folder);
+  try {
+    const against = ['usual size', subject.indexMs];
+    report.add('65,000 notes: start', second.servingMs, 'ms', { most: 3000 });
+    report.add('65,000 notes: first index', second.indexedMs - second.servingMs, 'ms', {
+      against,
+      most: 10,
+    });
+    const agents = {
+      usual: await everyday(lettuce, subject),
+      large: await everyday(second, large),
+    };
+    const calls = ['read', 'propose', 'accept', 'list'];
+    const works = Object.entries(agents).flatMap(([size, agent]) =>
+      calls.map((call) => [`${size} ${call}`, agent[call]]),
+    );
+    const ms = await sideBySide(Object.fromEntries(works), 1000);
+    for (const call of calls) {
+      const target = { against: ['usual size', ms[`usual ${call}`]], most: 1.5 };
+      report.add(`65,000 notes, 10,000 pending: ${call}`, ms[`large ${call}`], 'ms', target);
+    }
+    report.add('65,000 notes: memory', second.megabytes(), 'MB', { most: 600 });
+  } finally {
+    await second.stop();
+  }
+}
+
+async function lasting() {
+  const megabytes = [];
+  for (let tenth = 0; tenth < 10; tenth += 1) {
+    await crowd(lettuce, subject, 10_000, tenth % 5 === 0 ? 'accept' : 'reject');
+    megabytes.push(lettuce.megabytes());
+  }
+  console.error(`MB after each 10,000 commands: ${megabytes.map(Math.round).join(' ')}`);
+  const against = ['after 20,000', megabytes[1]];
+  report.add('Memory after 100,000 commands', megabytes[9], 'MB', { against, most: 1.1 });
+}
