@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
-export const PEER = '@bitbonsai/mcpvault@0.16.0';
+const PEER = '@bitbonsai/mcpvault@0.16.0';
 
 export function connectLettuce(url, token) {
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
