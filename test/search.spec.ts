@@ -75,6 +75,7 @@ it("follows other programs' changes, also those made while the worker was stoppe
   await lettuce.worker.end();
   lettuce.save({ 'new/deep/Fern.md': null, 'Bracken.md': 'frond\n' });
   lettuce.worker = lettuce.start('worker');
+  await lettuce.ready();
   await becomes('frond', ['Bracken.md']);
 });
 

@@ -6,7 +6,7 @@ import { mayMention } from './mentions';
 import { Store, TAMPERED, discard } from './store';
 import { Upkeep } from './upkeep';
 
-const HEARTBEAT_MS = 500;
+const HEARTBEAT_MS = 1000;
 const MOST_PROBLEMS = 20;
 
 interface Options {
