@@ -6,6 +6,14 @@ const save = (files: Record<string, string>) => person.lettuce.save(files);
 const read = (path: string) => person.lettuce.read(path);
 const texts = (selector: string) => person.page.locator(selector).allTextContents();
 
+/** The second of a double press, sent from inside the page so that no delay can come between. */
+const pressAgainWhen = (condition: string) =>
+  person.page.evaluate(`new MutationObserver((_, observer) => {
+    if (!(${condition})) return;
+    observer.disconnect();
+    dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
+  }).observe(document.body, { childList: true, subtree: true })`);
+
 describe('reviewing one at a time', () => {
   it('opens the oldest on arrival, accepts it with a, and rejects the next with r', async () => {
     save({ 'Beans.md': 'Water them daily.\n', 'Peas.md': 'Sow in March.\n' });
@@ -75,15 +83,11 @@ describe('reviewing one at a time', () => {
     await glance();
     expect(await pending()).toEqual(['Held B.md', 'Held C.md']);
 
-    // The second press comes from inside the page, the instant that the next diff is there.
-    await person.page.evaluate(`new MutationObserver((_, observer) => {
-      if (!document.querySelector('article:has(.diff) h1')?.textContent.includes('Held C')) return;
-      observer.disconnect();
-      dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
-    }).observe(document.body, { childList: true, subtree: true })`);
+    await pressAgainWhen(
+      `document.querySelector('article:has(.diff) h1')?.innerText == 'Held C.md'`,
+    );
     await press('a');
-    await opened('Held C.md');
-    await glance();
+    await see('only just opened');
     expect(await pending()).toEqual(['Held C.md']);
   });
 
@@ -134,6 +138,18 @@ describe('reviewing many', () => {
     expect(await texts('.refused :is(.path, code)')).toEqual(['Tags/7.md', 'targetAlreadyExists']);
     expect(await pending()).toEqual(['Elsewhere.md', 'Tags/7.md', 'Tags/late.md']);
     expect([read('Tags/44.md'), read('Tags/7.md')]).toEqual(['#tag44\n', 'mine\n']);
+  });
+
+  it('accepts only the selection for a double press, not the open proposal too', async () => {
+    for (const name of ['Picked', 'Passed']) await propose(`${name}.md`, 'text\n');
+    await arrive();
+    await opened('Picked.md');
+    for (const key of ['x', 'j']) await press(key);
+    await opened('Passed.md');
+    await pressAgainWhen(`document.body.innerText.includes('Accepted 1 proposal.')`);
+    await press('a');
+    await see('only just opened');
+    expect(await pending()).toEqual(['Passed.md']);
   });
 
   it('asks before rejecting a selection', async () => {

@@ -1,6 +1,6 @@
 import type { Accepted, BatchAnswer, ListedProposal, Refusal, Rejected } from '#proposals';
 import { say } from '../controls/toast';
-import { inbox, moveOnFrom } from '../inbox/inbox';
+import { holdStill, inbox, moveOnFrom } from '../inbox/inbox';
 import { chosen, clearSelection } from '../inbox/selection';
 import { startGlance } from '../proposal/decision';
 import { queue } from '../queue/pending';
@@ -21,7 +21,7 @@ interface Batch {
 }
 
 /** Small enough for the progress bar to move and for Stop to be prompt. */
-const CHUNK = 40;
+const CHUNK = 25;
 
 export const PAST = { accept: 'Accepted', reject: 'Rejected' } as const;
 
@@ -47,14 +47,18 @@ export function askBatch(verdict: Batch['verdict']): void {
 export async function runBatch(): Promise<void> {
   const { verdict, proposals } = batch.get();
   batch.set({ phase: 'running' });
+  const resolved: string[] = [];
+  holdStill(true);
   try {
     for (let at = 0; at < proposals.length && batch.get().phase === 'running'; at += CHUNK) {
-      await sendChunk(proposals.slice(at, at + CHUNK));
+      resolved.push(...(await sendChunk(proposals.slice(at, at + CHUNK))));
     }
   } catch (error) {
     batch.set({ failure: refusalOf(error) });
     void queue.reload();
   }
+  holdStill(false);
+  moveOnFrom(resolved);
   const { done, refused, skipped } = batch.get();
   if (done + refused.length === proposals.length) clearSelection();
   // The keys go back to the open proposal now, and the second of a double press is not for it.
@@ -72,7 +76,8 @@ export function leaveBatch(): void {
   batch.set({ phase: phase === 'running' || phase === 'stopping' ? 'stopping' : 'none' });
 }
 
-async function sendChunk(chunk: ListedProposal[]): Promise<void> {
+/** Gives the ids that were resolved. */
+async function sendChunk(chunk: ListedProposal[]): Promise<string[]> {
   const { verdict, done, refused, skipped } = batch.get();
   const { results } = await admin<BatchAnswer<Accepted | Rejected>>(
     'POST',
@@ -83,7 +88,6 @@ async function sendChunk(chunk: ListedProposal[]): Promise<void> {
   const refusals = results
     .filter((result) => 'error' in result)
     .map(({ id, error }) => ({ proposal: chunk.find((one) => one.id === id)!, refusal: error }));
-  moveOnFrom(resolved.map(({ id }) => id));
   batch.set({
     done: done + resolved.length,
     refused: [...refused, ...refusals],
@@ -92,4 +96,5 @@ async function sendChunk(chunk: ListedProposal[]): Promise<void> {
   // With the worker down, every later chunk would be refused the same way.
   const down = refusals.find(({ refusal }) => /^(unavailable|outcomeUnknown)$/.test(refusal.code));
   if (down) batch.set({ phase: 'stopping', failure: down.refusal });
+  return resolved.map(({ id }) => id);
 }

@@ -6,7 +6,7 @@ import { LineText } from './line-text';
 import { changedFrom, firstRows, type Fold, type Line, type Row } from './rows';
 
 const MORE_LINES = 400;
-const SIGNS = { same: '', edited: '~', removed: '−', added: '+' };
+const SIGNS = { same: '', edited: '±', removed: '−', added: '+' };
 
 interface DiffViewProps {
   comparison: Comparison;

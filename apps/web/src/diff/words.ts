@@ -66,9 +66,17 @@ function intoPhrases(all: Piece[]): Piece[] {
   const pieces = all.filter(({ text }) => text !== '');
   const phrases: Piece[] = [];
   let [removed, added] = ['', ''];
+  const keep = (text: string): void => {
+    const last = phrases.at(-1);
+    if (last?.kind === 'same') last.text += text;
+    else phrases.push({ kind: 'same', text });
+  };
   const endPhrase = (): void => {
+    const sharedSpace = removed.endsWith(' ') && added.endsWith(' ');
+    if (sharedSpace) [removed, added] = [removed.slice(0, -1), added.slice(0, -1)];
     if (removed) phrases.push({ kind: 'removed', text: removed });
     if (added) phrases.push({ kind: 'added', text: added });
+    if (sharedSpace) keep(' ');
     removed = added = '';
   };
   for (const [index, { kind, text }] of pieces.entries()) {
@@ -76,9 +84,7 @@ function intoPhrases(all: Piece[]): Piece[] {
     const bridges = text === ' ' && (removed || added) && next && next.kind !== 'same';
     if (kind === 'same' && !bridges) {
       endPhrase();
-      const last = phrases.at(-1);
-      if (last?.kind === 'same') last.text += text;
-      else phrases.push({ kind, text });
+      keep(text);
       continue;
     }
     if (kind !== 'added') removed += text;

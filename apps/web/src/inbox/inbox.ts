@@ -33,9 +33,13 @@ export const inbox = new Store<Inbox>({
 });
 
 let arrived = false;
+let held = false;
 let forgetGone: ReturnType<typeof setTimeout> | undefined;
 
-queue.subscribe(() => {
+queue.subscribe(followQueue);
+
+function followQueue(): void {
+  if (held) return;
   const { proposals, loaded } = queue.get();
   const { filters, open } = inbox.get();
   const listed = matching(proposals, filters);
@@ -47,7 +51,13 @@ queue.subscribe(() => {
   clearTimeout(forgetGone);
   if (gone && listed.length === 0) forgetGone = setTimeout(show, FORGET_GONE_MS, null, true);
   if (proposals.length === 0) inbox.set({ selected: new Set() });
-});
+}
+
+/** Keeps the list still, so that it does not fetch and draw each proposal that a batch passes. */
+export function holdStill(hold: boolean): void {
+  held = hold;
+  followQueue();
+}
 
 function show(open: ListedProposal | null, unasked: boolean): void {
   clearTimeout(forgetGone);

@@ -12,7 +12,7 @@ interface LongListProps {
 
 /** The listed proposals, of which only those near the viewport are in the document. */
 export function LongList({ className, typicalHeight, children }: LongListProps): ReactNode {
-  const { listed, open, selected } = useStore(inbox);
+  const { listed, open, selected, pane } = useStore(inbox);
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
   const virtualizer = useVirtualizer({
@@ -26,9 +26,9 @@ export function LongList({ className, typicalHeight, children }: LongListProps):
 
   const reveal = useEffectEvent((id?: string) => {
     const index = listed.findIndex((one) => one.id === id);
-    if (index >= 0) virtualizer.scrollToIndex(index);
+    if (index >= 0 && scroller.current?.offsetParent) virtualizer.scrollToIndex(index);
   });
-  useEffect(() => reveal(open?.id), [open?.id]);
+  useEffect(() => reveal(open?.id), [open?.id, pane]);
 
   return (
     <div ref={scroller} className={`long-list ${className}`}>

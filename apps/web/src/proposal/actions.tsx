@@ -12,7 +12,7 @@ export function Actions({ proposal }: { proposal?: ProposalDetail }): ReactNode 
     <button
       key={verdict}
       className={verdict === 'reject' ? undefined : 'primary'}
-      disabled={!proposal}
+      disabled={!proposal || (verdict === 'refresh' && proposal.staleReason === 'invalidPath')}
       aria-disabled={busy !== null}
       aria-keyshortcuts={keysActHere ? key : undefined}
       onClick={() => void decide(verdict)}

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { ProposalDetail } from '#proposals';
+import type { Operation, ProposalDetail } from '#proposals';
 import { Choice } from '../controls/choice';
 import { useShortcuts } from '../controls/shortcuts';
 import { countLines, type Comparison } from '../diff/compare';
@@ -10,6 +10,13 @@ import { Store, useStore } from '../store';
 import { number } from '../text/wording';
 
 type Layout = 'inline' | 'split';
+
+const TITLES: Record<Operation, string> = {
+  create: 'The new note',
+  modify: 'Proposed change',
+  delete: 'The note being deleted',
+  move: 'The note being moved',
+};
 
 const preference = new Store<{ layout: Layout }>({
   layout: recall('layout') === 'split' ? 'split' : 'inline',
@@ -36,7 +43,7 @@ export function ChangeView(props: { proposal: ProposalDetail; comparison: Compar
   return (
     <div className="change">
       <div className="change-head">
-        <h2>{moved ? 'The note being moved' : 'Proposed change'}</h2>
+        <h2>{TITLES[proposal.operation]}</h2>
         {added > 0 && (
           <span className="lines-added" title="Lines added">
             +{number(added)}

@@ -49,7 +49,7 @@ export function Obstacles({ proposal }: { proposal: ProposalDetail }): ReactNode
       )}
       {staleReason && (
         <Notice tone="warning" title={STALE[staleReason].title} code={staleReason}>
-          <p>{STALE[staleReason].advice}</p>
+          {conflicted !== id && <p>{STALE[staleReason].advice}</p>}
           {current !== undefined && <ChangedSince before={before ?? ''} current={current} />}
         </Notice>
       )}

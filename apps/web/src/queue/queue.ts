@@ -14,7 +14,7 @@ interface Bookmark {
   cursor: string;
 }
 
-const REST_MS = 100;
+const REST_MS = 150;
 const RETRY_MS = 2000;
 
 /**
@@ -75,16 +75,14 @@ export class Queue extends Store<QueueState> {
     this.reading = true;
     while (this.waiting.length > 0) {
       const answered = this.waiting.splice(0);
-      const started = performance.now();
       await this.readWhatIsDue().catch((failure: unknown) => {
         this.set({ failure });
         this.everythingDue = true;
         setTimeout(() => this.get().failure && void this.read(), RETRY_MS);
       });
       for (const resolve of answered) resolve();
-      // However many events arrive, the server spends at most half its time on this page.
-      const rest = Math.max(REST_MS, performance.now() - started);
-      await new Promise((resolve) => setTimeout(resolve, rest));
+      // Whatever is asked for during the rest is served by one more round.
+      await new Promise((resolve) => setTimeout(resolve, REST_MS));
     }
     this.reading = false;
   }
@@ -107,7 +105,11 @@ export class Queue extends Store<QueueState> {
   }
 
   private async readToEnd(): Promise<void> {
-    for (let next; (next = await this.readPage(this.bookmarks.at(-1)));) this.bookmarks.push(next);
+    for (let next; (next = await this.readPage(this.bookmarks.at(-1)));) {
+      // Asked to reload in the meantime: starting over now saves reading the rest twice.
+      this.bookmarks = this.everythingDue ? [] : [...this.bookmarks, next];
+      this.everythingDue = false;
+    }
   }
 
   private async readAround(suspects: Position[]): Promise<void> {

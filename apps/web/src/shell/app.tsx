@@ -30,8 +30,10 @@ function SignedIn(): ReactNode {
     document.title = proposals.length > 0 ? `(${proposals.length}) Lettuce` : 'Lettuce';
   }, [proposals.length]);
 
+  // The agents view stays, because it may be showing a key that cannot be shown again.
+  const nothingToShow = unreachable && proposals.length === 0 && view !== 'agents';
   let page;
-  if (unreachable && proposals.length === 0) {
+  if (nothingToShow) {
     page = (
       <Blank title="Lettuce is not answering">
         <p>
@@ -53,7 +55,7 @@ function SignedIn(): ReactNode {
     <>
       <TopBar />
       <main>
-        {!(unreachable && proposals.length === 0) && <HealthBanner />}
+        {!nothingToShow && <HealthBanner />}
         {page}
         <UnrewrittenLinks />
         <Toast />
