@@ -1,7 +1,5 @@
 import 'reflect-metadata';
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock } from 'fs-native-extensions';
 import { Vault } from '#vault';
 import {
   openStateFolder,
@@ -12,6 +10,7 @@ import {
 } from '#vault/settings';
 import { storageFault } from './disk/durable';
 import { realDisk } from './disk/real-disk';
+import { holdStateFolder } from './disk/state-lock';
 import { VaultLock } from './disk/vault-lock';
 import { work } from './worker';
 
@@ -23,10 +22,10 @@ runService('worker', async (stopping) => {
   const { vaultId } = openStateFolder(settings.stateDir);
   const vault = new Vault(settings.vault, settings.stateDir, () => {});
   const lock = new VaultLock(vault.layout, realDisk);
-  // The vault's lock file goes if `.lettuce` is deleted. This one still keeps a standby out of
-  // the event log and the queue until the worker has made another.
-  const stateLock = openStateLock(settings.stateDir);
-  const takeOver = (): boolean => tryLock(stateLock) && takeLock(vault, lock);
+
+  let holdsState = false;
+  const takeOver = (): boolean =>
+    (holdsState ||= holdStateFolder(settings.stateDir)) && takeLock(vault, lock);
 
   if (!takeOver()) console.error('Another worker has this vault. Standing by.');
   while (!takeOver()) {
@@ -38,18 +37,6 @@ runService('worker', async (stopping) => {
   vault.state.locks(Date.now());
   return work(vault, lock, { redisUrl, vaultId });
 });
-
-function openStateLock(stateDir: string): number {
-  try {
-    return fs.openSync(`${stateDir}/lock`, 'a', 0o600);
-  } catch (cause) {
-    throw new StartupFault(
-      `Cannot write in the state folder ${stateDir}: ${storageFault(cause) ?? String(cause)}. ` +
-        'Make it writable, or set LETTUCE_STATE_DIR to a folder that is.',
-      { cause },
-    );
-  }
-}
 
 function takeLock(vault: Vault, lock: VaultLock): boolean {
   try {

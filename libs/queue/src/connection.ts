@@ -5,6 +5,11 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { type Envelope, QUEUE_PREFIX } from './contract';
 
 export const RECONNECT_DELAY_MS = 100;
+/**
+ * If Redis's host vanishes while a command is on its way, TCP takes a quarter of an hour to say
+ * so. This must outlast BullMQ's wait for a job, which is ten seconds at most.
+ */
+const SILENCE_MS = 20_000;
 
 export type Address = Pick<
   RedisOptions,
@@ -89,6 +94,7 @@ export class RedisLink {
       retryStrategy: () => null,
       connectTimeout: 3000,
       keepAlive: 10_000,
+      socketTimeout: SILENCE_MS,
       ...options,
     });
     let cause: Error | undefined;

@@ -2,6 +2,7 @@
 // that from the staged file, whose name has the digest of the text to be replaced.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const vault = process.argv[2];
 const armed = new Map();
@@ -15,7 +16,7 @@ const STYLES = {
   'write and rename': ({ file }) => fs.renameSync(draftOf(file), file),
   'open and write later': async ({ file, text, line, laterMs }) => {
     const descriptor = fs.openSync(file, 'r+');
-    await new Promise((resolve) => setTimeout(resolve, laterMs));
+    await sleep(laterMs);
     fs.writeSync(descriptor, text + line, 0);
     fs.closeSync(descriptor);
   },
