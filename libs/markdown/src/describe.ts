@@ -13,6 +13,8 @@ interface ParsedFile {
   aliases: string[];
   headings: string[];
   links: { target: string }[];
+  /** False if the file is broken or too intricate, so that links may be missing. */
+  complete: boolean;
 }
 
 const TAG_CANDIDATE = /(?<!\S)#[^\s#]/;
@@ -26,12 +28,13 @@ export function describeNote(text: string): NoteDescription {
 
 /** What the index keeps of a note, canvas or base. */
 export function parseFile(path: string, text: string): ParsedFile {
-  const { values, tags, headings, links } = scanFile(path, text);
+  const { values, tags, headings, links, complete } = scanFile(path, text);
   return {
     tags: distinctTags(frontmatterTags(values).concat(tags)),
     aliases: aliasesOf(values),
     headings,
     links: links.map(({ target }) => ({ target })),
+    complete,
   };
 }
 

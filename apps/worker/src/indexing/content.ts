@@ -1,4 +1,4 @@
-import { parseFile, rewriteLinks } from '#markdown';
+import { parseFile } from '#markdown';
 import { LIMITS } from '#proposals';
 
 /** Room for the longest path behind as many `../` as it can need. */
@@ -19,7 +19,7 @@ export interface Content {
 
 export function contentOf(path: string, text: string): Content {
   try {
-    const { tags, aliases, headings, links } = parseFile(path, text);
+    const { tags, aliases, headings, links, complete } = parseFile(path, text);
     const targets = links.map(({ target }) => target.toWellFormed());
     return {
       text,
@@ -27,7 +27,7 @@ export function contentOf(path: string, text: string): Content {
       headings: headings.join('\n').toWellFormed(),
       tags: tags.filter((tag) => tag.length <= LONGEST_TAG),
       targets: [...new Set(targets)].filter((target) => target && target.length <= LONGEST_TARGET),
-      fault: isBrokenCanvas(path, text) ? UNPARSABLE : undefined,
+      fault: complete ? undefined : UNPARSABLE,
     };
   } catch {
     return { ...unknownContent(UNPARSABLE), text };
@@ -37,9 +37,4 @@ export function contentOf(path: string, text: string): Content {
 /** Such a file is still listed, and found by its name. */
 export function unknownContent(fault: string): Content {
   return { text: '', aliases: '', headings: '', tags: [], targets: [], fault };
-}
-
-function isBrokenCanvas(path: string, text: string): boolean {
-  if (!/\.canvas$/i.test(path)) return false;
-  return typeof rewriteLinks({ path, text }, { from: path, to: path }, () => []) !== 'string';
 }
