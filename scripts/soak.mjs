@@ -1,4 +1,5 @@
-// `npm run soak` is the long form of the crash tests. LETTUCE_SEED chooses another run.
+// `npm run soak` is the long form of the crash tests.
+// LETTUCE_SEED chooses another run, and LETTUCE_KILLS (1,000) its length.
 import { inRoot, installAndBuild, run } from './checkout.mjs';
 
 await installAndBuild();

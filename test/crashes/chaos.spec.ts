@@ -8,7 +8,8 @@ import { type Random, seeded } from './chaos/random';
 
 const IS_LONG = process.env.LETTUCE_SOAK === '1';
 const SEED = Number(process.env.LETTUCE_SEED ?? 1);
-const GOAL = IS_LONG ? { kills: 1000, saves: 15_000 } : { kills: 10, saves: 150 };
+const KILLS = Number(process.env.LETTUCE_KILLS ?? (IS_LONG ? 1000 : 10));
+const SAVES_PER_KILL = 15;
 const EDITED_AT_ONCE = 4;
 
 let cluster: Cluster;
@@ -64,11 +65,10 @@ test(
 async function strikeUntilGoal(faults: Faults, races: Races, random: Random) {
   const start = Date.now();
   let said = 0;
-  for (let round = 1; faults.kills < GOAL.kills; round++) {
+  for (let round = 1; faults.kills < KILLS; round++) {
     for (const fault of random.shuffled(ROUND)) await faults.strike(fault);
     if (round % 5 === 0) await faults.strike('killWorkerWithoutStandby');
-    const share = GOAL.saves * Math.min(1, faults.kills / GOAL.kills);
-    await until('the racing saves', () => races.counts.saves >= share);
+    await until('the racing saves', () => races.counts.saves >= faults.kills * SAVES_PER_KILL);
     races.check();
     const seconds = Math.round((Date.now() - start) / 1000);
     say(`${seconds} s: ${faults.kills} kills, ${races.counts.saves} saves`);
