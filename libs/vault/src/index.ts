@@ -1,6 +1,5 @@
 export type { Layout } from './layout';
 export { digestOf } from './paths/note-files';
-export { splitPath } from './paths/path-rules';
 export * from './read-file';
 export * from './search';
 export type { HeldLock } from './state/state-files';

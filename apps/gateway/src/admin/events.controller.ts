@@ -15,7 +15,7 @@ const BACKLOG_BYTES = 4 * 1024 * 1024;
 /** Passes the worker's announcements on as server-sent events. */
 @AdminController('Events', 'events')
 export class EventsController {
-  private readonly streams = new Set<ServerResponse>();
+  private readonly streams = new Map<ServerResponse, NodeJS.Timeout>();
 
   constructor(private readonly vault: Vault) {}
 
@@ -28,13 +28,11 @@ export class EventsController {
       'cache-control': 'no-store',
       'x-accel-buffering': 'no',
     });
+    if (reply.request.method === 'HEAD') return void stream.end();
     stream.write(': connected\n\n');
-    this.streams.add(stream);
     const heartbeat = setInterval(() => stream.write(': alive\n\n'), HEARTBEAT_MS);
-    stream.on('close', () => {
-      clearInterval(heartbeat);
-      this.streams.delete(stream);
-    });
+    this.streams.set(stream, heartbeat);
+    stream.on('close', () => this.forget(stream));
   }
 
   @EventPattern(ANNOUNCEMENTS)
@@ -46,7 +44,7 @@ export class EventsController {
     const frames = announcements
       .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
       .join('');
-    for (const stream of this.streams) {
+    for (const stream of this.streams.keys()) {
       if (stream.writableLength > BACKLOG_BYTES) stream.destroy();
       else stream.write(frames);
     }
@@ -54,7 +52,12 @@ export class EventsController {
 
   /** Ends every stream, after events may have been missed: a client refetches as it reconnects. */
   endStreams(): void {
-    for (const stream of this.streams) stream.end();
-    this.streams.clear();
+    for (const stream of this.streams.keys()) this.forget(stream.end());
+  }
+
+  /** A slow client's stream closes long after its end, and a write in between would throw. */
+  private forget(stream: ServerResponse): void {
+    clearInterval(this.streams.get(stream));
+    this.streams.delete(stream);
   }
 }

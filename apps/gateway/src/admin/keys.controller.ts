@@ -15,6 +15,7 @@ import { LABEL_FORMAT } from '../arguments/formats';
 import { newToken } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { ReconcileArguments } from '../tools/own-proposals';
+import { NoArguments } from '../tools/shared-arguments';
 import { AdminController, Does } from './admin-controller';
 
 const SHORT = { optional: true, most: 200 };
@@ -70,9 +71,12 @@ export class KeysController {
 
   @Post(':label/rotate')
   @Does('Give a key a new token; it keeps its proposals', 'label, mode, token')
-  async rotate(@Param() { label }: KeyLabel): Promise<IssuedKey | Refused> {
+  async rotate(
+    @Param() { label }: KeyLabel,
+    @Body() body: NoArguments,
+  ): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send({ type: 'rotateKey', label, hash });
+    const key = await this.commands.send({ type: 'rotateKey', label, hash, ...body });
     return isRefused(key) ? key : { ...key, token };
   }
 

@@ -1,21 +1,14 @@
 import { Body, Delete, Get, Put, Query } from '@nestjs/common';
-import {
-  isRefused,
-  LIMITS,
-  type LockAnswer,
-  type LockList,
-  PERSON,
-  type Refused,
-} from '#proposals';
+import { isRefused, type LockAnswer, type LockList, PERSON, type Refused } from '#proposals';
 import { Vault } from '#vault';
 import { Text } from '../arguments/fields';
 import { readArguments } from '../arguments/read-arguments';
 import { Commands } from '../commands/commands';
-import { LockArguments, LockSeconds, NoteArguments } from '../tools/shared-arguments';
+import { LockArguments, LockSeconds, NoteArguments, PATH_LENGTH } from '../tools/shared-arguments';
 import { AdminController, Does } from './admin-controller';
 
 class MaybePath {
-  @Text("A note's path.", { optional: true, most: LIMITS.pathBytes })
+  @Text("A note's path.", { optional: true, ...PATH_LENGTH })
   path?: string;
 }
 
@@ -34,10 +27,12 @@ export class LocksController {
 
   @Get()
   @Does("List everyone's soft-locks, or those on one note", 'locks: path, holder, expiresAt')
-  list(@Query() { path }: MaybePath): LockList {
-    const wanted = path && this.vault.notes.locate(path).path;
+  list(@Query() { path }: MaybePath): LockList | Refused {
     const all = this.vault.state.locks(Date.now());
-    return { locks: all.filter((lock) => !wanted || lock.path === wanted) };
+    if (!path) return { locks: all };
+    const found = this.vault.notes.locate(path);
+    if ('error' in found) return { error: found.error };
+    return { locks: all.filter((lock) => lock.path === found.path) };
   }
 
   @Put()

@@ -13,7 +13,7 @@ import {
   refuse,
   summarize,
 } from '#proposals';
-import { errorCode, type Vault } from '#vault';
+import type { Vault } from '#vault';
 import { unifiedDiff } from './unified-diff';
 
 /** Each listed proposal reads two files. Other requests get a turn this often. */
@@ -25,7 +25,7 @@ export async function listProposals(
 ): Promise<ProposalList | Refused> {
   const absence = vault.absence();
   if (absence) return absence;
-  const after = cursor === undefined ? undefined : positionOf(cursor);
+  const after = cursor ? positionOf(cursor) : undefined;
   if (after === null) return refuse('invalidArguments', 'cursor is not one that this route gave.');
 
   const all = vault.proposals.pending(agent);
@@ -78,7 +78,7 @@ function preview(
     return { staleReason, current: drifted ? note.text : undefined };
   } catch (fault) {
     // One unreadable note must not hide the whole list. Accepting it will name the cause.
-    if (errorCode(fault) === 'EACCES') return { staleReason: null };
+    if ((fault as NodeJS.ErrnoException).syscall) return { staleReason: null };
     throw fault;
   }
 }

@@ -1,39 +1,76 @@
 import { formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff';
 import type { Change } from '#proposals';
 
-/** Finding the shortest diff is quadratic at worst. Past this, the whole text shows as replaced. */
+const CONTEXT = 3;
+/** Finding the shortest diff is quadratic at worst, and its memory grows with the lines. */
 const TIME_LIMIT_MS = 250;
+const MOST_LINES = 200_000;
 
 export function unifiedDiff({ path, newPath, before, after }: Change): string {
-  const oldFileName = before === null ? '/dev/null' : `a/${path}`;
-  const newFileName = after === null ? '/dev/null' : `b/${newPath ?? path}`;
-  const options = { context: 3, timeout: TIME_LIMIT_MS };
-  const hunks = structuredPatch('', '', before ?? '', after ?? '', '', '', options)?.hunks;
-  return formatPatch(
+  const [old, now] = [before ?? '', after ?? ''];
+  const hunks = shortestHunks(old, now);
+  const patch = formatPatch(
     {
-      oldFileName,
-      newFileName,
+      oldFileName: before === null ? '/dev/null' : `a/${path}`,
+      newFileName: after === null ? '/dev/null' : `b/${newPath ?? path}`,
       oldHeader: undefined,
       newHeader: undefined,
-      hunks: hunks ?? [replacement(before ?? '', after ?? '')],
+      hunks: hunks ?? [],
     },
     { includeIndex: false, includeUnderline: false, includeFileHeaders: true },
   );
+  return hunks ? patch : patch + oneHunk(old, now);
 }
 
-function replacement(before: string, after: string): StructuredPatchHunk {
-  const [removed, added] = [side('-', before), side('+', after)];
-  return {
-    oldStart: 1,
-    oldLines: removed.count,
-    newStart: 1,
-    newLines: added.count,
-    lines: removed.lines.concat(added.lines),
-  };
+function shortestHunks(old: string, now: string): StructuredPatchHunk[] | undefined {
+  if (old === now) return [];
+  if (lineCount(old) + lineCount(now) > MOST_LINES) return undefined;
+  const options = { context: CONTEXT, timeout: TIME_LIMIT_MS };
+  return structuredPatch('', '', old, now, '', '', options)?.hunks;
 }
 
-function side(sign: string, text: string): { count: number; lines: string[] } {
-  const lines = text.split('\n').map((line) => sign + line);
-  if (lines.at(-1) === sign) return { count: lines.length - 1, lines: lines.slice(0, -1) };
-  return { count: lines.length, lines: lines.concat('\\ No newline at end of file') };
+/** Shows everything from the first line that differs to the last as replaced. */
+function oneHunk(old: string, now: string): string {
+  let same = 0;
+  while (same < old.length && old[same] === now[same]) same += 1;
+  const start = lineStart(old, same);
+  const room = Math.min(old.length, now.length) - start;
+  let sameEnd = 0;
+  while (sameEnd < room && old.at(-1 - sameEnd) === now.at(-1 - sameEnd)) sameEnd += 1;
+  const end = lineEnd(old, old.length - sameEnd);
+
+  let [from, to] = [start, end];
+  for (let line = 0; line < CONTEXT; line += 1) {
+    [from, to] = [lineStart(old, from - 1), lineEnd(old, to)];
+  }
+  const growth = now.length - old.length;
+  const skipped = lineCount(old.slice(0, from));
+  const range = (shown: string): string => `${skipped + (shown ? 1 : 0)},${lineCount(shown)}`;
+  return (
+    `@@ -${range(old.slice(from, to))} +${range(now.slice(from, to + growth))} @@\n` +
+    marked(' ', old.slice(from, start)) +
+    marked('-', old.slice(start, end)) +
+    marked('+', now.slice(start, end + growth)) +
+    marked(' ', old.slice(end, to))
+  );
+}
+
+function marked(sign: string, lines: string): string {
+  if (lines === '') return '';
+  const all = sign + lines.replace(/\n/g, `\n${sign}`);
+  return lines.endsWith('\n') ? all.slice(0, -1) : `${all}\n\\ No newline at end of file\n`;
+}
+
+function lineStart(text: string, at: number): number {
+  return at > 0 ? text.lastIndexOf('\n', at - 1) + 1 : 0;
+}
+
+function lineEnd(text: string, at: number): number {
+  return text.indexOf('\n', at) + 1 || text.length;
+}
+
+function lineCount(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at = lineEnd(text, at)) count += 1;
+  return count;
 }

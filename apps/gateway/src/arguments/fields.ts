@@ -1,6 +1,7 @@
 // Each decorator states a field once: for class-validator, for JSON Schema and for OpenAPI.
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import * as rule from 'class-validator';
+import { characterCount } from './characters';
 
 export type ArgumentsClass<Arguments extends object = object> = new () => Arguments;
 
@@ -26,19 +27,25 @@ interface Format {
   expected: string;
 }
 
+interface TextOptions extends Options {
+  most?: number;
+  unit?: keyof typeof LENGTH_IN;
+  format?: Format;
+}
+
+const LENGTH_IN = { characters: characterCount, bytes: (text: string) => Buffer.byteLength(text) };
+
 const declared = new Map<object, Map<string, Field>>();
+const gathered = new Map<object, Map<string, Field>>();
 
 export function Text(
   description: string,
-  { most, format, ...options }: Options & { most?: number; format?: Format } = {},
+  { most, unit = 'characters', format, ...options }: TextOptions = {},
 ): PropertyDecorator {
   const schema = { description, maxLength: most, pattern: format?.pattern.source };
   return field({ type: 'string', ...schema }, options, [
     rule.IsString(),
-    most &&
-      rule.MaxLength(most, {
-        message: `$property is longer than the limit of ${count(most)} characters`,
-      }),
+    most && lengthRule(most, unit),
     format && rule.Matches(format.pattern, { message: `$property must be ${format.expected}` }),
   ]);
 }
@@ -85,9 +92,13 @@ export function List(description: string, Item: ArgumentsClass, most: number): P
 
 /** A class's fields with those it inherits, the required ones first. */
 export function fieldsOf(Arguments: ArgumentsClass): Map<string, Field> {
+  const known = gathered.get(Arguments);
+  if (known) return known;
   const parent = Object.getPrototypeOf(Arguments) as ArgumentsClass | null;
   const all = [...(parent ? fieldsOf(parent) : []), ...(declared.get(Arguments) ?? [])];
-  return new Map(all.sort(([, a], [, b]) => Number(a.optional) - Number(b.optional)));
+  const fields = new Map(all.sort(([, a], [, b]) => Number(a.optional) - Number(b.optional)));
+  gathered.set(Arguments, fields);
+  return fields;
 }
 
 /** Plain enough for every client: no `$schema`, `$ref`, type arrays or combinators. */
@@ -100,6 +111,14 @@ export function schemaOf(Arguments: ArgumentsClass): JsonSchema & { type: 'objec
     ...(required.length > 0 && { required }),
     additionalProperties: false,
   };
+}
+
+/** `MaxLength` leaves variation selectors uncounted, and makes an array of a text's emoji. */
+function lengthRule(most: number, unit: keyof typeof LENGTH_IN): PropertyDecorator {
+  const validate = (value: unknown): boolean =>
+    typeof value !== 'string' || LENGTH_IN[unit](value) <= most;
+  const message = `$property is longer than the limit of ${count(most)} ${unit}`;
+  return rule.ValidateBy({ name: 'length', validator: { validate } }, { message });
 }
 
 function listRules(most: number): PropertyDecorator[] {

@@ -69,8 +69,13 @@ function readValue(
   if (isRefused(decoded) || !Item) return decoded;
   const list = decoded.value;
   if (!Array.isArray(list) || list.length > Number(schema.maxItems)) return decoded;
-  const items = list.map((item, index) => readObject(Item, item, `${name}[${index}].`));
-  return items.find(isRefused) ?? { value: items };
+  const items: object[] = [];
+  for (const sentItem of list) {
+    const item = readObject(Item, sentItem, `${name}[${items.length}].`);
+    if (isRefused(item)) return item;
+    items.push(item);
+  }
+  return { value: items };
 }
 
 /** Some clients send an array or an object as a string of JSON. */

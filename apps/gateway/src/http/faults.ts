@@ -1,7 +1,8 @@
+import type { Socket } from 'node:net';
+import { basename } from 'node:path';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Refused, refuse } from '#proposals';
-import { errorCode } from '#vault';
 import { StartupFault } from '#vault/settings';
 import { HTTP_STATUS } from './statuses';
 
@@ -21,6 +22,8 @@ export class FaultFilter implements ExceptionFilter {
 }
 
 export function sendRefusal(reply: FastifyReply, refused: Refused): void {
+  // Closing on a client that is still sending resets the connection before it reads the refusal.
+  if (refused.error.code === 'tooLarge') void reply.removeHeader('connection');
   void reply.code(HTTP_STATUS[refused.error.code]).type('application/json').send(refused);
 }
 
@@ -30,17 +33,36 @@ export function refusalFor(fault: unknown, request?: FastifyRequest): Refused {
     fault instanceof HttpException ? fault.getStatus() : (fault as HttpFault).statusCode;
   const { message } = fault as Error;
   if (status === 413) return refuse('tooLarge', 'The request is larger than the limit of 16 MiB.');
-  if (status === 404) {
-    const route = `${request?.method} ${request?.url.split('?')[0]}`;
-    return refuse('routeNotFound', `There is no route ${route}.`, 'The reference is at /docs.');
-  }
+  if (status === 404 && request) return routeNotFound(request);
   if (status !== undefined && status < 500) return refuse('invalidArguments', message);
   if (fault instanceof StartupFault) return refuse('storageFailed', message);
-  if ((fault as NodeJS.ErrnoException).syscall) {
-    return refuse('storageFailed', `A file could not be read (${errorCode(fault)}).`, PERMISSIONS);
+  const { syscall, code, path = 'A file' } = fault as NodeJS.ErrnoException;
+  if (syscall) {
+    return refuse('storageFailed', `${basename(path)} could not be read (${code}).`, PERMISSIONS);
   }
   console.error(fault);
   return refuse('internal', 'The gateway failed. Its log has the cause.');
+}
+
+export function routeNotFound({ method, url }: FastifyRequest): Refused {
+  const route = `${method} ${url.split('?')[0]}`;
+  return refuse('routeNotFound', `There is no route ${route}.`, 'The reference is at /docs.');
+}
+
+/** For what Node cannot read as HTTP, where there is no reply to send a refusal with. */
+export function refuseUnreadable(fault: NodeJS.ErrnoException, socket: Socket): void {
+  const refused =
+    fault.code === 'HPE_HEADER_OVERFLOW'
+      ? refuse('tooLarge', 'The URL and headers are larger than the limit of 16 KiB.')
+      : refuse('invalidArguments', `The request is not valid HTTP: ${fault.message}.`);
+  const body = JSON.stringify(refused);
+  if (socket.writable) {
+    socket.write(
+      `HTTP/1.1 ${HTTP_STATUS[refused.error.code]} Refused\r\nconnection: close\r\n` +
+        `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`,
+    );
+  }
+  socket.destroy();
 }
 
 const PERMISSIONS = "Check the file's permissions and its disk.";

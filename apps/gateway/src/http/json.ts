@@ -1,14 +1,18 @@
 import { isUtf8 } from 'node:buffer';
 import { LIMITS, type Refused, refuse } from '#proposals';
 
-/** An MCP message holds its arguments a few levels down. They are checked exactly later. */
-const MOST_DEPTH = LIMITS.nesting + 4;
+/** Well past the limit, which is checked later, where an MCP client can be answered in kind. */
+const MOST_DEPTH = 500;
 /** Parsing 16 MiB of `{},` would take half a gigabyte. */
 const MOST_VALUES = 200_000;
 
 export const TOO_DEEP = refuse(
   'invalidArguments',
   `The arguments are nested deeper than the limit of ${LIMITS.nesting}.`,
+);
+const TOO_MANY = refuse(
+  'invalidArguments',
+  'The arguments hold more than the limit of 200,000 values.',
 );
 
 /** An empty body is no value. `value` is wrapped, since it may itself look like a refusal. */
@@ -37,13 +41,12 @@ function measure(text: string): Refused | undefined {
     if (character === '"') at = endOfString(text, at);
     else if (character === ']' || character === '}') depth -= 1;
     else if (character === ',') values += 1;
-    else if ((character === '[' || character === '{') && ++depth > MOST_DEPTH) return TOO_DEEP;
-    if (values > MOST_VALUES) {
-      return refuse(
-        'invalidArguments',
-        'The arguments hold more than the limit of 200,000 values.',
-      );
+    else if (character === '[' || character === '{') {
+      depth += 1;
+      values += 1;
     }
+    if (depth > MOST_DEPTH) return TOO_DEEP;
+    if (values > MOST_VALUES) return TOO_MANY;
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { isRefused, LIMITS } from '#proposals';
+import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
 import type { Gate } from '../auth/gate';
-import { RefusalError, refusalFor, sendRefusal } from './faults';
+import { RefusalError, refusalFor, refuseUnreadable, routeNotFound, sendRefusal } from './faults';
 import { parseBody } from './json';
 import { HTTP_STATUS } from './statuses';
 
@@ -18,6 +18,10 @@ export function createServer(gate: Gate): FastifyAdapter {
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
     return503OnClosing: false,
+    // So that the gate answers a missing Host, and the arguments' rules a long id or label.
+    http: { requireHostHeader: false },
+    routerOptions: { maxParamLength: 16_384 },
+    clientErrorHandler: refuseUnreadable,
     frameworkErrors: (fault: Error, request: FastifyRequest, reply: FastifyReply) => {
       sendRefusal(reply, refusalFor(fault, request));
     },
@@ -32,7 +36,7 @@ export function createServer(gate: Gate): FastifyAdapter {
       'referrer-policy': 'no-referrer',
       'cache-control': 'no-store',
     });
-    const refused = gate.admit(request);
+    const refused = gate.admit(request) ?? misdirected(request);
     if (refused) sendRefusal(reply, refused);
     else done();
   });
@@ -50,4 +54,14 @@ export function createServer(gate: Gate): FastifyAdapter {
     else done(null, parsed.value);
   });
   return adapter;
+}
+
+function misdirected(request: FastifyRequest): Refused | undefined {
+  if (request.is404) return routeNotFound(request);
+  if (request.method !== 'POST' || !request.routeOptions.url?.startsWith('/v1/')) return undefined;
+  // Ignoring it could widen a command: `/reconcile?agent=A` would run for every agent.
+  const [name] = Object.keys(request.query as object);
+  if (name === undefined) return undefined;
+  const message = `${JSON.stringify(name)} is in the query, but a POST takes its arguments as JSON.`;
+  return refuse('invalidArguments', message, 'Send it in the body.');
 }

@@ -1,11 +1,11 @@
 import { isRefused, LIMITS, noteNotFound, type Refused } from '#proposals';
-import { splitPath, type Vault } from '#vault';
+import type { Vault } from '#vault';
 import { Text } from '../arguments/fields';
-import { NotePath, PageArguments } from './shared-arguments';
+import { NotePath, PageArguments, PATH_LENGTH } from './shared-arguments';
 import { tool } from './tool';
 
 class FilterArguments extends PageArguments {
-  @Text('Only in this folder and those below it.', { optional: true, most: LIMITS.pathBytes })
+  @Text('Only in this folder and those below it.', { optional: true, ...PATH_LENGTH })
   folder?: string;
 
   @Text('Only with this tag; "a" also matches "a/b".', {
@@ -76,6 +76,5 @@ export const getLinks = tool({
 });
 
 function folderOf({ folder = '' }: FilterArguments, vault: Vault): string | undefined | Refused {
-  const parts = splitPath(folder, vault.layout.root);
-  return isRefused(parts) ? parts : parts.join('/') || undefined;
+  return vault.notes.folder(folder) || undefined;
 }

@@ -10,6 +10,10 @@ import { VERSION } from '../installation';
 import { INSTRUCTIONS } from './instructions';
 import { ToolCalls } from './tool-calls';
 import { mayUse, TOOLS } from './tools';
+import { WRITING_TOOLS } from './writing';
+
+/** For the clients that never show a model the server's instructions. */
+const ONLY_PROPOSES = 'This files a proposal: nothing changes until the person accepts it.';
 
 /** Built once: the SDK makes a new server for every request. */
 const LISTS = new Map(KEY_MODES.map((mode) => [mode, listFor(mode)]));
@@ -31,6 +35,7 @@ export class McpController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const auth: AuthInfo = { token: '', clientId: agent.label, scopes: [], extra: { agent } };
+    for (const message of [request.body].flat()) wrapArguments(message);
     reply.hijack();
     await this.handle(Object.assign(request.raw, { auth }), reply.raw, request.body ?? null);
   }
@@ -42,7 +47,7 @@ export class McpController {
     );
     server.setRequestHandler('tools/list', () => ({ tools: LISTS.get(agent.mode) ?? [] }));
     server.setRequestHandler('tools/call', async ({ params }) => {
-      const result = await this.calls.call(agent, params.name, params.arguments);
+      const result = await this.calls.call(agent, params.name, params.arguments?.sent);
       const content = [{ type: 'text' as const, text: JSON.stringify(result) }];
       return isRefused(result) ? { content, isError: true } : { content };
     });
@@ -50,11 +55,21 @@ export class McpController {
   }
 }
 
+/** The SDK would turn away arguments that are null or a string of JSON, before a tool saw them. */
+function wrapArguments(message: unknown): void {
+  const { method, params } = (message ?? {}) as { method?: unknown; params?: unknown };
+  if (method !== 'tools/call' || typeof params !== 'object' || params === null) return;
+  if ('arguments' in params) params.arguments = { sent: params.arguments };
+}
+
 function listFor(mode: KeyMode): Tool[] {
   return TOOLS.filter((tool) => mayUse(mode, tool)).map((tool) => ({
     name: tool.name,
     title: tool.title,
-    description: tool.description,
+    description:
+      mode === 'propose' && WRITING_TOOLS.includes(tool)
+        ? `${tool.description} ${ONLY_PROPOSES}`
+        : tool.description,
     inputSchema: schemaOf(tool.Arguments),
     annotations: {
       readOnlyHint: tool.needs === 'read',

@@ -1,5 +1,6 @@
 import { describeNote, sectionUnder } from '#markdown';
 import { isRefused, noteNotFound } from '#proposals';
+import { advance, characterCount } from '../arguments/characters';
 import { Text, Whole } from '../arguments/fields';
 import { NoteArguments } from './shared-arguments';
 import { tool } from './tool';
@@ -51,19 +52,3 @@ export const readNote = tool({
     };
   },
 });
-
-/** Characters are code points, so that a part never ends in half of one. */
-function advance(text: string, from: number, characters: number, end: number): number {
-  let at = from;
-  for (let left = characters; left > 0 && at < end; left -= 1) {
-    at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
-  }
-  return at;
-}
-
-function characterCount(text: string): number {
-  const pair = /[\ud800-\udbff]/g;
-  let count = text.length;
-  while (pair.test(text)) count -= 1;
-  return count;
-}

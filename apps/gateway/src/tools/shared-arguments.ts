@@ -1,10 +1,12 @@
 import { LIMITS } from '#proposals';
 import { Text, Whole } from '../arguments/fields';
 
+export const PATH_LENGTH = { most: LIMITS.pathBytes, unit: 'bytes' } as const;
+
 export function NotePath(
   description = 'Relative to the vault; ".md" may be left out.',
 ): PropertyDecorator {
-  return Text(description, { most: LIMITS.pathBytes });
+  return Text(description, PATH_LENGTH);
 }
 
 export function LockSeconds(): PropertyDecorator {

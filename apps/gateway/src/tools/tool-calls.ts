@@ -20,7 +20,7 @@ export class ToolCalls {
   /** Gives the tool's result, or a `Refused`. */
   async call(agent: Agent, name: string, sent: unknown): Promise<object> {
     const { vault, commands } = this;
-    const limited = this.rateLimit.count(agent.label, Date.now());
+    const limited = this.rateLimit.count(agent.label, performance.now());
     if (limited) return limited;
 
     const tool = TOOLS.find((candidate) => candidate.name === name);

@@ -1,4 +1,4 @@
-import type { WriteCall } from '#proposals';
+import { LIMITS, refuse, type WriteCall } from '#proposals';
 import { type Tool, tool } from './tool';
 import {
   AppendArguments,
@@ -14,6 +14,12 @@ type Definition = Pick<
   'title' | 'description' | 'Arguments' | 'destructive'
 >;
 
+const TOO_LARGE = refuse(
+  'tooLarge',
+  'content is larger than the limit of 5 MiB for a note.',
+  'Split it into several notes.',
+);
+
 function writing(name: WriteCall['tool'], definition: Definition): Tool {
   return tool({
     ...definition,
@@ -21,6 +27,8 @@ function writing(name: WriteCall['tool'], definition: Definition): Tool {
     needs: 'propose',
     run({ reason, ifVersion, amend, ...args }, { agent, commands }) {
       const call = { tool: name, ...args } as WriteCall;
+      // The worker would refuse it too, but only after it had crossed Redis and held up the queue.
+      if ('content' in call && Buffer.byteLength(call.content) > LIMITS.noteBytes) return TOO_LARGE;
       const request = { agentLabel: agent.label, call, reason, ifVersion, amend };
       return commands.send({ type: agent.mode === 'write' ? 'writeLive' : 'propose', ...request });
     },

@@ -1,8 +1,15 @@
 import fs from 'node:fs';
 import { foldName, isTextFile } from '#markdown';
-import { isRefused, LIMITS, type NoteState, type Obstacle, type Refusal } from '#proposals';
+import {
+  isRefused,
+  LIMITS,
+  type NoteState,
+  type Obstacle,
+  type Refusal,
+  type Refused,
+} from '#proposals';
 import { isMissing, statsOf } from '../read-file';
-import { badName, splitPath } from './path-rules';
+import { badName, notRelative, splitPath } from './path-rules';
 
 export type Location = Exclude<NoteState, { kind: 'present' }> | { kind: 'file'; path: string };
 
@@ -15,7 +22,7 @@ export class Locator {
 
   /** `vacated` is a file to leave out of account: the source of a move. */
   locate(given: string, vacated?: string): Location {
-    const parts = splitPath(given, this.root);
+    const parts = this.split(given);
     if (isRefused(parts)) return { kind: 'notAllowed', path: given, error: parts.error };
     const name = parts.pop();
     if (name === undefined || /[/\\]$/.test(given)) {
@@ -39,12 +46,41 @@ export class Locator {
       return { ...found, path, kind: found.kind === 'symlink' ? 'notAllowed' : found.kind };
     }
 
-    const bare = name === fileName ? undefined : this.entry(folder, name);
+    // Asking first saves listing the folder for every note that is named without `.md`.
+    const mayBeBare = name !== fileName && statsOf(`${this.root}/${folder}${name}`);
+    const bare = mayBeBare ? this.entry(folder, name) : undefined;
     const isExact = bare?.path === folder + name && ['file', 'symlink'].includes(bare.kind);
     const found = isExact ? bare : this.entry(folder, fileName, vacated);
     if (!found) return absent(folder + fileName, nameFault);
     if (found.kind !== 'folder') return found;
     return obstacle('occupied', found.path, `${found.path} is a folder, not a note.`);
+  }
+
+  /** A folder's path as it is on disk, as far as it exists. The vault's own is empty. */
+  folder(given: string): string | Refused {
+    const parts = this.split(given);
+    if (isRefused(parts)) return parts;
+    let folder = '';
+    for (const [depth, part] of parts.entries()) {
+      const found = this.entry(folder, part);
+      if (!found) return folder + parts.slice(depth).join('/');
+      if ('error' in found) return { error: found.error };
+      folder = `${found.path}/`;
+    }
+    return folder.slice(0, -1);
+  }
+
+  /** An absolute path may reach the vault through a symlink, as `/tmp` does on macOS. */
+  private split(given: string): string[] | Refused {
+    const parts = splitPath(given, this.root);
+    if (isRefused(parts) || !given.startsWith('/')) return parts;
+    if (statsOf(`${this.root}/${parts[0]}`)) return parts;
+    for (let depth = 1; depth <= parts.length; depth += 1) {
+      const real = realPathOf(`/${parts.slice(0, depth).join('/')}`);
+      if (real === undefined) break;
+      if (real === this.root) return notRelative(given, parts.slice(depth).join('/'));
+    }
+    return parts;
   }
 
   private entry(folder: string, name: string, vacated?: string): Entry | undefined {
@@ -92,6 +128,14 @@ function namesIn(folder: string): string[] {
   } catch (error) {
     if (isMissing(error)) return [];
     throw error;
+  }
+}
+
+function realPathOf(path: string): string | undefined {
+  try {
+    return fs.realpathSync.native(path);
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type fs from 'node:fs';
 import { isTextFile } from '#markdown';
-import type { NoteState, Notes, Refusal } from '#proposals';
+import type { NoteState, Notes, Refusal, Refused } from '#proposals';
 import { readFile } from '../read-file';
 import { type Location, Locator } from './locate';
 
@@ -19,6 +19,10 @@ export class NoteFiles implements Notes {
 
   locate(path: string): Location {
     return this.locator.locate(path);
+  }
+
+  folder(path: string): string | Refused {
+    return this.locator.folder(path);
   }
 
   note(path: string): NoteOnDisk {

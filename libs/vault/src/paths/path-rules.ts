@@ -12,13 +12,8 @@ export function splitPath(given: string, root: string): string[] | Refused {
   const shown = JSON.stringify(given);
   if (/\p{Cc}/u.test(given)) return refuse('invalidPath', `${shown} holds a control character.`);
   const slashed = given.replaceAll('\\', '/');
-  if (`${slashed}/`.startsWith(`${root}/`)) {
-    return refuse(
-      'invalidPath',
-      `${shown} starts with the vault's own location, but paths are relative to the vault.`,
-      `Use ${JSON.stringify(slashed.slice(root.length + 1))}.`,
-    );
-  }
+  if (`${slashed}/`.startsWith(`${root}/`))
+    return notRelative(given, slashed.slice(root.length + 1));
   const parts = slashed.split('/').filter((part) => part !== '' && part !== '.');
   if (parts.includes('..')) {
     return refuse('invalidPath', `${shown} holds "..", but paths stay inside the vault.`);
@@ -26,6 +21,14 @@ export function splitPath(given: string, root: string): string[] | Refused {
   const hidden = parts.find((part) => part.startsWith('.'));
   if (hidden === undefined) return parts;
   return refuse('invalidPath', `${shown} is hidden, as ${hidden} starts with a dot.`);
+}
+
+export function notRelative(given: string, relative: string): Refused {
+  return refuse(
+    'invalidPath',
+    `${JSON.stringify(given)} starts with the vault's own location, but paths are relative to it.`,
+    `Use ${JSON.stringify(relative)}.`,
+  );
 }
 
 /** Why no new file or folder may have this name. One that exists under it stays usable. */
