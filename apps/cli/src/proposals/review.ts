@@ -10,24 +10,25 @@ import { askWhatToDo, type Choice } from './review-choices';
 interface Session {
   admin: Admin;
   questions: Questions;
-  /** An id is replaced when its proposal is refreshed, and removed when that is resolved. */
-  queue: string[];
+  /** What is still pending. An id is replaced when its proposal is refreshed. */
+  queue: { id: string; place: string }[];
   at: number;
   tally: { accepted: number; rejected: number };
 }
 
 export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
   const admin = new Admin(flags);
-  const queue = (await allPending(admin, flags.agent)).map(({ id }) => id);
+  const pending = await allPending(admin, flags.agent);
+  const queue = pending.map(({ id }, at) => ({ id, place: `${at + 1} of ${pending.length}` }));
   if (queue.length === 0) return console.log('No proposals are waiting.');
 
-  const total = queue.length;
   const questions = openQuestions(process.stdout);
   const session: Session = { admin, questions, queue, at: 0, tally: { accepted: 0, rejected: 0 } };
   try {
-    for (let id; (id = queue[session.at]);) {
-      const place = `${total - queue.length + session.at + 1} of ${total}`;
-      await step(session, id, place).catch((fault: unknown) => passOverIfGone(session, fault));
+    for (let next = queue[0]; next; next = queue[session.at]) {
+      await step(session, next.id, next.place).catch((fault: unknown) =>
+        passOverIfGone(session, fault),
+      );
     }
   } finally {
     questions.close();
@@ -73,7 +74,7 @@ async function refresh({ admin, queue, at }: Session, id: string): Promise<void>
   const { results } = await admin.call<ReconcileAnswer>('POST', '/reconcile', { ids: [id] });
   for (const result of results) {
     console.log(`${shortId(id)} ${describeReconciled(result)}`);
-    if (result.newId) queue[at] = result.newId;
+    if (result.newId && queue[at]) queue[at].id = result.newId;
     else if (result.outcome !== 'kept') queue.splice(at, 1);
   }
 }
@@ -86,8 +87,9 @@ function showRefusal(fault: unknown): void {
 
 function passOverIfGone({ queue, at }: Session, fault: unknown): void {
   if (!isGone(fault)) throw fault;
-  const [id = ''] = queue.splice(at, 1);
-  console.log(`${shortId(id)} was withdrawn or resolved in the meantime.\n`);
+  for (const { id } of queue.splice(at, 1)) {
+    console.log(`${shortId(id)} was withdrawn or resolved in the meantime.\n`);
+  }
 }
 
 function isGone(fault: unknown): boolean {

@@ -1,0 +1,250 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { startLettuce, type Lettuce } from '../system/lettuce';
+import { expectTranscript, launch, newHome, run } from './terminal';
+
+let lettuce: Lettuce;
+let env: ReturnType<typeof newHome>;
+let agent: string;
+
+beforeAll(async () => {
+  lettuce = await startLettuce({ files: {} });
+  env = { ...newHome(), LETTUCE_URL: lettuce.url, LETTUCE_ADMIN_TOKEN: lettuce.adminToken };
+  agent = await lettuce.key('agent');
+});
+afterAll(() => lettuce.stop());
+beforeEach(() => fs.rmSync(proposalsFolder(), { recursive: true, force: true }));
+
+const proposalsFolder = () => path.join(lettuce.vault, '.lettuce/proposals');
+
+async function propose(tool: string, args: object, key = agent) {
+  const id = await lettuce.propose(key, tool, args);
+  return { id, short: id.slice(0, 8) };
+}
+
+const rewrite = (path: string, content: string, key?: string) =>
+  propose('write_note', { path, content }, key);
+
+test('a proposal is listed, shown and accepted by the start of its id', async () => {
+  lettuce.save({ 'Salad.md': 'Leaves\nand oil.\n' });
+  const edits = [{ oldText: 'oil', newText: 'lemon' }];
+  const { id, short } = await propose('apply_edits', { path: 'Salad', edits, reason: 'Sharper' });
+  await expectTranscript(
+    env,
+    `
+$ lettuce proposals list
+ID        AGENT  FILED     CHANGE
+${short}  agent  just now  modify Salad.md
+
+1 proposal waiting.
+$ lettuce proposals show ${short.slice(0, 3)}
+modify Salad.md
+${id} by agent, just now, with apply_edits
+Reason: Sharper
+
+@@ -1,2 +1,2 @@
+ Leaves
+-and oil.
++and lemon.
+$ lettuce proposals accept ${short}
+Accepted ${short}: Salad.md
+$ lettuce proposals reject ${short}
+! proposalNotFound: No pending proposal's id starts with ${short}.
+! \`lettuce proposals list\` shows what is pending.
+[exit 1]`,
+  );
+  expect(lettuce.read('Salad.md')).toBe('Leaves\nand lemon.\n');
+});
+
+test('in a batch, a refusal does not stop the rest, and --all keeps to its agent', async () => {
+  lettuce.save({ 'Twice.md': 'old\n' });
+  const [first, second] = [await rewrite('Twice', 'one\n'), await rewrite('Twice', 'two\n')];
+  const theirs = await rewrite('Theirs', 'new\n', await lettuce.key('other'));
+  await expectTranscript(
+    env,
+    `
+$ lettuce proposals accept ${second.short} zzz ${first.short}
+Accepted ${first.short}: Twice.md
+! ${second.short} contentDrifted: …
+! …
+! zzz proposalNotFound: No pending proposal's id starts with zzz.
+! …
+[exit 1]
+$ lettuce proposals reject --all
+! wrongUsage: Give either ids, or --all with --agent LABEL.
+[exit 2]
+$ lettuce proposals reject ""
+! wrongUsage: An id is empty.
+[exit 2]
+$ lettuce proposals reject --all --agent agent
+Rejected ${second.short}
+$ lettuce proposals accept --all --agent other
+Accepted ${theirs.short}: Theirs.md`,
+  );
+});
+
+test('a queue longer than a page is listed and rejected whole', async () => {
+  const { id } = await rewrite('Many', 'text\n');
+  const stored = JSON.parse(fs.readFileSync(`${proposalsFolder()}/${id}.json`, 'utf8'));
+  for (let number = 1000; number < 2001; number++) {
+    const copy = { ...stored, id: `abcdef00-0000-4000-8000-00000000${number}` };
+    fs.writeFileSync(`${proposalsFolder()}/${copy.id}.json`, JSON.stringify(copy));
+  }
+  const json = async (...args: string[]) =>
+    JSON.parse((await run(env, ['proposals', ...args, '--json'])).stdout);
+  expect((await json('list')).proposals).toHaveLength(1002);
+  expect((await json('accept', 'abcdef00')).error.message).toContain('1001 ids start with');
+  expect((await json('reject', '--all', '--agent', 'agent')).results).toHaveLength(1002);
+  expect(fs.readdirSync(proposalsFolder())).toEqual([]);
+});
+
+test("--json prints the server's answer, and an agent's text cannot steer the terminal", async () => {
+  const content = 'safe\x1b[2K\r\x9b\u202eevil\n';
+  const { id } = await propose('write_note', { path: 'Odd', content, reason: 'why\u2066' });
+  const [plain, json] = [
+    await run(env, ['proposals', 'show', id]),
+    await run(env, ['proposals', 'show', id, '--json']),
+  ];
+  expect(plain.stdout).toContain('+safe<U+001B>[2K<U+000D><U+009B><U+202E>evil\n');
+  expect(plain.stdout + json.stdout).toMatch(/^[ -~\n]+$/);
+  expect(JSON.parse(json.stdout)).toEqual((await lettuce.admin('GET', `/proposals/${id}`)).body);
+});
+
+test('review accepts, rejects, skips, goes back, refreshes and overrides a lock', async () => {
+  lettuce.save({ 'Stale.md': 'a\nb\nc\n', 'Held.md': 'old\n' });
+  await rewrite('Later', 'later\n');
+  await rewrite('No', 'no\n');
+  await rewrite('Stale', 'A\nb\nc\n');
+  await rewrite('Held', 'new\n');
+  await rewrite('Left', 'left\n');
+  lettuce.save({ 'Stale.md': 'a\nb\nC\n' });
+  await lettuce.admin('PUT', '/locks', { path: 'Held.md' });
+
+  const answers = ['s', 'r', 'k', 'y', 'a', 'f', 'a', 'o'];
+  const { code, stdout } = await run(env, ['review'], { input: `${answers.join('\n')}\n` });
+
+  expect(stdout.match(/^\(\d.*(?=\s\s\[r\])/gm)).toEqual([
+    '(1 of 5)  [a] accept',
+    '(2 of 5)  [a] accept',
+    '(3 of 5)  [f] refresh',
+    '(1 of 5)  [a] accept',
+    '(3 of 5)  [f] refresh',
+    '(3 of 5)  [f] refresh',
+    '(3 of 5)  [a] accept',
+    '(4 of 5)  [o] override',
+    '(5 of 5)  [a] accept',
+  ]);
+  expect(stdout).toContain('Stale: the note has changed since this was proposed (contentDrifted).');
+  expect(stdout).toMatch(/3 accepted, 1 rejected, 1 left for later\.\n$/);
+  expect(code).toBe(0);
+  expect(['Later.md', 'Stale.md', 'Held.md'].map((name) => lettuce.read(name))).toEqual([
+    'later\n',
+    'A\nb\nC\n',
+    'new\n',
+  ]);
+});
+
+test('review copes with a save and a withdrawal that come while it waits', async () => {
+  lettuce.save({ 'Busy.md': 'old\n' });
+  await rewrite('Busy', 'theirs\n');
+  const withdrawn = await rewrite('Gone', 'text\n');
+  const review = launch(env, ['review']);
+  await review.shows('(1 of 2)');
+  lettuce.save({ 'Busy.md': 'mine\n' });
+  await lettuce.tool(agent, 'withdraw_proposal', { id: withdrawn.id });
+  review.stdin.end('a\ns\n');
+
+  expect(await review.ended).toBe(0);
+  expect(review.stdout).toMatch(/^contentDrifted: .*\[f\] refresh.*was withdrawn or resolved/ms);
+  expect(lettuce.read('Busy.md')).toBe('mine\n');
+});
+
+test('a key is made, rotated and revoked', async () => {
+  const statusWith = async ({ stdout }: { stdout: string }) =>
+    (await lettuce.tool(stdout.trim(), 'list_tags', {})).status;
+  const first = await run(env, ['keys', 'create', 'night owl', '--mode', 'read']);
+  expect(await statusWith(first)).toBe(200);
+  const second = await run(env, ['keys', 'rotate', 'night owl']);
+  expect([await statusWith(first), await statusWith(second)]).toEqual([401, 200]);
+  expect((await run(env, ['keys', 'list'])).stdout).toMatch(/^night owl +read +just now$/m);
+  await expectTranscript(
+    env,
+    `
+$ lettuce keys revoke "night owl"
+Revoked the key for night owl.
+$ lettuce keys create bot --mode root
+! error: option '--mode <mode>' argument 'root' is invalid. Allowed choices are read, propose, write.
+! Add --help to see the usage.
+[exit 2]`,
+  );
+  expect(await statusWith(second)).toBe(401);
+});
+
+test('a schedule is set, listed and removed', () =>
+  expectTranscript(
+    env,
+    `
+$ lettuce schedule set agent --cron "0 7 * * *" --timezone Europe/Lisbon
+The proposals of agent are reconciled at 0 7 * * * (Europe/Lisbon), next in …
+$ lettuce schedule set agent --every 4h --on-conflict withdraw
+The proposals of agent are reconciled every 4h, next in 4 hours.
+$ lettuce schedule list
+AGENT  RECONCILED  ON CONFLICT  LAST   NEXT
+agent  every 4h    withdraw     never  in 4 hours
+$ lettuce schedule set agent
+! error: give --every or --cron
+! Add --help to see the usage.
+[exit 2]
+$ lettuce schedule remove .
+! keyNotFound: No key is labelled ".".
+[exit 1]
+$ lettuce schedule remove agent
+agent has no schedule now.
+$ lettuce schedule list
+There are no schedules.`,
+  ));
+
+describe('connect', () => {
+  test('prints a working key, and replaces one only when asked', async () => {
+    const { stdout } = await run(env, ['connect', 'claude-code']);
+    const [, url, key] = /^claude mcp add --transport http lettuce (\S+) .*Bearer (\S+)"/.exec(
+      stdout,
+    )!;
+    expect(url).toBe(`${lettuce.url}/mcp`);
+    expect(await run(env, ['connect', 'claude-code'])).toMatchObject({ code: 1, stdout: '' });
+    expect((await lettuce.tool(key!, 'list_tags', {})).status).toBe(200);
+    expect(await run(env, ['connect', 'claude-code', '--rotate'])).toMatchObject({ code: 0 });
+    expect((await lettuce.tool(key!, 'list_tags', {})).status).toBe(401);
+  });
+
+  test('--write makes no key for a broken file, and merges into a sound one', async () => {
+    const file = path.join(env.HOME, '.cursor/mcp.json');
+    const dotfile = path.join(env.HOME, 'dotfile.json');
+    const original = '{\n  // mine\n  "mcpServers": {\n    "other": { "url": "x" }\n  }\n}\n';
+    fs.mkdirSync(path.dirname(file));
+    fs.symlinkSync(dotfile, file);
+    fs.writeFileSync(dotfile, original.slice(0, -2));
+    await expectTranscript(
+      env,
+      `
+$ lettuce connect cursor --write
+! unusableFile: ${file} cannot be changed: line 6 is not valid JSON (CloseBraceExpected).
+! It is as it was. Put that right, or leave out --write and edit it yourself.
+[exit 1]`,
+    );
+    fs.writeFileSync(dotfile, original);
+    await expectTranscript(
+      env,
+      `
+$ lettuce connect cursor --write
+Added Lettuce to ${file}. Restart cursor to pick it up.
+The file as it was is in ${dotfile}.bak.`,
+    );
+    const written = fs.readFileSync(dotfile, 'utf8');
+    expect(written).toMatch(/\/\/ mine.*"other": \{ "url": "x" \}/s);
+    expect((await lettuce.tool(/Bearer (\S+)"/.exec(written)![1]!, 'list_tags', {})).status).toBe(
+      200,
+    );
+    expect(fs.readFileSync(`${dotfile}.bak`, 'utf8')).toBe(original);
+  });
+});

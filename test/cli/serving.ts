@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { freePort, launch, livingProcesses, newHome, scratch } from './terminal';
+
+export function vaultWith(files: Record<string, string>) {
+  const vault = scratch();
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(vault, name), text);
+  return vault;
+}
+
+/** Runs `lettuce serve` or `lettuce demo`, and signs in with the link that it prints. */
+export async function serving(args: string[], env: Record<string, string> = newHome()) {
+  const server = launch(env, [...args, '--port', `${await freePort()}`]);
+  await server.shows('Ctrl-C stops it.');
+  const [link, url, adminToken] = /(http:\S+)\/#token=(\S+)/.exec(server.stdout)!;
+
+  async function post(route: string, token: string, body = {}): Promise<any> {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const response = await fetch(url + route, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify(body),
+    });
+    return response.json();
+  }
+  const children = () => livingProcesses().filter(({ parent }) => parent === server.pid);
+  return Object.assign(server, {
+    env,
+    link,
+    url: url!,
+    adminToken: adminToken!,
+    children,
+    child: (name: RegExp) => children().find(({ args }) => name.test(args))!,
+    admin: (route: string, body?: object) => post(`/v1/admin${route}`, adminToken!, body),
+    tool: (key: string, name: string, args: object) => post(`/v1/tools/${name}`, key, args),
+    stop: () => (process.kill(server.pid, 'SIGTERM'), server.ended),
+  });
+}
+
+export function survivorsOf(processes: { pid: number }[]) {
+  return livingProcesses().filter((each) => processes.some(({ pid }) => pid === each.pid));
+}
