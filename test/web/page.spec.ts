@@ -9,10 +9,7 @@ async function violations() {
   if (await person.page.evaluate('!window.axe')) await person.page.evaluate(axe);
   for (const colorScheme of ['light', 'dark'] as const) {
     await person.page.emulateMedia({ colorScheme });
-    // Only the colours differ in the dark.
-    const runOnly = colorScheme === 'dark' ? ['cat.color'] : undefined;
-    const options = JSON.stringify({ runOnly, resultTypes: ['violations'] });
-    const results: any = await person.page.evaluate(`axe.run(${options})`);
+    const results: any = await person.page.evaluate('axe.run({ resultTypes: ["violations"] })');
     for (const { id, nodes } of results.violations) found.push([colorScheme, id, nodes[0].html]);
   }
   return found;
