@@ -54,9 +54,7 @@ test('a file whose links cannot be rewritten is left as it is, and named', async
   const stubborn = {
     'latin1.md': Buffer.from('[[Ivy]] caf\xe9\n', 'latin1'),
     'broken.canvas': Buffer.from('{"nodes":[{"type":"file","file":"Ivy.md"'),
-    'nested.md': Buffer.from(
-      `${'> '.repeat(100)}[the plant][ivy]\n${'> '.repeat(100)}\n${'> '.repeat(100)}[ivy]: Ivy.md\n`,
-    ),
+    'nested.md': Buffer.from(`${'- '.repeat(100)}[it][ivy]\n\n[ivy]: Ivy.md\n`),
     'full.md': Buffer.from('[[Ivy]]\n\n'.padEnd(LIMITS.noteBytes, 'x')),
   };
   lettuce.save({ 'Ivy.md': '', ...stubborn });
