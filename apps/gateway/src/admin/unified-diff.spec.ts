@@ -24,7 +24,7 @@ it('keeps a small change to a very long note small', () => {
 });
 
 it('turns the old text into the new, also where it is too long to compare', () => {
-  const text = fc.string({ unit: fc.constantFrom('a', 'line', '\n', '\n', '\r\n'), maxLength: 6 });
+  const text = fc.string({ unit: fc.constantFrom('é', 'line', '\n', '\n', '\r\n'), maxLength: 6 });
   const check = (old: string, now: string, [front, back]: string[]) => {
     const [before, after] = [front + old + back, front + now + back];
     const patched = applyPatch(before, diffOf(before, after), { autoConvertLineEndings: false });

@@ -2,6 +2,7 @@ import { formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff';
 import type { Change } from '#proposals';
 
 const CONTEXT = 3;
+const LINE_FEED = 0x0a;
 /** Finding the shortest diff is quadratic at worst, and its memory grows with the lines. */
 const TIME_LIMIT_MS = 250;
 const MOST_LINES = 200_000;
@@ -55,10 +56,17 @@ function oneHunk(old: string, now: string): string {
   );
 }
 
+/** In bytes, since splitting or replacing keeps tens of bytes for each of millions of lines. */
 function marked(sign: string, lines: string): string {
-  if (lines === '') return '';
-  const all = sign + lines.replace(/\n/g, `\n${sign}`);
-  return lines.endsWith('\n') ? all.slice(0, -1) : `${all}\n\\ No newline at end of file\n`;
+  const bytes = Buffer.from(lines);
+  const all = Buffer.alloc(bytes.length + lineCount(lines), sign);
+  for (let from = 0, to = 1; from < bytes.length; from += 1) {
+    const byte = bytes[from] as number;
+    all[to] = byte;
+    to += byte === LINE_FEED ? 2 : 1;
+  }
+  const isWhole = lines === '' || lines.endsWith('\n');
+  return all.toString() + (isWhole ? '' : '\n\\ No newline at end of file\n');
 }
 
 function lineStart(text: string, at: number): number {

@@ -3,8 +3,8 @@ import { LIMITS, type Refused, refuse } from '#proposals';
 
 /** Well past the limit, which is checked later, where an MCP client can be answered in kind. */
 const MOST_DEPTH = 500;
-/** Parsing 16 MiB of `{},` would take half a gigabyte. */
-const MOST_VALUES = 200_000;
+/** Parsing 16 MiB of `{},` would take half a gigabyte. No frontmatter has room for this many. */
+const MOST_VALUES = 50_000;
 
 export const TOO_DEEP = refuse(
   'invalidArguments',
@@ -12,7 +12,7 @@ export const TOO_DEEP = refuse(
 );
 const TOO_MANY = refuse(
   'invalidArguments',
-  'The arguments hold more than the limit of 200,000 values.',
+  'The arguments hold more than the limit of 50,000 values.',
 );
 
 /** An empty body is no value. `value` is wrapped, since it may itself look like a refusal. */
