@@ -28,7 +28,8 @@ const TIMESTAMP_GRAIN_MS = 2000;
  */
 export class ProposalFiles {
   private readonly catalogue = new Catalogue();
-  private unparsable: string[] = [];
+  /** The files that are no proposals, by name, each with its size and time when it was read. */
+  private unparsable = new Map<string, string>();
   private scannedFolder?: string;
   private nextScanAt = 0;
 
@@ -67,7 +68,7 @@ export class ProposalFiles {
   /** The names of the files that are not proposals. */
   unreadable(): string[] {
     this.current();
-    return this.unparsable;
+    return [...this.unparsable.keys()].sort();
   }
 
   private read(id: string): Proposal | undefined {
@@ -86,12 +87,12 @@ export class ProposalFiles {
     const stats = statsOf(this.layout.proposals);
     const folder = `${stats?.ino}:${stats?.ctimeNs}`;
     // A file that could not be parsed may have been caught halfway through being copied in.
-    if (folder === this.scannedFolder && this.unparsable.length === 0) return this.catalogue;
+    if (folder === this.scannedFolder && this.unparsable.size === 0) return this.catalogue;
 
     const names = new Set(this.names());
     this.catalogue.retain((id) => names.delete(`${id}.json`));
     const spent = performance.now() - started;
-    this.unparsable = [...names].filter((name) => !this.admit(name)).sort();
+    this.admit(names);
     const settled = Date.now() - Number(stats?.ctimeMs ?? 0) > TIMESTAMP_GRAIN_MS;
     this.scannedFolder = settled ? folder : undefined;
     const isLarge = this.catalogue.pending().length > FEW_FILES;
@@ -99,10 +100,17 @@ export class ProposalFiles {
     return this.catalogue;
   }
 
-  /** False if the file is there and is no proposal. */
-  private admit(name: string): boolean {
-    if (name.endsWith('.json') && this.get(name.slice(0, -'.json'.length))) return true;
-    return !statsOf(`${this.layout.proposals}/${name}`);
+  /** Reads the files that the catalogue lacks, but for those that still cannot be proposals. */
+  private admit(names: Iterable<string>): void {
+    const known = this.unparsable;
+    this.unparsable = new Map();
+    for (const name of names) {
+      const stats = statsOf(`${this.layout.proposals}/${name}`);
+      if (!stats) continue;
+      const stamp = `${stats.size}:${stats.ctimeNs}`;
+      const mayParse = name.endsWith('.json') && known.get(name) !== stamp;
+      if (!mayParse || !this.get(name.slice(0, -'.json'.length))) this.unparsable.set(name, stamp);
+    }
   }
 
   private names(): string[] {
