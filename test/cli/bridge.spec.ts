@@ -4,8 +4,9 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { eventually } from '../system/processes';
 import { serving, vaultWith } from './serving';
-import { eventually, launch, newHome, run } from './terminal';
+import { launch, newHome, run } from './terminal';
 
 const env = newHome();
 const vault = vaultWith({ 'a.md': 'one\n' });

@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
 import { findRedisServer } from '../../apps/cli/src/serve/find-redis';
+import { eventually, freePort } from '../system/processes';
 import { vaultWith } from './serving';
-import { eventually, freePort, launch, run, scratch } from './terminal';
+import { launch, run, scratch } from './terminal';
 
 const file = fs.readFileSync(path.join(__dirname, '../../docker-compose.yml'), 'utf8');
 const { redis, worker, gateway } = parse(file, { merge: true }).services;

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import { freePort } from '../system/processes';
 import { serving, vaultWith } from './serving';
-import { expectTranscript, freePort, listen, newHome, run, scratch } from './terminal';
+import { expectTranscript, listen, newHome, run, scratch } from './terminal';
 
 const env = newHome();
 const vault = vaultWith({});

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { eventually, freePort } from '../system/processes';
 import { serving, survivorsOf, vaultWith } from './serving';
-import { eventually, expectTranscript, freePort, listen, newHome, run, scratch } from './terminal';
+import { expectTranscript, listen, newHome, run, scratch } from './terminal';
 
 const REDIS = /(redis|valkey)-server/;
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { freePort, launch, livingProcesses, newHome, scratch } from './terminal';
+import { freePort } from '../system/processes';
+import { launch, livingProcesses, newHome, scratch } from './terminal';
 
 export function vaultWith(files: Record<string, string>) {
   const vault = scratch();

@@ -1,12 +1,10 @@
 // Runs the built `lettuce` as a person would, in a home folder of its own.
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import net from 'node:net';
+import type net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-
-export const BIN = path.resolve(__dirname, '../../dist/apps/cli/src/main.js');
+import { CLI, eventually, scratchFolder } from '../system/processes';
 
 type Env = Record<string, string | undefined>;
 
@@ -14,7 +12,7 @@ const cleanUps: (() => void)[] = [];
 afterAll(() => cleanUps.reverse().forEach((cleanUp) => cleanUp()));
 
 export function scratch() {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'lt-')));
+  const folder = scratchFolder();
   cleanUps.push(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
@@ -27,7 +25,7 @@ export function newHome(): Record<string, string> & { HOME: string } {
 
 /** Starts it as the leader of a process group, as a shell does. */
 export function launch(env: Env, args: string[], cwd = env.HOME) {
-  const child = spawn(process.execPath, [BIN, ...args], { env, cwd, detached: true });
+  const child = spawn(process.execPath, [CLI, ...args], { env, cwd, detached: true });
   const pid = child.pid!;
   let over = false;
   const run = {
@@ -37,7 +35,8 @@ export function launch(env: Env, args: string[], cwd = env.HOME) {
     stderr: '',
     /** Settles once it and all that share its output have ended. */
     ended: new Promise<number | null>((resolve) => child.on('close', resolve)),
-    shows: (text: string) => eventually(() => expect(run.stdout + run.stderr).toContain(text)),
+    shows: (text: string) =>
+      eventually(() => expect(run.stdout + run.stderr).toContain(text), 45_000),
   };
   child.on('close', () => (over = true));
   child.stdout.setEncoding('utf8').on('data', (text) => (run.stdout += text));
@@ -79,27 +78,10 @@ function matching(expected: string, actual: string) {
     .join('\n');
 }
 
-export async function eventually<Result>(check: () => Result, patienceMs = 30_000) {
-  for (const end = Date.now() + patienceMs; ; await sleep(20)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > end) throw error;
-    }
-  }
-}
-
 export async function listen(server: net.Server) {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   cleanUps.push(() => server.close());
   return (server.address() as net.AddressInfo).port;
-}
-
-export async function freePort() {
-  const server = net.createServer();
-  const port = await listen(server);
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 export function livingProcesses() {
