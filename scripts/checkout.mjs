@@ -29,6 +29,7 @@ export async function installAndBuild() {
       '--no-audit',
       '--no-fund',
       '--prefer-offline',
+      '--loglevel=error',
     ];
     if ((await run('npm', 'ci', ...flags)) !== 0) process.exit(1);
   }
