@@ -88,7 +88,7 @@ export class Engine {
         blocked,
         this.tidyFault && `Cannot tidy up after commands: ${this.tidyFault}.`,
         setAside > 0 && `The state folder's set-aside folder holds events that were not applied.`,
-        ...this.loop.notices,
+        ...this.loop.recovery.notices,
         ...problems,
       ].filter((problem) => typeof problem === 'string'),
     };

@@ -1,5 +1,5 @@
 import { type Decision, type Refusal, refuse } from '#proposals';
-import { type Entry, isRelinking, type LoggedEvent, type Move, writesOf } from '../event-log/entry';
+import { type Entry, isRelinking, type LoggedEvent, writesOf } from '../event-log/entry';
 import type { EventLog } from '../event-log/event-log';
 import type { Indexer } from '../indexing';
 import type { Projections } from '../projections/projections';
@@ -29,24 +29,17 @@ export class Applier {
 
   /** Stages what the decision needs and logs it. If this throws, nothing has changed. */
   async append(id: CommandId, { write, events, answer }: Decision): Promise<Entry> {
-    const { log, projections, staging, planner, relinking, indexer, now } = this.parts;
+    const { log, projections, planner, relinking, indexer, now } = this.parts;
     projections.prepare(events);
     if (!write) return log.begin(id, answer, events);
 
-    const { path, newPath } = write.change;
+    const { path, newPath, before } = write.change;
     let relinks: LoggedEvent[] = [];
     if (newPath !== undefined) {
       await indexer.catchUp();
-      relinks = relinking.plan({ from: path, to: newPath });
+      relinks = relinking.plan({ from: path, to: newPath }, before);
     }
-    const started = planner.write(write, events, now());
-    staging.sync();
-    return log.begin(id, answer, [started, ...relinks]);
-  }
-
-  /** For a note whose rewritten links were undone by a late save. */
-  appendRelinking(id: CommandId, move: Move, path: string): Entry {
-    return this.parts.log.begin(id, {}, [{ type: 'relinkingPlanned', move, paths: [path] }]);
+    return log.begin(id, answer, [planner.write(write, events, now()), ...relinks]);
   }
 
   /** Projects an entry that has just been appended. */

@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { decide, isRefused, refuse, type Refused } from '#proposals';
 import type { Envelope } from '#queue';
 import type { Vault } from '#vault';
-import { type Entry, type Move, writesOf } from '../event-log/entry';
+import type { Entry } from '../event-log/entry';
 import { proposalAnnouncements } from '../projections/projections';
-import type { Rescue } from '../write-path/second-look';
 import { answerOf, Applier, type ApplierParts } from './applier';
 import { DiskFacts } from './disk-facts';
 import { answerLost, interrupted, notApplied, poisonous, tooLate } from './failures';
@@ -12,7 +10,6 @@ import { Recovery } from './recovery';
 
 /** A command that has brought the worker down this often is refused. */
 const MOST_CRASHES = 3;
-const MOST_NOTICES = 20;
 
 export interface Handled {
   answer: object;
@@ -23,8 +20,6 @@ export interface Handled {
 
 /** Runs commands one at a time: decide, append, project, answer. Later, `tidy` erases. */
 export class CommandLoop {
-  /** Things that happened unasked and that the person should hear of. */
-  readonly notices: string[] = [];
   readonly recovery: Recovery;
   private readonly facts: DiskFacts;
   private readonly applier: Applier;
@@ -37,7 +32,7 @@ export class CommandLoop {
   ) {
     this.facts = new DiskFacts(vault);
     this.applier = new Applier(parts);
-    this.recovery = new Recovery(parts, this.applier, this.rescued, this.notice);
+    this.recovery = new Recovery(parts, this.applier);
   }
 
   /** `earlierStarts` counts the times that this job was begun and never ended. */
@@ -54,16 +49,7 @@ export class CommandLoop {
 
   /** Takes the second look at displaced files, and erases what is safely in the files. */
   tidy(): void {
-    const { log, secondLook, now } = this.parts;
-    if (this.obstacle()) return;
-    const inUse = (entry: Entry): boolean =>
-      entry.outcome !== 'setAside' &&
-      (this.recovery.isNeeded() || writesOf(entry).some(({ step }) => secondLook.isWatching(step)));
-    try {
-      secondLook.settle(now(), this.rescued);
-    } finally {
-      log.erase(now(), inUse);
-    }
+    if (!this.obstacle()) this.recovery.tidy();
   }
 
   /** Resolves once the commands in hand are done. */
@@ -125,30 +111,6 @@ export class CommandLoop {
     if (absence || this.holdLock()) return absence;
     return refuse('unavailable', 'Another worker has taken the lock on the vault.');
   }
-
-  private readonly rescued = ({ path, step }: Rescue): void => {
-    this.parts.projections.notesChanged([path]);
-    if (path !== step?.path) return this.notice(`A save that had no other place is in ${path}.`);
-    if (step.kind === 'replace' && step.relinking) this.relinkAgain(step.relinking, path);
-    else
-      console.error(`${JSON.stringify(path)} was saved just as it was changed; the save stands.`);
-  };
-
-  private relinkAgain(move: Move, path: string): void {
-    const id = { command: randomUUID(), deadline: this.parts.now() };
-    this.inTurn(async () => {
-      await this.recovery.run();
-      await this.applier.project(this.applier.appendRelinking(id, move, path));
-    }).catch(() => {
-      this.recovery.require();
-      this.notice(`The links in ${path} to ${move.to} may not have been rewritten.`);
-    });
-  }
-
-  private readonly notice = (text: string): void => {
-    console.error(text.replace(/\p{Cc}/gu, '?'));
-    if (this.notices.push(text) > MOST_NOTICES) this.notices.shift();
-  };
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.last.then(work);

@@ -1,20 +1,22 @@
-import { type Entry, writesOf } from '../event-log/entry';
+import { type Entry, type Step, writesOf } from '../event-log/entry';
 import { relinkingReport } from '../write-path/relinking';
-import type { Rescue } from '../write-path/second-look';
+import type { Rescues } from '../write-path/second-look';
 import type { Applier, ApplierParts } from './applier';
 import { describeFault, isPassing } from './failures';
 
-/** Brings the files into line with the log: at start-up, and after a fault. */
-export class Recovery {
+const MOST_NOTICES = 20;
+
+/** Brings the files into line with the log: at start-up, after a fault, and after a late save. */
+export class Recovery implements Rescues {
   /** Why the last attempt failed. No command runs until one succeeds. */
   fault?: string;
+  /** Things that happened unasked and that the person should hear of. */
+  readonly notices: string[] = [];
   private needed = true;
 
   constructor(
     private readonly parts: ApplierParts,
     private readonly applier: Applier,
-    private readonly onRescue: (rescue: Rescue) => void,
-    private readonly report: (problem: string) => void,
   ) {}
 
   isNeeded(): boolean {
@@ -31,10 +33,14 @@ export class Recovery {
     try {
       projections.discardPrepared();
       staging.can('exchange');
-      const known = new Set<string>();
-      for (const entry of log.entries()) await this.recover(entry, known);
-      secondLook.clearStrays(known, now(), this.onRescue);
-      secondLook.settle(now(), this.onRescue, true);
+      staging.secure();
+      log.secure();
+      do {
+        const known = new Set<string>();
+        for (const entry of log.entries()) await this.recover(entry, known);
+        secondLook.clearStrays(known, now(), this);
+        secondLook.settle(now(), this, true);
+      } while (log.entries().some(({ outcome }) => !outcome));
     } catch (fault) {
       this.fault = describeFault(fault);
       throw fault;
@@ -43,13 +49,51 @@ export class Recovery {
     this.needed = false;
   }
 
+  /** Takes the second look at displaced files, and erases what is safely in the files. */
+  tidy(): void {
+    const { log, secondLook, now } = this.parts;
+    const isWatched = (entry: Entry): boolean =>
+      secondLook.isWatching(entry.command) ||
+      writesOf(entry).some(({ step }) => secondLook.isWatching(step.staged));
+    try {
+      secondLook.settle(now(), this);
+    } finally {
+      log.erase(
+        now(),
+        (entry) => entry.outcome !== 'setAside' && (this.needed || isWatched(entry)),
+      );
+    }
+  }
+
+  wentBack(step: Step, committed: boolean): void {
+    const { log, projections, now } = this.parts;
+    const { path, staged } = step;
+    projections.notesChanged([path]);
+    const move = committed && step.kind === 'replace' && step.relinking;
+    if (!move) return print(`${path} was saved just as it was changed; the save stands.`);
+    // The save has the old links. Its entry is named after the step, so there is only ever one.
+    if (log.entry(staged)) return;
+    this.require();
+    log.begin({ command: staged, deadline: now() }, {}, [
+      { type: 'relinkingPlanned', move, paths: [path] },
+    ]);
+  }
+
+  keptAs(copy: string): void {
+    this.parts.projections.notesChanged([copy]);
+    this.notice(`A save that had no other place is in ${copy}.`);
+  }
+
   /** Adds the names of the staged files that the entry accounts for to `known`. */
   private async recover(entry: Entry, known: Set<string>): Promise<void> {
     if (entry.outcome === 'setAside') return;
     try {
       if (entry.outcome) this.applier.watchDisplaced(entry);
-      else await this.replay(entry);
+      else await this.applier.replay(entry);
       for (const { step } of writesOf(entry)) known.add(step.staged);
+      // Whoever asked for a move may never get its answer.
+      const skipped = entry.outcome === 'done' ? relinkingReport(entry).skipped.join(', ') : '';
+      if (skipped) this.notice(`After a move, links were not rewritten in: ${skipped}`);
     } catch (fault) {
       if (isPassing(fault)) throw fault;
       console.error('An entry of the event log cannot be projected, and is set aside:', fault);
@@ -57,12 +101,13 @@ export class Recovery {
     }
   }
 
-  private async replay(entry: Entry): Promise<void> {
-    await this.applier.replay(entry);
-    const { skipped } = relinkingReport(entry);
-    // Whoever asked for the move may never get its answer.
-    if (entry.outcome === 'done' && skipped.length > 0) {
-      this.report(`After an interrupted move, links were not rewritten in: ${skipped.join(', ')}`);
-    }
+  private notice(text: string): void {
+    if (this.notices.includes(text)) return;
+    print(text);
+    if (this.notices.push(text) > MOST_NOTICES) this.notices.shift();
   }
+}
+
+function print(text: string): void {
+  console.error(text.replace(/\p{Cc}/gu, '?'));
 }

@@ -23,6 +23,12 @@ export function makeFolders(disk: Disk, folder: string): void {
   disk.sync(parent);
 }
 
+/** Syncs a folder and those above it, up to `top`: a crash may have left any of them unsynced. */
+export function syncUpTo(disk: Disk, folder: string, top: string): void {
+  if (statsOf(folder)?.isDirectory()) disk.sync(folder);
+  if (folder.length > top.length) syncUpTo(disk, path.dirname(folder), top);
+}
+
 const STORAGE_FAULTS: Record<string, string> = {
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',

@@ -18,7 +18,8 @@ export class UncertainAppend extends Error {}
  * 2. An entry gets its outcome only after all its projections are synced. That line is not
  *    synced by itself: if it is lost, the entry is the last one, and is projected again.
  * 3. A finished entry is erased, but for its receipt, which stays until the command's deadline.
- * 4. After a failed write or sync the file is not trusted: it is written anew from memory.
+ * 4. At start-up, and after a failed write or sync, what can be read in the file may not be on the
+ *    disk. So it is not trusted: it is written anew from memory before anything rests on it.
  */
 export class EventLog {
   private readonly live = new Map<string, Entry>();
@@ -45,6 +46,11 @@ export class EventLog {
 
   outcomeOf(command: string): string | undefined {
     return this.receipts.get(command)?.outcome;
+  }
+
+  /** Makes sure that the disk has all that is in memory. */
+  secure(): void {
+    if (!this.trusted) this.rewrite();
   }
 
   begin({ command, deadline }: CommandId, answer: object, events: LoggedEvent[]): Entry {
@@ -107,7 +113,7 @@ export class EventLog {
   }
 
   private commit(line: LogLine): void {
-    if (!this.trusted) this.rewrite();
+    this.secure();
     this.trusted = false;
     this.disk.append(this.layout.eventLog, formatLine(line));
     try {

@@ -33,7 +33,8 @@ export class Projections {
     this.announce(announcements);
   }
 
-  notesChanged(paths: string[]): void {
+  notesChanged(files: string[]): void {
+    const paths = files.filter((file) => !file.startsWith('.trash/'));
     if (paths.length === 0) return;
     this.indexer.update(paths);
     this.announce(paths.map((path) => ({ type: 'noteChanged', path })));

@@ -1,5 +1,5 @@
 import { type Attribution, type Key, type Lock, sameLabel } from '#proposals';
-import { statsOf, type Vault } from '#vault';
+import type { Vault } from '#vault';
 import type { Disk } from '../disk/disk';
 import { makeFolders, replaceDurably } from '../disk/durable';
 
@@ -29,14 +29,11 @@ export class StateStore {
   setAttribution(path: string, attribution: Attribution | null): void {
     const { attributions } = this.vault.layout;
     const file = this.vault.layout.attribution(path);
-    if (!attribution && !statsOf(file)) return;
+    // Not synced: if it came back, it would fit only the very file that it describes.
+    if (!attribution) return this.disk.remove(file);
     makeFolders(this.disk, attributions);
-    if (attribution) {
-      this.disk.write(file, `${JSON.stringify(attribution)}\n`);
-      this.disk.sync(file);
-    } else {
-      this.disk.remove(file);
-    }
+    this.disk.write(file, `${JSON.stringify(attribution)}\n`);
+    this.disk.sync(file);
     this.disk.sync(attributions);
   }
 

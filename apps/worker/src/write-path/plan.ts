@@ -21,6 +21,7 @@ export class Planner {
       const after = digestOf(change.after);
       const staged = this.staging.name(after);
       const stats = this.staging.stage(staged, change.after);
+      this.staging.sync();
       const step = { kind: 'create', staged, path, inode: String(stats.ino), after } as const;
       return {
         type: 'writeStarted',
@@ -31,6 +32,7 @@ export class Planner {
     const note = statsOf(this.vault.layout.note(path));
     if (change.operation === 'modify') {
       const started = this.replace(change, note, writer);
+      this.staging.sync();
       return { ...started, onCommit: [...onCommit, ...started.onCommit] };
     }
 
@@ -46,7 +48,7 @@ export class Planner {
     return { type: 'writeStarted', step, onCommit: [...onCommit, ...attributions] };
   }
 
-  /** A link rewrite leaves the note's last writer as it was. */
+  /** The last writer stays as it was. The caller syncs the staging folder, once for many files. */
   relink(texts: Texts, note: fs.BigIntStats, relinking: Move): Started {
     return this.replace(texts, note, this.vault.state.attribution(texts.path, note), relinking);
   }

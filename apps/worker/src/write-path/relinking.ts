@@ -35,10 +35,10 @@ export class Relinking {
   ) {}
 
   /** Before the move, with the index caught up. */
-  plan(move: Move): WriteEvent[] {
+  plan(move: Move, text: string): WriteEvent[] {
     const { candidates, unreadable } = this.indexer.affectedByMove(move);
     return [
-      { type: 'relinkingPlanned', move, paths: [move.to, ...candidates] },
+      { type: 'relinkingPlanned', move, paths: text ? [move.to, ...candidates] : candidates },
       { type: 'relinkingSkipped', paths: unreadable.filter((path) => path !== move.from) },
     ];
   }
@@ -73,23 +73,24 @@ export class Relinking {
     const verdicts = this.writePath.perform(entry, writes);
 
     const skipped = pathsWhere('skip');
-    const again = isLast ? [] : pathsWhere('empty');
+    const again = pathsWhere('absent');
+    (isLast ? skipped : again).push(...pathsWhere('empty'));
     for (const [index, { step }] of writes.entries()) {
       const verdict = verdicts[index];
       if (verdict?.type !== 'writeAbandoned') continue;
       (isLast || verdict.refusal.code === 'storageFailed' ? skipped : again).push(step.path);
     }
     if (skipped.length > 0) this.log.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
-    return again;
+    return isLast ? [] : again;
   }
 
-  private planFile(path: string, move: Move): Started | 'fine' | 'empty' | 'skip' {
+  private planFile(path: string, move: Move): Started | 'fine' | 'absent' | 'empty' | 'skip' {
     try {
       const note = this.vault.notes.note(path);
-      // A file that had links a moment ago and is blank now is halfway through being saved.
-      const isBlank = note.kind === 'absent' || (note.kind === 'present' && note.text === '');
-      if (isBlank) return path === move.to ? 'fine' : 'empty';
+      // A file that had links a moment ago and is gone or empty is halfway through being saved.
+      if (note.kind === 'absent') return 'absent';
       if (note.kind !== 'present') return 'skip';
+      if (note.text === '') return 'empty';
       const after = rewriteLinks(note, move, this.indexer.filesNamed);
       if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) return 'skip';
       if (after === note.text) return 'fine';

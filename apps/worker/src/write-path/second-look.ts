@@ -8,14 +8,16 @@ import type { Steps } from './steps';
 const WAIT_MS = 1000;
 const RECOVERED = 'Recovered note.md';
 
-/** A save that was found in the staging folder, and the path at which it is now. */
-export interface Rescue {
-  path: string;
-  step?: Step;
+/** Hears of each save that was found in the staging folder. */
+export interface Rescues {
+  /** It is the note again, and so has undone the step. A restart may tell of it once more. */
+  wentBack(step: Step, committed: boolean): void;
+  keptAs(copy: string): void;
 }
 
 interface Displaced {
   step: Step;
+  /** False too once the step has been undone. */
   committed: boolean;
   due: number;
 }
@@ -28,7 +30,8 @@ interface Displaced {
  */
 export class SecondLook {
   private readonly displaced = new Map<string, Displaced>();
-  private removedAny = false;
+  /** Names that are gone, but that a power cut could bring back. */
+  private readonly unsynced = new Set<string>();
 
   constructor(
     private readonly layout: Layout,
@@ -40,71 +43,82 @@ export class SecondLook {
   /** Takes charge of the staged file of a step whose verdict is in the log. */
   watch(step: Step, committed: boolean, now: number): void {
     const staged = inodeOf(this.staging.file(step.staged));
-    if (staged === undefined) return;
-    const livesOn = step.kind === 'move' && committed;
+    const livesOn = committed && (step.kind === 'create' || step.kind === 'move');
     const isNote = staged === inodeOf(this.layout.note(step.path));
-    // These are only a second name of a note, or text that never had a place.
-    if (step.kind === 'create' || livesOn || isNote) this.remove(step.staged);
+    // Such a file is only a second name of a note.
+    if (staged === undefined || livesOn || isNote) this.remove(step.staged);
     else this.displaced.set(step.staged, { step, committed, due: now + WAIT_MS });
   }
 
-  isWatching(step: Step): boolean {
-    return this.displaced.has(step.staged);
+  /** While this is true of a staged file, the log has to keep its entry. */
+  isWatching(name: string): boolean {
+    return this.displaced.has(name) || this.unsynced.has(name);
   }
 
   /** Settles the files that are due. `early` also rescues from those that are not. */
-  settle(now: number, onRescue: (rescue: Rescue) => void, early = false): void {
+  settle(now: number, rescues: Rescues, early = false): void {
     for (const displaced of this.displaced.values()) {
-      const { step, committed, due } = displaced;
+      const { step, due } = displaced;
       if (now < due && !early) continue;
-      const isHomeless = !committed && 'to' in step && inodeOf(this.staging.file(step.staged));
-      if (isHomeless || !this.staging.isExpendable(step.staged)) {
-        onRescue({ step, path: this.rescue(displaced, now) });
-      } else if (now >= due) {
-        this.remove(step.staged);
-      }
+      if (this.isSwappedBack(displaced)) this.wentBack(displaced, now, rescues);
+      else if (!this.mustBeKept(displaced)) this.removeIfDue(displaced, now);
+      else if (this.steps.putBack(step)) this.wentBack(displaced, now, rescues);
+      else this.keepBeside(step.staged, step.path, now, rescues);
     }
-    // The log's entry may be erased next, and a file must not come back without it.
-    if (this.removedAny) this.staging.sync();
-    this.removedAny = false;
+    if (this.unsynced.size > 0) this.staging.sync();
+    this.unsynced.clear();
   }
 
   /** Clears files that no entry of the log accounts for. */
-  clearStrays(known: ReadonlySet<string>, now: number, onRescue: (rescue: Rescue) => void): void {
+  clearStrays(known: ReadonlySet<string>, now: number, rescues: Rescues): void {
     for (const name of this.staging.names().filter((other) => !known.has(other))) {
       if (this.staging.isExpendable(name)) this.remove(name);
-      else onRescue({ path: this.keepBeside(name, RECOVERED, now) });
+      else this.keepBeside(name, RECOVERED, now, rescues);
     }
   }
 
-  private rescue(displaced: Displaced, now: number): string {
-    const { step } = displaced;
-    const inode = inodeOf(this.staging.file(step.staged));
-    if (!this.steps.putBack(step)) return this.keepBeside(step.staged, step.path, now);
-    this.steps.sync([step]);
+  /** True if a crash or a fault came between putting a save back and telling of it. */
+  private isSwappedBack({ step, committed }: Displaced): boolean {
+    const staged = inodeOf(this.staging.file(step.staged));
+    return committed && step.kind === 'replace' && staged === step.inode;
+  }
+
+  private mustBeKept({ step, committed }: Displaced): boolean {
+    const isHomeless = !committed && 'to' in step && !!inodeOf(this.staging.file(step.staged));
+    return isHomeless || !this.staging.isExpendable(step.staged);
+  }
+
+  private removeIfDue({ step, due }: Displaced, now: number): void {
+    if (now >= due) this.remove(step.staged);
+  }
+
+  private wentBack(displaced: Displaced, now: number, rescues: Rescues): void {
+    const { step, committed } = displaced;
+    this.steps.sync([step.path]);
+    rescues.wentBack(step, committed);
     if (step.kind === 'replace') {
       // What came out this time is a displaced file in its turn.
-      displaced.due = now + WAIT_MS;
-      return step.path;
+      Object.assign(displaced, { committed: false, due: now + WAIT_MS });
+      return;
     }
     const trashed = step.kind === 'delete' && this.layout.note(step.to);
+    const inode = inodeOf(this.layout.note(step.path));
     if (trashed && inodeOf(trashed) === inode) this.disk.remove(trashed);
     this.remove(step.staged);
-    return step.path;
   }
 
-  private keepBeside(name: string, note: string, now: number): string {
-    for (;;) {
-      const copy = conflictPath(this.layout, note, now);
-      if (!this.staging.place(name, this.layout.note(copy))) continue;
-      this.remove(name);
-      return copy;
-    }
+  private keepBeside(name: string, note: string, now: number, rescues: Rescues): void {
+    let copy: string;
+    do copy = conflictPath(this.layout, note, now);
+    while (!this.staging.place(name, this.layout.note(copy)));
+    this.steps.sync([copy]);
+    rescues.keptAs(copy);
+    this.remove(name);
   }
 
   private remove(name: string): void {
     this.disk.remove(this.staging.file(name));
     this.displaced.delete(name);
-    this.removedAny = true;
+    this.unsynced.add(name);
   }
 }

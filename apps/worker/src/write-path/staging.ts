@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf, errorCode, type Layout, readFile, statsOf } from '#vault';
 import type { Disk } from '../disk/disk';
-import { makeFolders } from '../disk/durable';
+import { makeFolders, syncUpTo } from '../disk/durable';
 
 /** A file as found. It has no digest if it is not readable text. */
 export interface Found {
@@ -45,11 +45,11 @@ export class Staging {
 
   /** A name under which any content may be deleted. */
   draftName(): string {
-    makeFolders(this.disk, this.layout.staging);
-    return randomUUID() + DRAFT;
+    return this.name() + DRAFT;
   }
 
   name(...safeDigests: string[]): string {
+    makeFolders(this.disk, this.layout.staging);
     return [randomUUID(), ...safeDigests].join('.');
   }
 
@@ -72,6 +72,11 @@ export class Staging {
     this.disk.sync(this.layout.staging);
   }
 
+  /** Syncs what an earlier worker may not have, here and in `.lettuce`. */
+  secure(): void {
+    syncUpTo(this.disk, this.layout.staging, this.layout.root);
+  }
+
   names(): string[] {
     return statsOf(this.layout.staging) ? fs.readdirSync(this.layout.staging) : [];
   }
@@ -84,23 +89,22 @@ export class Staging {
   }
 
   /**
-   * Puts a staged file at a path unless something is there, and syncs that. Where there are
-   * hard links the file keeps its staged name too, which is how recovery recognises it.
+   * Puts a staged file at a path unless something is there. If it can be linked it keeps its
+   * staged name too, which is how recovery recognises it. Linux refuses a link to another user's
+   * read-only file, so this is tried for each file.
    */
   place(name: string, target: string): boolean {
-    const folder = path.dirname(target);
-    makeFolders(this.disk, folder);
-    const isFile = statsOf(this.file(name))?.isFile();
+    const file = this.file(name);
+    makeFolders(this.disk, path.dirname(target));
     try {
-      if (isFile && this.can('link')) this.disk.link(this.file(name), target);
-      else if (statsOf(target)) return false;
-      else this.disk.rename(this.file(name), target);
+      if (statsOf(file)?.isFile() && succeeds(() => this.disk.link(file, target))) return true;
+      if (statsOf(target)) return false;
+      this.disk.rename(file, target);
+      return true;
     } catch (error) {
       if (errorCode(error) === 'EEXIST') return false;
       throw error;
     }
-    this.disk.sync(folder);
-    return true;
   }
 
   private probe(): { exchange: boolean; link: boolean } {

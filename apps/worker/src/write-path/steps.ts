@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { StaleReason } from '#proposals';
 import { isMissing, type Layout, statsOf } from '#vault';
 import type { Disk } from '../disk/disk';
+import { syncUpTo } from '../disk/durable';
 import type { Step } from '../event-log/entry';
 import { inodeOf, look, type Staging } from './staging';
 
@@ -29,7 +31,7 @@ export class Steps {
     const note = this.layout.note(step.path);
     try {
       if (step.kind === 'create') this.staging.place(step.staged, note);
-      else if (step.kind !== 'replace') this.disk.rename(note, staged);
+      else if (step.kind !== 'replace') this.takeAway(note, staged);
       else if (this.staging.can('exchange')) this.disk.exchange(staged, note);
       else if (look(note)?.digest === step.before) this.disk.rename(staged, note);
     } catch (error) {
@@ -37,26 +39,34 @@ export class Steps {
     }
   }
 
-  /** With `onward` false, a note that was taken away is not brought to its destination. */
-  conclude(step: Step, onward: boolean): Conclusion {
+  conclude(step: Step): Conclusion {
     if (step.kind === 'create') return this.concludeCreate(step);
     if (step.kind === 'replace') return this.concludeReplace(step);
-    return this.concludeTakeAway(step, onward);
+    return this.concludeTakeAway(step, true);
   }
 
-  /** Makes the steps' renames durable: new places first, so that no file is ever nameless. */
-  sync(steps: readonly Step[]): void {
-    const paths = steps.flatMap((step) => ('to' in step ? [step.to, step.path] : [step.path]));
-    for (const folder of new Set(paths.map((note) => path.dirname(this.layout.note(note))))) {
+  /** After a crash or a fault. A note that was taken away and has not arrived goes back. */
+  wasCommitted(step: Step): boolean {
+    if (step.kind === 'replace') return this.conclude(step) === 'committed';
+    const conclusion = 'to' in step ? this.concludeTakeAway(step, false) : this.conclude(step);
+    // The step may have made folders on the way there.
+    const above = path.dirname(this.folderOf('to' in step ? step.to : step.path));
+    if (above.length >= this.layout.root.length) syncUpTo(this.disk, above, this.layout.root);
+    return conclusion === 'committed';
+  }
+
+  /** Makes the changes at these paths durable. */
+  sync(notes: readonly string[]): void {
+    for (const folder of new Set(notes.map((note) => this.folderOf(note)))) {
       if (statsOf(folder)?.isDirectory()) this.disk.sync(folder);
     }
-    this.staging.sync();
   }
 
   /** Returns a displaced file to its place, unless the note has been touched since. */
   putBack(step: Step): boolean {
     const staged = this.staging.file(step.staged);
     const note = this.layout.note(step.path);
+    if (step.kind === 'create') return false;
     if (step.kind !== 'replace') {
       return inodeOf(note) === inodeOf(staged) || this.staging.place(step.staged, note);
     }
@@ -68,6 +78,12 @@ export class Steps {
       if (isMissing(error)) return false;
       throw error;
     }
+  }
+
+  /** Synced at once, or a power cut could leave the note in both of its places. */
+  private takeAway(note: string, staged: string): void {
+    this.disk.rename(note, staged);
+    this.disk.sync(path.dirname(note));
   }
 
   private concludeCreate(step: StepOf<'create'>): Conclusion {
@@ -92,18 +108,27 @@ export class Steps {
 
   private concludeTakeAway(step: StepOf<'move' | 'delete'>, onward: boolean): Conclusion {
     const taken = look(this.staging.file(step.staged));
+    const left = inodeOf(this.layout.note(step.path));
     const destination = this.layout.note(step.to);
-    const arrived = inodeOf(destination);
+    let arrived = inodeOf(destination);
+    // Where the disk ignores case, a note answers to its new name before it has it.
+    if (arrived && arrived === left && !isSpelledSo(destination)) arrived = undefined;
     if (!taken) {
-      return !this.staging.can('link') && arrived === step.inode ? 'committed' : 'sourceMissing';
+      const seemsMoved = arrived && !left && !this.staging.can('link');
+      return arrived === step.inode || seemsMoved ? 'committed' : 'sourceMissing';
     }
     if (taken.inode === arrived) return 'committed';
     const intact = taken.digest === step.before;
-    const isBack = taken.inode === inodeOf(this.layout.note(step.path));
-    if (intact && onward && !isBack && this.staging.place(step.staged, destination)) {
-      return 'committed';
-    }
+    if (intact && onward && this.staging.place(step.staged, destination)) return 'committed';
     this.putBack(step);
     return intact ? 'destinationOccupied' : 'contentDrifted';
   }
+
+  private folderOf(note: string): string {
+    return path.dirname(this.layout.note(note));
+  }
+}
+
+function isSpelledSo(file: string): boolean {
+  return fs.readdirSync(path.dirname(file)).includes(path.basename(file));
 }

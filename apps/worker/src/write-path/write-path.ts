@@ -29,21 +29,19 @@ export class WritePath {
 
   /** Decides writes that a crash or a fault left without a verdict. */
   resume(entry: Entry, writes: readonly Started[]): void {
-    this.record(entry, writes, (step) => {
-      return this.steps.conclude(step, false) === 'committed' ? undefined : INTERRUPTED;
-    });
+    this.record(entry, writes, (step) => (this.steps.wasCommitted(step) ? undefined : INTERRUPTED));
   }
 
   private attempt(step: Step): Refusal | undefined {
     try {
       this.steps.begin(step);
-      const conclusion = this.steps.conclude(step, true);
+      const conclusion = this.steps.conclude(step);
       if (conclusion === 'committed') return undefined;
       const newPath = 'to' in step ? step.to : undefined;
       return staleRefusal(conclusion, { path: step.path, newPath }).error;
     } catch (fault) {
       // If the change was made all the same, it may not be durable: no success rests on that.
-      if (this.steps.conclude(step, false) === 'committed') throw fault;
+      if (this.steps.wasCommitted(step)) throw fault;
       const cause = storageFault(fault) ?? (fault as Error).message;
       return refuse('storageFailed', `${step.path} was not changed: ${cause}.`).error;
     }
@@ -66,7 +64,7 @@ export class WritePath {
     const committed = writes.filter((_, index) => isCommitted(index));
     const events: StateEvent[] = committed.flatMap(({ onCommit }) => onCommit);
 
-    this.steps.sync(writes.map(({ step }) => step));
+    this.steps.sync(writes.flatMap(({ step }) => pathsOf(step)));
     this.log.extend(entry, [...verdicts, ...events]);
     writes.forEach(({ step }, index) =>
       this.secondLook.watch(step, isCommitted(index), this.now()),
@@ -77,7 +75,7 @@ export class WritePath {
   }
 }
 
-/** The notes that a step changes. */
+/** The paths that a step changes. */
 export function pathsOf(step: Step): string[] {
-  return step.kind === 'move' ? [step.path, step.to] : [step.path];
+  return 'to' in step ? [step.path, step.to] : [step.path];
 }
