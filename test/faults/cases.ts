@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+
+export const SOAK = process.env.LETTUCE_SOAK === '1';
+const SEED = process.env.LETTUCE_SEED ?? '1';
+
+/** A timeout for one test. A long run takes minutes. */
+export const PATIENCE_MS = SOAK ? 3_600_000 : 120_000;
+
+export function seeded(name: string) {
+  let count = 0;
+  return () =>
+    createHash('md5').update(`${SEED} ${name} ${count++}`).digest().readUInt32BE() / 2 ** 32;
+}
+
+/** Every combination of the choices. */
+export function cross<Choices extends Record<string, readonly unknown[]>>(choices: Choices) {
+  let cases: object[] = [{}];
+  for (const [name, values] of Object.entries(choices)) {
+    cases = cases.flatMap((each) => values.map((value) => ({ ...each, [name]: value })));
+  }
+  return cases as { [Name in keyof Choices]: Choices[Name][number] }[];
+}
+
+export function upTo(count: number) {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+/** A seeded share of the cases; in a long run, all of them unless told otherwise. */
+export function sample<Case>(cases: Case[], share: number, longShare = 1) {
+  const random = seeded(`sample of ${cases.length}`);
+  const count = Math.ceil(cases.length * (SOAK ? longShare : share));
+  const shuffled = cases.map((each) => ({ each, key: random() })).sort((a, b) => a.key - b.key);
+  return shuffled.slice(0, count).map(({ each }) => each);
+}
+
+/** Runs cases, naming the one that fails, and prints how many of each kind ran. */
+export function useCases() {
+  const counts = new Map<string, number>();
+  afterAll(() => {
+    for (const [kind, count] of counts) process.stdout.write(`${count} ${kind}\n`);
+  });
+  return async <Case>(
+    kind: string,
+    cases: Case[],
+    run: (each: Case, random: () => number) => Promise<void>,
+  ) => {
+    for (const each of cases) {
+      const name = JSON.stringify(each);
+      await run(each, seeded(name)).catch((error) => {
+        error.message = `With seed ${SEED}, in case ${name}:\n${error.message}`;
+        throw error;
+      });
+      if (kind) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    }
+  };
+}

@@ -1,0 +1,50 @@
+import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
+import { FILE_SYSTEMS, type Operation, systemError } from './faulty-disk';
+import { Rehearsal } from './rehearsal';
+import { useRig } from './rig';
+import { SCENARIOS } from './scenarios';
+
+jest.setTimeout(PATIENCE_MS);
+const rig = useRig();
+const runCases = useCases();
+
+const CODES = ['ENOSPC', 'EIO', 'EACCES'];
+const EXTENTS = ['once', 'that kind of operation', 'every operation'] as const;
+const ENDINGS = ['it clears', 'kill', 'everything'] as const;
+
+const settings = cross({ scenario: SCENARIOS, fileSystem: FILE_SYSTEMS }).filter(
+  ({ scenario, fileSystem }) => scenario.changes || fileSystem === 'ordinary',
+);
+
+test.each(settings)(
+  '$scenario.name is answered truly whichever step fails, on a file system $fileSystem',
+  async ({ scenario, fileSystem }) => {
+    const rehearsal = await Rehearsal.of(rig, scenario, fileSystem);
+    const at = upTo(rehearsal.steps.length);
+    const cases = cross({ at, code: CODES, extent: EXTENTS, ending: ENDINGS });
+    const share = fileSystem === 'ordinary' ? 1 / 20 : 1 / 100;
+
+    await runCases('injected faults', sample(cases, share), async (each) => {
+      const envelope = await rehearsal.stage();
+      let first: Operation | undefined;
+      rig.onStep((step, operation) => {
+        if (step === each.at) first = operation;
+        const recurs =
+          each.extent === 'every operation' ||
+          (each.extent === 'that kind of operation' && operation.kind === first?.kind);
+        if (step === each.at || (first && recurs)) return systemError(each.code, operation.file);
+      });
+      const answer = await rig.deliver(envelope);
+      expect([undefined, 'storageFailed', 'outcomeUnknown']).toContain(answer.error?.code);
+      if (answer.error) expect(answer.error.message).toContain(each.code);
+      // A crash comes at once if it can, before the worker has had a chance to make amends.
+      if (!first || each.ending === 'it clears') await rig.settle();
+      rehearsal.expectWholeNotes();
+
+      rig.onStep();
+      if (each.ending === 'it clears') await rig.wait(300);
+      else await rig.crash(each.ending).then(() => rig.start());
+      await rehearsal.expectRecovered(envelope, answer);
+    });
+  },
+);

@@ -1,0 +1,127 @@
+import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
+import { AT_ONCE, Editor, type Way, WAYS } from './editor';
+import { FILE_SYSTEMS } from './faulty-disk';
+import { Rehearsal } from './rehearsal';
+import { type Crash, useRig } from './rig';
+import { SCENARIOS } from './scenarios';
+import { LOSSES } from './unsynced';
+import { remainsOf, viewOf } from './view';
+
+jest.setTimeout(PATIENCE_MS);
+const rig = useRig();
+const runCases = useCases();
+
+const CRASHES = ['kill', ...LOSSES] as const;
+const LINKING = 'Log/Day.md';
+
+interface Race {
+  way: Way;
+  /** The step before which the editor begins. */
+  at: number | 'while down';
+  crashAt?: number;
+  crash?: Crash;
+}
+
+const settings = SCENARIOS.flatMap((scenario) =>
+  cross({ scenario: [scenario], note: scenario.edited ?? [] }),
+);
+
+describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note }) => {
+  let rehearsal: Rehearsal;
+  let steps: number[];
+
+  beforeAll(async () => {
+    rehearsal = await Rehearsal.of(rig, scenario);
+    steps = upTo(rehearsal.steps.length);
+  });
+
+  /** Returns the number of steps that the worker took. */
+  async function race({ way, at, crashAt, crash }: Race, random: () => number, of = rehearsal) {
+    const envelope = await of.stage();
+    const editor = new Editor(rig, note, way);
+    let count = 0;
+    rig.onStep((step) => {
+      count += 1;
+      editor.nextStep();
+      if (step === at) editor.begin();
+      return step === crashAt ? rig.kill() : undefined;
+    });
+    const answer = await rig.deliver(envelope);
+    for (const milliseconds of [900, 100, 1000]) {
+      await rig.wait(milliseconds);
+      editor.finish();
+    }
+    rig.onStep();
+    if (crash) {
+      await rig.crash(crash, random);
+      if (at === 'while down') editor.begin();
+      await rig.start();
+      await rig.wait(900);
+      editor.finish();
+    }
+    await rig.settle();
+    expectKept(editor.lines, answer, of);
+    return count;
+  }
+
+  function expectKept(lines: string[], answer: any, { before, after }: Rehearsal) {
+    const { notes, proposals, locks } = viewOf(rig);
+    const visible = Object.keys(notes).filter((path) => !path.startsWith('.'));
+    const text = visible.map((path) => notes[path]).join('');
+    for (const line of lines) expect(text).toContain(line);
+    expect(remainsOf(rig, [])).toEqual([]);
+    if (!scenario.changes) expect(proposals).toHaveLength(1);
+    if (!scenario.changes || before.proposals.length === 0) return;
+
+    const accepted = proposals.length === 0;
+    if (answer) expect(accepted).toBe(!answer.error);
+    expect(locks).toEqual((accepted ? after : before).locks);
+    if (note !== LINKING) return;
+    // Each copy of the note has its old links or its new ones, and the note itself the right ones.
+    const withoutLines = (path: string) => notes[path]!.replace(/Typed.*\n/g, '');
+    const copies = visible.filter((path) => path.startsWith('Log/Day (conflict '));
+    for (const copy of copies) {
+      expect([before.notes[note], after.notes[note]]).toContain(withoutLines(copy));
+    }
+    expect(withoutLines(note)).toBe((accepted ? after : before).notes[note]);
+    if (answer && lines.length === 1) expect(copies).toEqual([]);
+  }
+
+  const run = (kind: string, races: Race[], of?: Rehearsal) =>
+    runCases(kind, races, async (each, random) => void (await race(each, random, of)));
+
+  test('keeps a save at any step', () =>
+    run('racing saves', sample(cross({ way: WAYS, at: steps }), 1 / 5)));
+
+  test('keeps a save made while the worker is down', () => {
+    const races = cross({ way: WAYS, at: ['while down'] as const, crashAt: steps, crash: CRASHES });
+    return run('saves while down', sample(races, 1 / 60));
+  });
+
+  test('keeps a save at any step through a crash at any later step', () => {
+    const races = cross({ way: WAYS, at: steps, crashAt: steps, crash: CRASHES });
+    const later = races.filter(({ at, crashAt }) => crashAt >= at);
+    return run('racing saves with a crash', sample(later, 1 / 2000, 1 / 8));
+  });
+
+  test('keeps a late save through a crash at any step of rescuing it', async () => {
+    for (const way of WAYS.filter((each) => each.includes('after'))) {
+      const count = await race({ way, at: 0 }, () => 0);
+      const crashAt = upTo(count + 1).slice(rehearsal.answeredAt);
+      const races = cross({ way: [way], at: [0], crashAt, crash: CRASHES });
+      await run('racing saves with a crash', sample(races, 1 / 5));
+    }
+  });
+
+  test.each(FILE_SYSTEMS.slice(1))(
+    'keeps a quick save on a file system %s, but just before the rename',
+    async (fileSystem) => {
+      const of = await Rehearsal.of(rig, scenario, fileSystem);
+      const at = upTo(of.steps.length).filter((step) => {
+        const { kind, file } = of.steps[step]!;
+        return kind !== 'rename' || file !== `${rig.root}/${note}`;
+      });
+      await run('racing saves', sample(cross({ way: AT_ONCE, at }), 1 / 20), of);
+    },
+  );
+});

@@ -1,0 +1,191 @@
+import fs from 'node:fs';
+import type { Command, WriteCall } from '#proposals';
+import { type Files, saveFiles } from '../system/files';
+import type { FileSystem } from './faulty-disk';
+import type { Rig } from './rig';
+
+/** In every text that a proposal or a write takes out of the vault or never brings into it. */
+export const SECRET = 'zucchini';
+
+export interface Scenario {
+  name: string;
+  notes: Record<string, string>;
+  /** Brings the vault to where the command under test is next, and returns that. */
+  prepare(rig: Rig): Promise<Command> | Command;
+  /** The files that the command changes; null for one that goes. */
+  changes?: Files;
+  /** Part of what else holds afterwards, in the shape of a `View`. */
+  then: object;
+  /** The notes that an editor is to save. */
+  edited?: string[];
+}
+
+const OLD = `# Plan\n\nSow ${SECRET}.\n`;
+const NEW = '# Plan\n\nSow leeks.\n';
+const DRAFT = `# Plan\n\nSow more ${SECRET}.\n`;
+const plan = { 'Beds/Plan.md': OLD };
+const path = 'Beds/Plan.md';
+const write = (content: string, at = path): WriteCall => ({
+  tool: 'write_note',
+  path: at,
+  content,
+});
+const live = (call: WriteCall): Command => ({ type: 'writeLive', agentLabel: 'scribe', call });
+const propose = (call: WriteCall, amend?: string): Command => {
+  return { type: 'propose', agentLabel: 'helper', call, amend };
+};
+const filed = async (rig: Rig, call: WriteCall) => (await rig.send(propose(call))).id as string;
+const accept = async (rig: Rig, call: WriteCall): Promise<Command> => {
+  return { type: 'accept', id: await filed(rig, call), overrideLock: true };
+};
+const lock: Command = { type: 'lock', holder: 'scribe', path };
+const createKey: Command = { type: 'createKey', label: 'helper', mode: 'propose', hash: 'aa' };
+
+/** Makes `scribe` the last writer of these notes. */
+async function sign(rig: Rig, notes: Record<string, string>) {
+  for (const [at, text] of Object.entries(notes)) {
+    fs.appendFileSync(`${rig.root}/${at}`, '.');
+    await rig.send(live(write(text, at)));
+  }
+}
+
+export const SCENARIOS: Scenario[] = [
+  {
+    name: 'accepting a create in new folders',
+    notes: {},
+    prepare: (rig) => accept(rig, write(NEW, 'Beds/North/Plan.md')),
+    changes: { 'Beds/North/Plan.md': NEW },
+    then: { proposals: [], writers: { 'Beds/North/Plan.md': 'helper' } },
+    edited: ['Beds/North/Plan.md'],
+  },
+  {
+    name: 'accepting a modify',
+    notes: plan,
+    prepare: (rig) => accept(rig, write(NEW)),
+    changes: { [path]: NEW },
+    then: { proposals: [], writers: { [path]: 'helper' } },
+    edited: [path],
+  },
+  {
+    name: 'accepting a delete of a locked note',
+    notes: plan,
+    async prepare(rig) {
+      await sign(rig, plan);
+      await rig.send(lock);
+      return accept(rig, { tool: 'delete_note', path });
+    },
+    changes: { [path]: null, '.trash/Plan.md': OLD },
+    then: { proposals: [], locks: {}, writers: {} },
+    edited: [path],
+  },
+  {
+    // Rewritten twice, the new [[Seeds]] in Day.md would be taken for a link to the older note.
+    name: 'accepting a move with link rewrites',
+    notes: {
+      [path]: 'See [the shed](../Shed.md).\n',
+      'Shed.md': 'Back to [[Plan]].\n',
+      'Old/Deep/Seeds.md': 'Seeds.\n',
+      'Log/Day.md': 'Read [[Plan]], then [[Seeds]].\n',
+    },
+    async prepare(rig) {
+      await sign(rig, { [path]: this.notes[path]!, 'Shed.md': this.notes['Shed.md']! });
+      await rig.send(lock);
+      return accept(rig, { tool: 'move_note', path, newPath: 'Log/Year/Seeds.md' });
+    },
+    changes: {
+      [path]: null,
+      'Log/Year/Seeds.md': 'See [the shed](../../Shed.md).\n',
+      'Shed.md': 'Back to [[Seeds]].\n',
+      'Log/Day.md': 'Read [[Seeds]], then [[Old/Deep/Seeds]].\n',
+    },
+    then: {
+      proposals: [],
+      locks: { 'Log/Year/Seeds.md': 'scribe' },
+      writers: { 'Log/Year/Seeds.md': 'scribe', 'Shed.md': 'scribe' },
+    },
+    edited: [path, 'Log/Year/Seeds.md', 'Log/Day.md'],
+  },
+  {
+    name: 'accepting a move that changes only letter case',
+    notes: plan,
+    prepare: (rig) => accept(rig, { tool: 'move_note', path, newPath: 'Beds/PLAN.md' }),
+    changes: { [path]: null, 'Beds/PLAN.md': OLD },
+    then: { proposals: [] },
+    edited: [path],
+  },
+  {
+    name: 'a live append',
+    notes: { [path]: NEW },
+    prepare: () => live({ tool: 'append_to_note', path, content: 'Water.\n' }),
+    changes: { [path]: `${NEW}Water.\n` },
+    then: { writers: { [path]: 'scribe' } },
+    edited: [path],
+  },
+  {
+    name: 'the first proposal',
+    notes: plan,
+    prepare: () => propose(write(NEW)),
+    then: { proposals: [{ before: OLD, after: NEW }] },
+  },
+  {
+    name: 'an amendment',
+    notes: plan,
+    prepare: async (rig) => propose(write(NEW), await filed(rig, write(DRAFT))),
+    then: { proposals: [{ before: OLD, after: NEW }] },
+    edited: [path],
+  },
+  {
+    name: 'a re-issue',
+    notes: plan,
+    async prepare(rig) {
+      await filed(rig, write(NEW));
+      saveFiles(rig.root, { [path]: OLD.replace('Plan', 'Spring') });
+      return { type: 'reconcile', onConflict: 'keep' };
+    },
+    then: { proposals: [{ after: NEW.replace('Plan', 'Spring') }] },
+    edited: [path],
+  },
+  {
+    name: 'a reject',
+    notes: plan,
+    prepare: async (rig) => ({ type: 'reject', id: await filed(rig, write(DRAFT)) }),
+    then: { proposals: [] },
+  },
+  { name: 'locking', notes: plan, prepare: () => lock, then: { locks: { [path]: 'scribe' } } },
+  {
+    name: 'unlocking',
+    notes: plan,
+    prepare: (rig) => rig.send(lock).then(() => ({ type: 'unlock', holder: 'scribe', path })),
+    then: { locks: {} },
+  },
+  { name: 'making a key', notes: {}, prepare: () => createKey, then: { keys: { helper: 'aa' } } },
+  {
+    name: 'rotating a key',
+    notes: {},
+    prepare: (rig) =>
+      rig.send(createKey).then(() => ({ type: 'rotateKey', label: 'helper', hash: 'bb' })),
+    then: { keys: { helper: 'bb' } },
+  },
+  {
+    name: 'revoking a key',
+    notes: {},
+    prepare: (rig) => rig.send(createKey).then(() => ({ type: 'revokeKey', label: 'helper' })),
+    then: { keys: {} },
+  },
+];
+
+export function scenarioOf(words: string) {
+  return SCENARIOS.find(({ name }) => name.includes(words))!;
+}
+
+/** Sets a scenario up. Its notes get a mode, and for root an owner, that no new file would get. */
+export async function stage(rig: Rig, scenario: Scenario, fileSystem?: FileSystem) {
+  await rig.reset(scenario.notes, fileSystem);
+  for (const note of Object.keys(scenario.notes)) {
+    fs.chmodSync(`${rig.root}/${note}`, 0o640);
+    if (process.getuid?.() === 0) fs.chownSync(`${rig.root}/${note}`, 1234, 5678);
+  }
+  const command = await scenario.prepare(rig);
+  await rig.wait(1000);
+  return rig.envelope(command);
+}
