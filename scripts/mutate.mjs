@@ -17,7 +17,7 @@ try {
   for (const mutation of chosen) {
     const failed = failureUnder(mutation);
     console.log(`${failed ? 'caught' : 'MISSED'}  ${mutation.name}${failed ? `: ${failed}` : ''}`);
-    if (!failed) faults.push(`No test misses ${mutation.name}.`);
+    if (!failed) faults.push(`No test fails without ${mutation.name}.`);
   }
   for (const fault of faults) console.error(fault);
   process.exitCode = faults.length > 0 ? 1 : 0;
@@ -50,20 +50,28 @@ function unlistedSyncs() {
     );
 }
 
-/** The name of a test that fails with the mutation. A test that does not load is no catch. */
-function failureUnder({ file, text, by = 'void 0', spec, title = '', needsBuild }) {
+/** The name of a test that fails with the mutation, and passes without it. */
+function failureUnder(mutation) {
+  const { file, text, by = 'void 0', title = '' } = mutation;
   const target = path.join(copy, file);
   const original = fs.readFileSync(target, 'utf8');
   const changed = original.replace(text, by);
   if (changed === original) throw new Error(`${file} no longer has ${text}`);
+  fs.writeFileSync(target, changed);
+  const name = runTests(mutation, title).find(({ status }) => status === 'failed')?.fullName;
+  fs.writeFileSync(target, original);
+  if (!name) return undefined;
+  const again = runTests(mutation, name.replace(/[^\w ]/g, '.'));
+  if (again.some(({ fullName, status }) => fullName === name && status === 'passed')) return name;
+  throw new Error(`This test fails without any mutation: ${name}`);
+}
+
+function runTests({ spec, needsBuild }, title) {
   const report = path.join(copy, 'report.json');
   fs.rmSync(report, { force: true });
-  fs.writeFileSync(target, changed);
   if (needsBuild) execFileSync('npm', ['run', 'build'], { cwd: copy, stdio: 'ignore' });
   const jest = ['jest', '-i', spec, '-t', title, '--json', '--outputFile', report];
   spawnSync('npx', jest, { cwd: copy, stdio: 'ignore' });
-  fs.writeFileSync(target, original);
-  return JSON.parse(fs.readFileSync(report, 'utf8'))
-    .testResults.flatMap(({ assertionResults }) => assertionResults)
-    .find(({ status }) => status === 'failed')?.fullName;
+  const { testResults } = JSON.parse(fs.readFileSync(report, 'utf8'));
+  return testResults.flatMap(({ assertionResults }) => assertionResults);
 }

@@ -21,7 +21,7 @@ export const MUTATIONS = [
   sync('a new folder', 'disk/durable', 'disk.sync(parent)', cutIn('a create')),
   sync('folders made before a crash', 'disk/durable', 'disk.sync(folder)', killIn('a create')),
   sync('.lettuce in recovery', 'commands/recovery', 'staging.secure()', killIn('first proposal')),
-  sync('the log in recovery', 'commands/recovery', 'log.secure()', recovery),
+  sync('the log in recovery', 'commands/recovery', 'log.secure()', { ...recovery, title: 'halve' }),
   sync('the log', 'event-log/event-log', 'this.disk.sync(this.layout.eventLog)', recovery),
   sync('a proposal file', 'projections/proposal-store', 'this.disk.sync(draft)', cutIn('first proposal')),
   sync('the proposals folder', 'projections/proposal-store', 'this.disk.sync(this.vault.layout.proposals)', cutIn('a reject')),

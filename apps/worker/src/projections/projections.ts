@@ -75,10 +75,10 @@ function isAboutProposal({ type }: LoggedEvent): boolean {
   return type === 'proposalFiled' || type === 'proposalResolved';
 }
 
-export function proposalAnnouncements(
-  events: readonly LoggedEvent[],
-): Extract<Announcement, { id: string }>[] {
-  return events.flatMap((event) => {
+type AboutProposal = Extract<Announcement, { id: string }>;
+
+export function proposalAnnouncements(events: readonly LoggedEvent[]): AboutProposal[] {
+  return events.flatMap((event): AboutProposal[] => {
     if (event.type === 'proposalResolved') return [event];
     if (event.type !== 'proposalFiled') return [];
     const { id, path } = event.proposal;

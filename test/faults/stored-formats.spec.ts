@@ -1,0 +1,107 @@
+// Every later version must pass this. Never change the fixture: add another beside it.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import type { Command } from '#proposals';
+import { Vault } from '#vault';
+import { adminTokenOf, openStateFolder } from '#vault/settings';
+import { realDisk } from '../../apps/worker/src/disk/real-disk';
+import { Engine } from '../../apps/worker/src/engine';
+import { Indexer } from '../../apps/worker/src/indexing';
+import { readFiles } from '../system/files';
+
+describe('a vault and a state folder of format 1', () => {
+  const base = fs.realpathSync(fs.mkdtempSync(`${os.tmpdir()}/lettuce-format-`));
+  const [root, stateDir] = [`${base}/vault`, `${base}/state`];
+  const now = Date.parse('2026-01-01T00:01:20Z');
+  let vault: Vault;
+  let indexer: Indexer;
+  let engine: Engine;
+
+  const deliver = async (id: string, command: Command): Promise<any> =>
+    (await engine.handle({ id, command, deadline: now + 1000 })).answer;
+
+  beforeAll(async () => {
+    fs.cpSync(`${__dirname}/../fixtures/format-1`, base, { recursive: true });
+    // Git keeps no times, and an attribution holds only for the time that it names.
+    fs.utimesSync(`${root}/Jobs.md`, 1767225600, 1767225600);
+    openStateFolder(stateDir);
+    vault = new Vault(root, stateDir, () => {});
+    indexer = new Indexer({ root, stateDir, vaultIsPresent: () => true, onOutsideChange() {} });
+    const parts = { vault, disk: realDisk, indexer };
+    engine = new Engine({ ...parts, holdLock: () => true, announce() {}, now: () => now });
+    await engine.recover();
+  });
+
+  afterAll(async () => {
+    await indexer.close();
+    fs.rmSync(base, { recursive: true });
+  });
+
+  test('open without a problem, and keep their id and admin token', () => {
+    expect(engine.status()).toMatchObject({ serving: true, problems: [] });
+    expect(openStateFolder(stateDir).vaultId).toBe('6a964fcf-8a18-4d39-9e6d-52d3ab01abf2');
+    expect(adminTokenOf({ stateDir })).toBe('lta_fixture');
+  });
+
+  test('keep their keys and schedules', () => {
+    const key = (label: string, mode: string, second: number) => {
+      const hash = createHash('sha256').update(label).digest('hex');
+      return { label, mode, hash, createdAt: `2026-01-01T00:00:0${second}.000Z` };
+    };
+    const every = { every: '4h', onConflict: 'withdraw', setAt: '2026-01-01T00:00:03.000Z' };
+    const cron = { cron: '0 7 * * 1-5', timezone: 'Europe/Lisbon', onConflict: 'keep' };
+    expect(vault.state.keys()).toMatchObject([
+      { ...key('helper', 'propose', 0), schedule: every },
+      { ...key('scribe', 'write', 1), schedule: cron },
+      key('reader', 'read', 2),
+    ]);
+  });
+
+  test('keep their locks and attribution', () => {
+    expect(vault.state.locks(now)).toEqual([
+      { path: 'Jobs.md', holder: 'scribe', expiresAt: '2026-01-01T00:05:06.000Z' },
+    ]);
+    const stats = fs.statSync(`${root}/Jobs.md`, { bigint: true });
+    expect(vault.state.attribution('Jobs.md', stats)).toMatchObject({
+      agentLabel: 'scribe',
+      at: '2026-01-01T00:00:05.000Z',
+    });
+  });
+
+  test('have their interrupted move finished, and know the jobs that have run', async () => {
+    expect(readFiles(root)).toMatchObject({
+      'Packets.md': 'Beans.\n',
+      'Monday.md': 'Count [[Packets]].\n',
+      'Tuesday.md': 'Buy [[Packets]].\n',
+    });
+    const accept = { type: 'accept', id: 'bc648d30-95e4-4d87-9a45-e18df19c40a5' } as const;
+    expect(await deliver('interrupted-job', accept)).toMatchObject({
+      status: 'accepted',
+      rewritten: ['Monday.md', 'Tuesday.md'],
+    });
+    const refused = await deliver('refused-job', { type: 'revokeKey', label: 'nobody' });
+    expect(refused.error.message).toContain('has already run (keyNotFound)');
+  });
+
+  test('keep their proposals, which can be accepted', async () => {
+    const ids = vault.proposals.pending('helper').map(({ id }) => id);
+    expect(ids.map((id) => vault.proposals.get(id))).toMatchObject([
+      { operation: 'create', path: 'Herbs/Mint.md', tool: 'write_note', reason: 'It spreads' },
+      { operation: 'modify', path: 'Plan.md', args: { content: 'Water them.\n' } },
+      { operation: 'modify', path: 'Shed.md', args: { addTags: ['garden'] } },
+      { operation: 'delete', path: 'Old.md', timestamp: '2026-01-01T00:00:10.000Z' },
+      { operation: 'move', path: 'Shed.md', newPath: 'Barn.md' },
+    ]);
+    for (const id of ids.toSpliced(2, 1)) await deliver(id, { type: 'accept', id });
+    expect(readFiles(root)).toEqual({
+      'Barn.md': 'Tools.\n',
+      'Herbs/Mint.md': 'Keep it in a pot.\n',
+      'Jobs.md': 'Dig and weed.\n',
+      'Monday.md': 'Count [[Packets]].\n',
+      'Packets.md': 'Beans.\n',
+      'Plan.md': 'Sow leeks.\nWater them.\n',
+      'Tuesday.md': 'Buy [[Packets]].\n',
+    });
+  });
+});
