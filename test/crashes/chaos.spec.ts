@@ -68,6 +68,7 @@ async function strikeUntilGoal(faults: Faults, races: Races, random: Random) {
   for (let round = 1; faults.kills < KILLS; round++) {
     for (const fault of random.shuffled(ROUND)) await faults.strike(fault);
     if (round % 5 === 0) await faults.strike('killWorkerWithoutStandby');
+    if (round % 5 === 3) await faults.strike('killGatewayAndWait');
     await until('the racing saves', () => races.counts.saves >= faults.kills * SAVES_PER_KILL);
     races.check();
     const seconds = Math.round((Date.now() - start) / 1000);

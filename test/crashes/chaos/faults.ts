@@ -61,7 +61,7 @@ export class Faults {
   }
 
   /** The other gateway carries on, and so do the faults. */
-  async killGateway() {
+  async killGateway(timedAs = 'gateway, amid further faults') {
     await this.gatewaysAreUp();
     const gateway = this.random.pick(this.cluster.gateways);
     gateway.up = false;
@@ -69,8 +69,13 @@ export class Faults {
     gateway.process = this.cluster.lettuce.start('gateway', { LETTUCE_PORT: gateway.port });
     const listens = () => until('a gateway', () => gateway.client.http('GET', '/v1').then(Boolean));
     const restart = () => listens().then(() => void (gateway.up = true));
-    this.gatewayRestart = this.timed('gateway', restart, [gateway]);
+    this.gatewayRestart = this.timed(timedAs, restart, [gateway]);
     this.gatewayRestart.catch(() => {});
+  }
+
+  async killGatewayAndWait() {
+    await this.killGateway('gateway');
+    await this.gatewaysAreUp();
   }
 
   gatewaysAreUp() {
