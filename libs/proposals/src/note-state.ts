@@ -9,11 +9,14 @@ export type NoteState =
 
 /**
  * - `unreadable`: a file, but an attachment, too large or not UTF-8
- * - `occupied`: a folder, a file in a folder's place, or several files that could be meant
+ * - `occupied`: a folder, or a file in a folder's place
+ * - `ambiguous`: several files that could be meant
  * - `symlink`: the last part is one
  * - `notAllowed`: outside the vault, hidden, or through a symlink
+ * - `unknown`: the disk would not say, as when permission is refused
  */
-export type Obstacle = 'unreadable' | 'occupied' | 'symlink' | 'notAllowed';
+export type Obstacle =
+  'unreadable' | 'occupied' | 'ambiguous' | 'symlink' | 'notAllowed' | 'unknown';
 
 export interface Notes {
   note(path: string): NoteState;

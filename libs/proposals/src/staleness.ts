@@ -9,15 +9,17 @@ export interface Inspection {
   destination?: NoteState;
 }
 
-/** Compares a change with the notes as they are now. */
-export function inspect(change: Change, notes: Notes): Inspection {
+/** Compares a change with the notes as they are now. Refused if the disk will not show them. */
+export function inspect(change: Change, notes: Notes): Inspection | Refused {
   const note = notes.note(change.path);
+  if (note.kind === 'unknown') return { error: note.error };
   if (change.operation === 'create') {
     return { note, staleReason: targetFault(change.path, note, 'targetAlreadyExists') };
   }
   const staleReason = sourceFault(change.path, change.before, note);
   if (change.operation !== 'move') return { note, staleReason };
   const destination = notes.destination(change.newPath, note.path);
+  if (destination.kind === 'unknown') return { error: destination.error };
   return {
     note,
     destination,
@@ -27,7 +29,7 @@ export function inspect(change: Change, notes: Notes): Inspection {
 
 function sourceFault(path: string, before: string, note: NoteState): StaleReason | null {
   if (!isAllowed(path, note) || note.kind === 'symlink') return 'invalidPath';
-  if (note.kind === 'absent' || note.kind === 'occupied') return 'sourceMissing';
+  if (['absent', 'occupied', 'ambiguous'].includes(note.kind)) return 'sourceMissing';
   // A name in other letter case may be a different note, which the person never saw proposed.
   if (note.path.normalize() !== path.normalize()) return 'sourceMissing';
   return note.kind === 'present' && note.text === before ? null : 'contentDrifted';

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import {
   inspect,
+  isRefused,
   type ListedProposal,
   type Position,
   positionAfter,
@@ -72,15 +73,12 @@ function preview(
   vault: Vault,
   proposal: Proposal,
 ): Pick<ProposalDetail, 'staleReason' | 'current'> {
-  try {
-    const { staleReason, note } = inspect(proposal, vault.notes);
-    const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
-    return { staleReason, current: drifted ? note.text : undefined };
-  } catch (fault) {
-    // One unreadable note must not hide the whole list. Accepting it will name the cause.
-    if ((fault as NodeJS.ErrnoException).syscall) return { staleReason: null };
-    throw fault;
-  }
+  const inspection = inspect(proposal, vault.notes);
+  // One unreadable note must not hide the whole list. Accepting it will name the cause.
+  if (isRefused(inspection)) return { staleReason: null };
+  const { staleReason, note } = inspection;
+  const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
+  return { staleReason, current: drifted ? note.text : undefined };
 }
 
 function cursorOf({ timestamp, id }: Position): string {

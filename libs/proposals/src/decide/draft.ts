@@ -36,9 +36,8 @@ export function draftChange(request: WriteRequest, facts: Facts): Change | Refus
 function draftMove(path: string, text: string, wanted: string, facts: Facts): Change | Refused {
   const destination = facts.destination(wanted, path);
   const newPath = destination.path;
-  if (destination.kind === 'notAllowed' || destination.kind === 'symlink') {
-    return { error: destination.error };
-  }
+  const isTaken = destination.kind === 'unreadable' || destination.kind === 'occupied';
+  if ('error' in destination && !isTaken) return { error: destination.error };
   if (destination.kind !== 'absent') {
     return refuse('destinationOccupied', `${newPath} is taken.`, 'Choose another newPath.');
   }

@@ -34,7 +34,9 @@ function draftAmendment(command: Propose, amended: Proposal, facts: Facts): Chan
   }
   const named = facts.note(call.path);
   if (named.kind === 'notAllowed') return { error: named.error };
-  const { staleReason, note } = inspect(amended, facts);
+  const inspection = inspect(amended, facts);
+  if (isRefused(inspection)) return inspection;
+  const { staleReason, note } = inspection;
   if (named.path !== note.path) {
     return refuse('invalidArguments', `amend: ${id} is about ${path}, not ${named.path}.`);
   }

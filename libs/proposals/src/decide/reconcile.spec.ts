@@ -62,6 +62,26 @@ test.each([
   expect(vault.pending()).toHaveLength(outcome === 'reissued' ? 1 : 0);
 });
 
+test('a note that cannot be read keeps its proposal, and does not stop the pass', () => {
+  const vault = given({ 'shut.md': LIST, 'n.md': LIST });
+  for (const path of ['shut.md', 'n.md']) vault.propose(edit(path, 'one', 'ONE'));
+  vault.denied.add('shut.md');
+  vault.notes['n.md'] += 'four\n';
+
+  const { results } = reconcile(vault, 'withdraw');
+
+  expect(results.map(({ outcome }) => outcome)).toEqual(['kept', 'reissued']);
+  expect(vault.when({ type: 'accept', id: 'p1' }).error.code).toBe('storageFailed');
+});
+
+test('proposals on a note that has grown huge get a command each', () => {
+  const vault = given({ 'n.md': LIST });
+  for (const word of ['one', 'two', 'three']) vault.propose(edit('n.md', word, 'x'));
+  vault.notes['n.md'] = 'rewritten '.repeat(100_000);
+
+  expect(reconcile(vault).slices).toBe(3);
+});
+
 test('two proposals that come to the same change are re-issued as one', () => {
   const vault = given({ 'n.md': LIST });
   for (const added of ['four\n', 'five\n']) {

@@ -2,14 +2,15 @@ import type { OnConflict, ReconcileResult } from '../answers';
 import type { CommandOf, PassCursor, PassSlice } from '../commands';
 import type { StateEvent } from '../events';
 import { oldestFirst, type Position, positionAfter, type Proposal, sameChange } from '../proposal';
+import { isRefused, type Refused } from '../refusal';
 import { isDue } from '../schedule';
-import { inspect } from '../staleness';
+import { inspect, type Inspection } from '../staleness';
 import { carry } from './carry';
 import type { Decision, Facts } from './facts';
 import { resolved } from './resolve';
 
 /** A pass is a series of commands, each this small, so that other commands get in between. */
-const SLICE = { proposals: 200, events: 40, characters: 500_000 };
+const SLICE = { proposals: 200, events: 40, characters: 750_000 };
 
 type Pass = Omit<CommandOf<'reconcile'>, 'type'>;
 
@@ -28,13 +29,22 @@ export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
   for (const next of queue.slice(start, start + SLICE.proposals)) {
     if (oldestFirst(next, last) > 0) return { events, answer: { results } };
     const proposal = facts.proposal(next.id);
-    if (proposal) results.push(reconcileOne(proposal, pass.onConflict, facts, events));
-    characters += (proposal?.before?.length ?? 0) + (proposal?.after?.length ?? 0);
+    if (proposal) {
+      const inspection = inspect(proposal, facts);
+      results.push(reconcileOne(proposal, inspection, pass.onConflict, facts, events));
+      characters += charactersRead(proposal, inspection);
+    }
     done = next;
     if (events.length >= SLICE.events || characters >= SLICE.characters) break;
   }
   const cursor = done && oldestFirst(done, last) < 0 ? cursorOf(done, last) : undefined;
   return { events, answer: { results, cursor } };
+}
+
+function charactersRead({ before, after }: Proposal, inspection: Inspection | Refused): number {
+  const now =
+    'note' in inspection && inspection.note.kind === 'present' ? inspection.note.text : '';
+  return (before?.length ?? 0) + (after?.length ?? 0) + now.length;
 }
 
 function cursorOf(done: Position, last: Position): PassCursor {
@@ -45,14 +55,15 @@ function cursorOf(done: Position, last: Position): PassCursor {
 /** Adds what is to happen to one proposal to `events`. */
 function reconcileOne(
   proposal: Proposal,
+  inspection: Inspection | Refused,
   onConflict: OnConflict,
   facts: Facts,
   events: StateEvent[],
 ): ReconcileResult {
   const { id, path, agentLabel } = proposal;
-  const inspection = inspect(proposal, facts);
+  // A note that cannot be read just now is no reason to drop a proposal, or to stop the pass.
+  if (isRefused(inspection) || !inspection.staleReason) return { id, path, outcome: 'kept' };
   const { staleReason } = inspection;
-  if (!staleReason) return { id, path, outcome: 'kept' };
 
   const carried = carry(proposal, inspection);
   if (carried === 'conflict' && onConflict === 'keep') {

@@ -4,7 +4,7 @@ import type { StateEvent } from '../events';
 import { sameLabel } from '../key';
 import { proposalNotFound } from '../not-found';
 import type { Change, Proposal } from '../proposal';
-import type { Refused } from '../refusal';
+import { isRefused, type Refused } from '../refusal';
 import { inspect, staleRefusal } from '../staleness';
 import type { Decision, Facts } from './facts';
 import { lockEventsAfter, softLocked } from './locks';
@@ -13,7 +13,9 @@ export function accept(command: CommandOf<'accept'>, facts: Facts): Decision<Acc
   const proposal = facts.proposal(command.id);
   if (!proposal) return proposalNotFound(command.id);
 
-  const { staleReason, note, destination } = inspect(proposal, facts);
+  const inspection = inspect(proposal, facts);
+  if (isRefused(inspection)) return inspection;
+  const { staleReason, note, destination } = inspection;
   if (staleReason) return staleRefusal(staleReason, proposal);
 
   const held = facts.lockOn(note.path);

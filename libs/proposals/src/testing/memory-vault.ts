@@ -17,6 +17,7 @@ export function given(first: Record<string, string> = {}) {
   const proposals = new Map<string, Proposal>();
   const locks = new Map<string, Lock>();
   const keys = new Map<string, Key>();
+  const denied = new Set<string>();
   let serial = 0;
 
   const note = (wanted: string, vacated?: string): NoteState => {
@@ -30,6 +31,9 @@ export function given(first: Record<string, string> = {}) {
     const names = Object.keys(notes).filter((name) => name !== vacated);
     const path = names.find((name) => foldName(name) === foldName(wanted));
     if (path === undefined) return { kind: 'absent', path: wanted };
+    if (denied.has(path)) {
+      return { kind: 'unknown', path, error: { code: 'storageFailed', message: 'denied' } };
+    }
     return { kind: 'present', path, text: notes[path]!, version: `v:${notes[path]}` };
   };
   const pending = (label?: string) =>
@@ -74,7 +78,7 @@ export function given(first: Record<string, string> = {}) {
 
   const propose = (call: WriteCall, more: object = {}) =>
     when({ type: 'propose', agentLabel: 'writer', call, ...more });
-  return { notes, proposals, locks, keys, facts, pending, when, propose };
+  return { notes, denied, proposals, locks, keys, facts, pending, when, propose };
 }
 
 export const write = (path: string, content: string): WriteCall => ({

@@ -87,7 +87,7 @@ export class Locator {
     const names = this.namesLike(folder, name).filter((other) => folder + other !== vacated);
     if (names.length > 1) {
       const all = names.map((other) => folder + other).join(', ');
-      return obstacle('occupied', folder + name, `${folder + name} could mean any of: ${all}.`);
+      return obstacle('ambiguous', folder + name, `${folder + name} could mean any of: ${all}.`);
     }
     const path = folder + names[0];
     const stats = names.length === 1 ? statsOf(`${this.root}/${path}`) : undefined;

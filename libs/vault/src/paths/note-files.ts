@@ -26,11 +26,23 @@ export class NoteFiles implements Notes {
   }
 
   note(path: string): NoteOnDisk {
-    return this.read(this.locator.locate(path));
+    return this.find(path);
   }
 
   destination(newPath: string, source: string): NoteOnDisk {
-    return this.read(this.locator.locate(newPath, source));
+    return this.find(newPath, source);
+  }
+
+  private find(path: string, vacated?: string): NoteOnDisk {
+    try {
+      return this.read(this.locator.locate(path, vacated));
+    } catch (fault) {
+      const { syscall, code } = fault as NodeJS.ErrnoException;
+      if (!syscall) throw fault;
+      const message = `${path} could not be read (${code}).`;
+      const hint = "Check the file's permissions and its disk.";
+      return { kind: 'unknown', path, error: { code: 'storageFailed', message, hint } };
+    }
   }
 
   private read(location: Location): NoteOnDisk {
