@@ -23,17 +23,19 @@ export const listMyProposals = tool({
     'read the note again before proposing, and do not file the same thing blindly.',
   Arguments: NoArguments,
   needs: 'read',
-  run: (_args, { agent, vault }) => ({
-    proposals: vault.proposals
-      .pending(agent.label)
-      .map(({ id, tool, path, operation, timestamp }) => ({
+  run(_args, { agent, vault }) {
+    vault.proposals.recheck(agent.label);
+    const pending = vault.proposals.pending(agent.label);
+    return {
+      proposals: pending.map(({ id, tool, path, operation, timestamp }) => ({
         id,
         tool,
         path,
         operation,
         timestamp,
       })),
-  }),
+    };
+  },
 });
 
 export const withdrawProposal = tool({

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { foldName } from '#markdown';
 import {
   type Change,
@@ -11,19 +12,27 @@ import {
 
 const EVERYONE = '*';
 
+interface Entry {
+  summary: ProposalSummary;
+  /** The file's size and time when it was read. */
+  stamp: string;
+  checksum: number;
+}
+
 /** Summaries of proposals, kept oldest first in one list for all, one an agent and one a path. */
 export class Catalogue {
-  private readonly entries = new Map<string, { summary: ProposalSummary; afterLength?: number }>();
+  private readonly entries = new Map<string, Entry>();
   private readonly lists = new Map<string, ProposalSummary[]>();
 
-  has(id: string): boolean {
-    return this.entries.has(id);
+  stampOf(id: string): string | undefined {
+    return this.entries.get(id)?.stamp;
   }
 
-  add(proposal: Proposal): void {
-    if (this.entries.has(proposal.id)) return;
+  add(proposal: Proposal, stamp: string): void {
+    if (this.stampOf(proposal.id) === stamp) return;
+    this.remove(proposal.id);
     const summary = summarize(proposal);
-    this.entries.set(summary.id, { summary, afterLength: proposal.after?.length });
+    this.entries.set(summary.id, { summary, stamp, checksum: checksumOf(proposal) });
     for (const name of listsOf(summary)) {
       const list = this.lists.get(name) ?? [];
       list.splice(positionAfter(list, summary), 0, summary);
@@ -57,10 +66,17 @@ export class Catalogue {
     );
   }
 
-  /** False if that proposal is sure to differ, which saves reading its file. */
-  mayEqual(id: string, change: Change): boolean {
-    return this.entries.get(id)?.afterLength === change.after?.length;
+  /** The agent's proposals that may be this very change, which saves reading the others. */
+  like(change: Change, agentLabel: string): ProposalSummary[] {
+    const checksum = checksumOf(change);
+    return this.pendingOn(change.path, agentLabel).filter(
+      ({ id }) => this.entries.get(id)?.checksum === checksum,
+    );
   }
+}
+
+function checksumOf({ newPath, after }: Change): number {
+  return crc32(newPath ?? after ?? '');
 }
 
 function listsOf({ agentLabel, path, newPath }: ProposalSummary): Set<string> {

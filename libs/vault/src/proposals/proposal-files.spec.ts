@@ -57,6 +57,17 @@ test('a file caught halfway through a copy is reported, and pending once it is w
   expect([pending(), files.unreadable()]).toEqual([[id], []]);
 });
 
+test('a pending file that is overwritten in place is reported, and pending again once mended', () => {
+  const id = store();
+  expect(pending()).toEqual([id]);
+
+  fs.writeFileSync(layout.proposal(id), '{broken');
+  expect([files.unreadable(), pending()]).toEqual([[`${id}.json`], []]);
+
+  store({ id, path: 'Moss.md' });
+  expect(files.pending()).toMatchObject([{ id, path: 'Moss.md' }]);
+});
+
 test("a large folder shows Lettuce's own changes at once, and others' soon", async () => {
   const [gone] = Array.from({ length: 300 }, () => store({ agentLabel: 'busy' }));
   expect(pending()).toHaveLength(300);

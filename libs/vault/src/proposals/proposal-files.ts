@@ -18,6 +18,8 @@ const FILE_BYTES = 12 * LIMITS.noteBytes + LIMITS.requestBytes;
 const SCAN_SHARE = 50;
 /** A scan of fewer files is cheap enough never to be put off. */
 const FEW_FILES = 200;
+/** Beyond these, an overwritten file shows once the person's list or a command reads it. */
+const RECHECKED_FILES = 1000;
 /** A folder changed this recently may change again without getting a later time. */
 const TIMESTAMP_GRAIN_MS = 2000;
 
@@ -36,16 +38,31 @@ export class ProposalFiles {
   constructor(private readonly layout: Layout) {}
 
   get(id: string): Proposal | undefined {
-    const proposal = PROPOSAL_ID.test(id) ? this.read(id) : undefined;
-    if (proposal) this.catalogue.add(proposal);
+    if (!PROPOSAL_ID.test(id)) return undefined;
+    const name = `${id}.json`;
+    const stamp = this.stampOf(name);
+    const proposal = stamp === undefined ? undefined : this.read(id);
+    this.unparsable.delete(name);
+    if (proposal && stamp) this.catalogue.add(proposal, stamp);
     else this.catalogue.remove(id);
+    if (!proposal && stamp) this.unparsable.set(name, stamp);
     return proposal;
   }
 
-  /** This proposal has just been filed or resolved. */
+  /** This proposal's file may have come, gone or changed. */
   notice(id: string): void {
-    if (!this.catalogue.has(id)) this.get(id);
-    else if (!statsOf(this.layout.proposal(id))) this.catalogue.remove(id);
+    try {
+      if (this.stampOf(`${id}.json`) !== this.catalogue.stampOf(id)) this.get(id);
+    } catch {
+      // The next list looks at the whole folder, and fails there if the fault lasts.
+      this.scannedFolder = undefined;
+      this.nextScanAt = 0;
+    }
+  }
+
+  /** Notices files that were overwritten in place, which the folder's time does not show. */
+  recheck(agentLabel?: string): void {
+    for (const { id } of this.pending(agentLabel).slice(0, RECHECKED_FILES)) this.notice(id);
   }
 
   /** Oldest first; every agent's if none is named. */
@@ -59,15 +76,17 @@ export class ProposalFiles {
   }
 
   identicalTo(change: Change, agentLabel: string): string | undefined {
-    return this.pendingOn(change.path, agentLabel).find(({ id }) => {
-      const candidate = this.catalogue.mayEqual(id, change) && this.get(id);
-      return candidate && sameChange(candidate, change);
-    })?.id;
+    return this.current()
+      .like(change, agentLabel)
+      .find(({ id }) => {
+        const candidate = this.get(id);
+        return candidate && sameChange(candidate, change);
+      })?.id;
   }
 
   /** The names of the files that are not proposals. */
   unreadable(): string[] {
-    this.current();
+    this.recheck();
     return [...this.unparsable.keys()].sort();
   }
 
@@ -105,12 +124,17 @@ export class ProposalFiles {
     const known = this.unparsable;
     this.unparsable = new Map();
     for (const name of names) {
-      const stats = statsOf(`${this.layout.proposals}/${name}`);
-      if (!stats) continue;
-      const stamp = `${stats.size}:${stats.ctimeNs}`;
-      const mayParse = name.endsWith('.json') && known.get(name) !== stamp;
-      if (!mayParse || !this.get(name.slice(0, -'.json'.length))) this.unparsable.set(name, stamp);
+      const stamp = this.stampOf(name);
+      if (stamp === undefined) continue;
+      this.unparsable.set(name, stamp);
+      if (name.endsWith('.json') && known.get(name) !== stamp)
+        this.get(name.slice(0, -'.json'.length));
     }
+  }
+
+  private stampOf(name: string): string | undefined {
+    const stats = statsOf(`${this.layout.proposals}/${name}`);
+    return stats && `${stats.size}:${stats.ctimeNs}`;
   }
 
   private names(): string[] {
