@@ -53,6 +53,17 @@ $ lettuce serve ${scratch()} --port ${new URL(server.url).port}
     });
   });
 
+  test('keeps trying when a restarted child finds the vault away for a moment', async () => {
+    fs.renameSync(vault, `${vault}-away`);
+    process.kill(server.child(/ worker$/).pid, 'SIGKILL');
+    await server.shows('worker ended (exit code 78). Starting it again.');
+    fs.renameSync(`${vault}-away`, vault);
+    let attempt = 0;
+    await eventually(async () => {
+      expect(await server.admin('/keys', { label: `back ${attempt++}` })).toHaveProperty('token');
+    });
+  });
+
   test('leaves nothing behind when it is killed itself, not even a frozen worker', async () => {
     const children = server.children();
     expect(children).toHaveLength(4);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { type Refused, refuse } from '#proposals';
 import { Layout } from './layout';
 import { NoteFiles } from './paths/note-files';
@@ -21,13 +22,16 @@ export class Vault {
     this.proposals = new ProposalFiles(this.layout);
     this.state = new StateFiles(this.layout);
     this.index = new IndexReader({ root, stateDir, onDamage: onIndexDamage });
-    this.identity = identityOf(root);
+    // A vault that was served before and is utterly empty now is a disk that is not mounted.
+    const isMountPoint = statsOf(this.layout.eventLog) && isBare(root);
+    this.identity = isMountPoint ? undefined : identityOf(root);
   }
 
   /** False once the folder is gone, or another stands in its place, as a bare mount point does. */
   isPresent(): boolean {
     try {
-      return !!statsOf(this.layout.own) || identityOf(this.layout.root) === this.identity;
+      if (statsOf(this.layout.own)) return true;
+      return this.identity !== undefined && identityOf(this.layout.root) === this.identity;
     } catch {
       return false;
     }
@@ -39,9 +43,13 @@ export class Vault {
     return refuse(
       'unavailable',
       "The vault's folder is missing: it was moved, deleted or unmounted.",
-      'Put it back, and Lettuce carries on.',
+      'Put it back, and Lettuce carries on. To start afresh, make a folder .lettuce there.',
     );
   }
+}
+
+function isBare(folder: string): boolean {
+  return fs.readdirSync(folder).every((name) => name === 'lost+found' || name === '.DS_Store');
 }
 
 /** With the creation time, since a folder that is made anew often gets the old one's inode. */

@@ -10,7 +10,7 @@ export interface ChildEvents {
   /** It started or ended, so its process id is another. */
   changed(): void;
   /** It reported a start-up fault. */
-  refusedToStart(child: Child): void;
+  refusedToStart(): void;
 }
 
 /** A process that is started again whenever it ends, until it is stopped. */
@@ -52,7 +52,7 @@ export class Child {
   private afterEnd(ending: number | string, lifeMs: number): void {
     this.process = undefined;
     this.events.changed();
-    if (!this.stopping && ending === STARTUP_FAULT_EXIT_CODE) this.events.refusedToStart(this);
+    if (!this.stopping && ending === STARTUP_FAULT_EXIT_CODE) this.events.refusedToStart();
     if (this.stopping) return;
     this.shortLives = lifeMs < STEADY_MS ? Math.min(this.shortLives + 1, PAUSES_MS.length - 1) : 0;
     this.restart = setTimeout(() => {

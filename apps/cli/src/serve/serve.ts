@@ -62,7 +62,8 @@ export async function serve(
 
   for (let tries = 1; !supervisor.stopping; tries++) {
     const health = await healthAt(server.url);
-    if (health?.status === 'ok') return { ...server, supervisor };
+    supervisor.hasServed = health?.status === 'ok';
+    if (supervisor.hasServed) return { ...server, supervisor };
     if (tries === 200) console.error(`lettuce serve: still waiting for ${awaited(health)}.`);
     await sleep(tries < 200 ? 50 : 1000);
   }

@@ -22,6 +22,8 @@ export interface Plan {
 /** Keeps the processes running until a signal or a start-up fault, and then ends this one too. */
 export class Supervisor {
   stopping = false;
+  /** From then on a start-up fault may pass, as when the vault's disk is away for a moment. */
+  hasServed = false;
   private readonly gateway: Child;
   private readonly worker: Child;
   private readonly redis?: Child;
@@ -35,7 +37,9 @@ export class Supervisor {
           first: [this.gateway.process, this.worker.process],
           last: [this.redis?.process],
         }),
-      refusedToStart: () => void this.stop(STARTUP_FAULT_EXIT_CODE),
+      refusedToStart: () => {
+        if (!this.hasServed) void this.stop(STARTUP_FAULT_EXIT_CODE);
+      },
     };
     const service = (name: 'gateway' | 'worker'): Child => {
       const launch = (): ReturnType<typeof spawn> =>

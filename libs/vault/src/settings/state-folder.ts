@@ -62,7 +62,8 @@ function readOrCreate(file: string, content: string): string {
 function createOnce(file: string, content: string): void {
   const dir = path.dirname(file);
   fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-  fs.chmodSync(dir, 0o700);
+  // A folder that holds other things is not Lettuce's to close to others.
+  if (fs.readdirSync(dir).length === 0) fs.chmodSync(dir, 0o700);
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     fs.writeFileSync(draft, content, { mode: 0o600 });
