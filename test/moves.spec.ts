@@ -55,6 +55,7 @@ test('a file whose links cannot be rewritten is left as it is, and named', async
     'latin1.md': Buffer.from('[[Ivy]] caf\xe9\n', 'latin1'),
     'broken.canvas': Buffer.from('{"nodes":[{"type":"file","file":"Ivy.md"'),
     'nested.md': Buffer.from(`${'- '.repeat(100)}[it][ivy]\n\n[ivy]: Ivy.md\n`),
+    'back\\slash.md': Buffer.from('[[Ivy]]\n'),
     'full.md': Buffer.from('[[Ivy]]\n\n'.padEnd(LIMITS.noteBytes, 'x')),
   };
   lettuce.save({ 'Ivy.md': '', ...stubborn });

@@ -172,6 +172,23 @@ test('a stale proposal is re-issued on request, and still waits for the person',
   expect(lettuce.read('Plan.md')).toBe('dig deep\nsow\nwater well\n');
 });
 
+test('a symlink in place of the staging folder stops commands, and is not followed', async () => {
+  const [staging, elsewhere] = [`${lettuce.vault}/.lettuce/staging`, `${lettuce.vault}/../else`];
+  await eventually(() => fs.rmdirSync(staging));
+  lettuce.save({ '../else/mine.tmp': 'mine' });
+  fs.symlinkSync(elsewhere, staging);
+
+  const { body } = await lettuce.tool(writer, 'write_note', { path: 'Linked', content: 'x' });
+
+  expect(body.error).toMatchObject({
+    code: 'storageFailed',
+    message: expect.stringContaining('symlink'),
+  });
+  expect(readFiles(elsewhere)).toEqual({ 'mine.tmp': 'mine' });
+  fs.unlinkSync(staging);
+  expect(isStored(await write('Linked', 'x'))).toBe(true);
+});
+
 test('the vault holds only proposals, a staging folder, the lock and a .gitignore', async () => {
   await eventually(() => expect(fs.readdirSync(`${lettuce.vault}/.lettuce/staging`)).toEqual([]));
 

@@ -203,3 +203,43 @@ describe('a power cut', () => {
     expect(pendingIds(rig)).toHaveLength(1);
   });
 });
+
+test('faults in later commands do not put off the erasure of an accepted proposal', async () => {
+  const envelope = await stage(rig, scenarioOf('a modify'));
+  const { id } = await rig.deliver(envelope);
+  const call = { tool: 'write_note', path: 'Other.md', content: 'x' } as const;
+  for (let tries = 0; tries < 4; tries += 1) {
+    rig.onStep((step) => (step === 0 ? systemError('ENOSPC') : undefined));
+    const { error } = await rig.send({ type: 'propose', agentLabel: 'helper', call });
+    expect(error.code).toBe('storageFailed');
+    await rig.wait(400);
+  }
+  expect(fs.readFileSync(rig.vault.layout.eventLog, 'utf8')).not.toContain(id);
+  expect(fs.readdirSync(rig.vault.layout.staging)).toEqual([]);
+});
+
+describe('a save through a file that was opened before the accept', () => {
+  async function acceptUnderAnEditor() {
+    const envelope = await stage(rig, scenarioOf('a modify'));
+    const editor = fs.openSync(`${rig.root}/${PLAN}`, 'a');
+    await rig.deliver(envelope);
+    fs.writeSync(editor, 'Typed by hand.\n');
+    fs.closeSync(editor);
+  }
+
+  test('undoes the accept, and the person is told', async () => {
+    await acceptUnderAnEditor();
+    await rig.settle();
+    expect(notesOf(rig)[PLAN]).toContain('Typed by hand.');
+    expect(rig.engine.status().problems).toEqual([expect.stringMatching(/Plan.md.*undid it/)]);
+  });
+
+  test("goes to the top of the vault if a file has taken its folder's place", async () => {
+    await acceptUnderAnEditor();
+    fs.rmSync(`${rig.root}/Beds`, { recursive: true });
+    saveFiles(rig.root, { Beds: '' });
+    await rig.settle();
+    const copies = Object.entries(notesOf(rig)).filter(([name]) => /^Plan \(conflict/.test(name));
+    expect(copies).toEqual([[expect.any(String), expect.stringContaining('Typed by hand.')]]);
+  });
+});

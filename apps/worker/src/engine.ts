@@ -111,5 +111,5 @@ function assemble({ vault, disk, indexer, announce, now }: EngineOptions): Appli
   const planner = new Planner(vault, staging);
   const writePath = new WritePath(log, steps, secondLook, projections, now);
   const relinking = new Relinking(vault, indexer, log, staging, planner, writePath);
-  return { log, projections, staging, planner, writePath, relinking, secondLook, indexer, now };
+  return { log, projections, staging, planner, writePath, relinking, secondLook, now };
 }

@@ -8,7 +8,7 @@ import {
   runService,
   StartupFault,
 } from '#vault/settings';
-import { storageFault } from './disk/durable';
+import { storageFault } from './disk/storage-fault';
 import { realDisk } from './disk/real-disk';
 import { holdStateFolder } from './disk/state-lock';
 import { VaultLock } from './disk/vault-lock';

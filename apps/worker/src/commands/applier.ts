@@ -1,13 +1,18 @@
 import { type Decision, type Refusal, refuse } from '#proposals';
-import { type Entry, isRelinking, type LoggedEvent, writesOf } from '../event-log/entry';
+import {
+  type CommandId,
+  type Entry,
+  isRelinking,
+  plansRelinking,
+  writesOf,
+} from '../event-log/entry';
 import type { EventLog } from '../event-log/event-log';
-import type { Indexer } from '../indexing';
 import type { Projections } from '../projections/projections';
 import type { Planner } from '../write-path/plan';
 import { type Relinking, relinkingReport } from '../write-path/relinking';
 import type { SecondLook } from '../write-path/second-look';
 import type { Staging } from '../write-path/staging';
-import { pathsOf, type WritePath } from '../write-path/write-path';
+import type { WritePath } from '../write-path/write-path';
 
 export interface ApplierParts {
   log: EventLog;
@@ -17,11 +22,8 @@ export interface ApplierParts {
   writePath: WritePath;
   relinking: Relinking;
   secondLook: SecondLook;
-  indexer: Indexer;
   now: () => number;
 }
-
-type CommandId = Pick<Entry, 'command' | 'deadline'>;
 
 /** Takes a decision into the log, and from the log into the files. */
 export class Applier {
@@ -29,16 +31,12 @@ export class Applier {
 
   /** Stages what the decision needs and logs it. If this throws, nothing has changed. */
   async append(id: CommandId, { write, events, answer }: Decision): Promise<Entry> {
-    const { log, projections, planner, relinking, indexer, now } = this.parts;
+    const { log, projections, planner, relinking, now } = this.parts;
     projections.prepare(events);
     if (!write) return log.begin(id, answer, events);
 
-    const { path, newPath, before } = write.change;
-    let relinks: LoggedEvent[] = [];
-    if (newPath !== undefined) {
-      await indexer.catchUp();
-      relinks = relinking.plan({ from: path, to: newPath }, before);
-    }
+    const { path: from, newPath: to, before } = write.change;
+    const relinks = to === undefined ? [] : await relinking.plan({ from, to }, before);
     return log.begin(id, answer, [planner.write(write, events, now()), ...relinks]);
   }
 
@@ -49,30 +47,8 @@ export class Applier {
     await this.finish(entry);
   }
 
-  /** Projects an entry that a crash or a fault left unfinished. */
-  async replay(entry: Entry): Promise<void> {
-    const { projections, writePath, indexer } = this.parts;
-    const writes = writesOf(entry);
-    this.watchDisplaced(entry);
-    projections.apply(entry.events);
-    writePath.resume(
-      entry,
-      writes.filter(({ verdict }) => !verdict),
-    );
-    projections.notesChanged(writes.flatMap(({ step }) => pathsOf(step)));
-    if (entry.events.some(({ type }) => type === 'relinkingPlanned')) await indexer.catchUp();
-    await this.finish(entry);
-  }
-
-  /** Hands the entry's staged files to the second look again. */
-  watchDisplaced(entry: Entry): void {
-    const { secondLook, now } = this.parts;
-    for (const { step, verdict } of writesOf(entry)) {
-      if (verdict) secondLook.watch(step, verdict.type === 'writeCommitted', now());
-    }
-  }
-
-  private async finish(entry: Entry): Promise<void> {
+  /** Rewrites the links after a move, and closes the entry. */
+  async finish(entry: Entry): Promise<void> {
     const refusal = refusalOf(entry);
     if (!refusal) await this.parts.relinking.complete(entry);
     this.parts.log.finish(entry, refusal?.code ?? 'done');
@@ -86,8 +62,7 @@ export function answerOf(entry: Entry): object {
   }
   const error = refusalOf(entry);
   if (error) return { error };
-  const isMove = entry.events.some(({ type }) => type === 'relinkingPlanned');
-  return isMove ? { ...entry.answer, ...relinkingReport(entry) } : entry.answer;
+  return plansRelinking(entry) ? { ...entry.answer, ...relinkingReport(entry) } : entry.answer;
 }
 
 function refusalOf(entry: Entry): Refusal | undefined {

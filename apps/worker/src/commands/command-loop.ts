@@ -1,7 +1,7 @@
 import { decide, isRefused, refuse, type Refused } from '#proposals';
 import type { Envelope } from '#queue';
 import type { Vault } from '#vault';
-import type { Entry } from '../event-log/entry';
+import type { CommandId, Entry } from '../event-log/entry';
 import { proposalAnnouncements } from '../projections/projections';
 import { answerOf, Applier, type ApplierParts } from './applier';
 import { DiskFacts } from './disk-facts';
@@ -95,7 +95,7 @@ export class CommandLoop {
     }
   }
 
-  private answerOnly(id: Pick<Entry, 'command' | 'deadline'>, answer: object): Handled {
+  private answerOnly(id: CommandId, answer: object): Handled {
     this.parts.log.receipt(id, isRefused(answer) ? answer.error.code : 'done');
     return { answer, touched: [] };
   }

@@ -1,7 +1,7 @@
 // What to answer when a command does not simply run. Each must be true whatever happens later.
 import { type Refused, refuse } from '#proposals';
 import { StartupFault } from '#vault/settings';
-import { storageFault } from '../disk/durable';
+import { storageFault } from '../disk/storage-fault';
 import { UncertainAppend } from '../event-log/event-log';
 
 const LOOK = 'Look at the note and the pending proposals before trying again.';

@@ -1,6 +1,7 @@
-import { type Entry, type Step, writesOf } from '../event-log/entry';
+import { type Entry, plansRelinking, type Step, writesOf } from '../event-log/entry';
 import { relinkingReport } from '../write-path/relinking';
 import type { Rescues } from '../write-path/second-look';
+import { pathsOf } from '../write-path/write-path';
 import type { Applier, ApplierParts } from './applier';
 import { describeFault, isPassing } from './failures';
 
@@ -70,7 +71,9 @@ export class Recovery implements Rescues {
     const { path, staged } = step;
     projections.notesChanged([path]);
     const move = committed && step.kind === 'replace' && step.relinking;
-    if (!move) return print(`${path} was saved just as it was changed; the save stands.`);
+    if (committed && !move)
+      this.notice(`A save of ${path} came just after a change, and undid it.`);
+    if (!move) return;
     // The save has the old links. Its entry is named after the step, so there is only ever one.
     if (log.entry(staged)) return;
     this.require();
@@ -88,8 +91,8 @@ export class Recovery implements Rescues {
   private async recover(entry: Entry, known: Set<string>): Promise<void> {
     if (entry.outcome === 'setAside') return;
     try {
-      if (entry.outcome) this.applier.watchDisplaced(entry);
-      else await this.applier.replay(entry);
+      if (entry.outcome) this.watchDisplaced(entry);
+      else await this.replay(entry);
       for (const { step } of writesOf(entry)) known.add(step.staged);
       // Whoever asked for a move may never get its answer.
       const skipped = entry.outcome === 'done' ? relinkingReport(entry).skipped.join(', ') : '';
@@ -101,13 +104,30 @@ export class Recovery implements Rescues {
     }
   }
 
+  /** Projects an entry that a crash or a fault left unfinished. */
+  private async replay(entry: Entry): Promise<void> {
+    const { projections, writePath, relinking } = this.parts;
+    const writes = writesOf(entry);
+    const undecided = writes.filter(({ verdict }) => !verdict);
+    this.watchDisplaced(entry);
+    projections.apply(entry.events);
+    writePath.resume(entry, undecided);
+    projections.notesChanged(writes.flatMap(({ step }) => pathsOf(step)));
+    if (plansRelinking(entry)) await relinking.catchUp();
+    await this.applier.finish(entry);
+  }
+
+  /** Hands the entry's staged files to the second look again. */
+  private watchDisplaced(entry: Entry): void {
+    const { secondLook, now } = this.parts;
+    for (const { step, verdict } of writesOf(entry)) {
+      if (verdict) secondLook.watch(step, verdict.type === 'writeCommitted', now());
+    }
+  }
+
   private notice(text: string): void {
     if (this.notices.includes(text)) return;
-    print(text);
+    console.error(text.replace(/\p{Cc}/gu, '?'));
     if (this.notices.push(text) > MOST_NOTICES) this.notices.shift();
   }
-}
-
-function print(text: string): void {
-  console.error(text.replace(/\p{Cc}/gu, '?'));
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { swapSync } from 'fs-native-extensions';
-import { isMissing } from '#vault';
+import { errorCode, isMissing } from '#vault';
 import type { Disk } from './disk';
+import { StorageFault } from './storage-fault';
 
 export const realDisk: Disk = {
   write(file, content, like) {
@@ -28,14 +29,24 @@ export const realDisk: Disk = {
 
 function imitate(descriptor: number, like: fs.BigIntStats): void {
   const own = fs.fstatSync(descriptor, { bigint: true });
-  if (own.uid !== like.uid || own.gid !== like.gid) {
-    fs.fchownSync(descriptor, Number(like.uid), Number(like.gid));
-  }
+  if (own.uid !== like.uid || own.gid !== like.gid) giveAway(descriptor, like);
   if (own.mode !== like.mode) fs.fchmodSync(descriptor, Number(like.mode) & 0o7777);
   if (process.platform === 'darwin') {
     // macOS moves a file's creation time back to any earlier modification time that it is given.
     fs.futimesSync(descriptor, own.atime, like.birthtime);
     fs.futimesSync(descriptor, own.atime, own.mtime);
+  }
+}
+
+function giveAway(descriptor: number, { uid, gid }: fs.BigIntStats): void {
+  try {
+    fs.fchownSync(descriptor, Number(uid), Number(gid));
+  } catch (cause) {
+    if (errorCode(cause) !== 'EPERM') throw cause;
+    const owner = `user ${uid}, group ${gid}`;
+    throw new StorageFault(`the note belongs to ${owner}, and Lettuce may not keep it so`, {
+      cause,
+    });
   }
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
 import { StartupFault } from '#vault/settings';
-import { storageFault } from './durable';
+import { storageFault } from './storage-fault';
 
 /**
  * The kernel's lock on the state folder, held until the process ends. The vault's lock file goes

@@ -3,6 +3,7 @@ import { tryLock } from 'fs-native-extensions';
 import { type Layout, statsOf } from '#vault';
 import type { Disk } from './disk';
 import { makeFolders, replaceDurably } from './durable';
+import { StorageFault } from './storage-fault';
 
 /**
  * The kernel's lock on `.lettuce/lock`, which alone decides who may write. It is released when
@@ -21,6 +22,7 @@ export class VaultLock {
    * once `.lettuce` has been deleted, a lock on the old file would keep nobody out.
    */
   hold(): boolean {
+    this.refuseSymlinks();
     if (this.held && statsOf(this.layout.lock)?.ino === this.held.inode) return true;
     this.release();
     makeFolders(this.disk, this.layout.own);
@@ -33,6 +35,13 @@ export class VaultLock {
     const ignore = `${this.layout.own}/.gitignore`;
     if (!statsOf(ignore)) replaceDurably(this.disk, ignore, '*\n');
     return true;
+  }
+
+  /** Git or a sync tool can deliver one, and the worker would then clear out some other folder. */
+  private refuseSymlinks(): void {
+    const { own, staging, proposals, lock } = this.layout;
+    const link = [own, staging, proposals, lock].find((file) => statsOf(file)?.isSymbolicLink());
+    if (link) throw new StorageFault(`${link} is a symlink, which must be removed`);
   }
 
   release(): void {

@@ -41,6 +41,7 @@ export interface Entry {
   outcome?: string;
 }
 
+export type CommandId = Pick<Entry, 'command' | 'deadline'>;
 export type Started = Extract<WriteEvent, { type: 'writeStarted' }>;
 export type Verdict = Extract<WriteEvent, { type: 'writeCommitted' | 'writeAbandoned' }>;
 
@@ -58,4 +59,8 @@ export function writesOf(entry: Entry): (Started & { verdict?: Verdict })[] {
 
 export function isRelinking(step: Step): boolean {
   return step.kind === 'replace' && step.relinking !== undefined;
+}
+
+export function plansRelinking(entry: Entry): boolean {
+  return entry.events.some(({ type }) => type === 'relinkingPlanned');
 }

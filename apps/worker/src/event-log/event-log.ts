@@ -3,10 +3,8 @@ import fs from 'node:fs';
 import { type Layout, statsOf } from '#vault';
 import type { Disk } from '../disk/disk';
 import { makeFolders, replaceDurably } from '../disk/durable';
-import type { Entry, LoggedEvent } from './entry';
+import type { CommandId, Entry, LoggedEvent } from './entry';
 import { formatLine, type LogLine, readLog } from './log-format';
-
-type CommandId = Pick<Entry, 'command' | 'deadline'>;
 
 /** A line may be on the disk although writing it failed, so a restart may act on it. */
 export class UncertainAppend extends Error {}

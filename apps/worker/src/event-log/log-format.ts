@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { isMissing } from '#vault';
-import type { Entry } from './entry';
+import type { CommandId, Entry } from './entry';
 
 /**
  * One line of the log. A command's first line has its `answer`, later ones add `events`, and the
  * last has its `outcome`. A line with only an outcome is the command's receipt.
  */
-export type LogLine = Pick<Entry, 'command' | 'deadline'> & Partial<Entry>;
+export type LogLine = CommandId & Partial<Entry>;
 
 export function formatLine(line: LogLine): string {
   return `${JSON.stringify(line)}\n`;

@@ -2,7 +2,7 @@ import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/
 import { rewriteLinks } from '#markdown';
 import { isRefused, LIMITS } from '#proposals';
 import type { Vault } from '#vault';
-import { storageFault } from '../disk/durable';
+import { StorageFault, storageFault } from '../disk/storage-fault';
 import {
   type Entry,
   isRelinking,
@@ -34,8 +34,18 @@ export class Relinking {
     private readonly writePath: WritePath,
   ) {}
 
-  /** Before the move, with the index caught up. */
-  plan(move: Move, text: string): WriteEvent[] {
+  /** Makes the index match the disk, whether or not the watcher has reported the latest saves. */
+  async catchUp(): Promise<void> {
+    await this.indexer.catchUp().catch((cause: Error) => {
+      throw new StorageFault(`the index cannot be brought up to date (${cause.message})`, {
+        cause,
+      });
+    });
+  }
+
+  /** Before the move. */
+  async plan(move: Move, text: string): Promise<WriteEvent[]> {
+    await this.catchUp();
     const { candidates, unreadable } = this.indexer.affectedByMove(move);
     return [
       { type: 'relinkingPlanned', move, paths: text ? [move.to, ...candidates] : candidates },
@@ -86,6 +96,8 @@ export class Relinking {
 
   private planFile(path: string, move: Move): Started | 'fine' | 'absent' | 'empty' | 'skip' {
     try {
+      // As a path, it would mean another file.
+      if (path.includes('\\')) return 'skip';
       const note = this.vault.notes.note(path);
       // A file that had links a moment ago and is gone or empty is halfway through being saved.
       if (note.kind === 'absent') return 'absent';

@@ -46,8 +46,9 @@ export class SecondLook {
     const livesOn = committed && (step.kind === 'create' || step.kind === 'move');
     const isNote = staged === inodeOf(this.layout.note(step.path));
     // Such a file is only a second name of a note.
-    if (staged === undefined || livesOn || isNote) this.remove(step.staged);
-    else this.displaced.set(step.staged, { step, committed, due: now + WAIT_MS });
+    if (staged === undefined || livesOn || isNote) return this.remove(step.staged);
+    const due = this.displaced.get(step.staged)?.due ?? now + WAIT_MS;
+    this.displaced.set(step.staged, { step, committed, due });
   }
 
   /** While this is true of a staged file, the log has to keep its entry. */

@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { type Layout, statsOf } from '#vault';
+import { errorCode, type Layout, statsOf } from '#vault';
+import { StorageFault } from '../disk/storage-fault';
 
 /** Leaves room for a suffix within the 255 bytes that a name may have. */
 const STEM_BYTES = 190;
@@ -8,15 +10,26 @@ const STEM_BYTES = 190;
 export function trashPath(layout: Layout, note: string): string {
   const trash = statsOf(layout.note('.trash'));
   if (trash && !trash.isDirectory()) {
-    throw Object.assign(new Error('.trash is not a folder'), { code: 'EPERM', path: '.trash' });
+    throw new StorageFault("the vault's .trash is a symlink or a file, not a folder");
   }
   return freePath(layout, `.trash/${path.basename(note)}`, '');
 }
 
-/** A free name beside a note, for a save that has no other place to go. */
+/** For a save that has no other place: beside its note, or failing that at the top of the vault. */
 export function conflictPath(layout: Layout, note: string, now: number): string {
   const time = new Date(now).toISOString().slice(0, 19).replace('T', ' ').replaceAll(':', '');
-  return freePath(layout, note, ` (conflict ${time})`);
+  const wanted = isClosed(path.dirname(layout.note(note))) ? path.basename(note) : note;
+  return freePath(layout, wanted, ` (conflict ${time})`);
+}
+
+function isClosed(folder: string): boolean {
+  try {
+    fs.accessSync(`${folder}/`, fs.constants.W_OK);
+    return false;
+  } catch (error) {
+    // A missing folder is made again.
+    return errorCode(error) !== 'ENOENT';
+  }
 }
 
 function freePath(layout: Layout, wanted: string, suffix: string): string {

@@ -1,16 +1,10 @@
 import { type Refusal, refuse, staleRefusal, type StateEvent } from '#proposals';
-import { storageFault } from '../disk/durable';
+import { storageFault } from '../disk/storage-fault';
 import type { Entry, Started, Step, Verdict } from '../event-log/entry';
 import type { EventLog } from '../event-log/event-log';
 import type { Projections } from '../projections/projections';
 import type { SecondLook } from './second-look';
 import type { Steps } from './steps';
-
-const INTERRUPTED = refuse(
-  'unavailable',
-  'The worker was interrupted before it made this change, so nothing was changed.',
-  'Try again.',
-).error;
 
 /** The one way in which a note changes: for accepts, live writes and link rewrites alike. */
 export class WritePath {
@@ -24,14 +18,20 @@ export class WritePath {
 
   /** Makes writes whose `writeStarted` events have just been logged. */
   perform(entry: Entry, writes: readonly Started[]): Verdict[] {
-    return this.record(entry, writes, (step) => this.attempt(step));
+    const verdicts = writes.map(({ step }) => verdictOn(step, this.attempt(step)));
+    this.record(entry, writes, verdicts);
+    return verdicts;
   }
 
   /** Decides writes that a crash or a fault left without a verdict. */
   resume(entry: Entry, writes: readonly Started[]): void {
-    this.record(entry, writes, (step) => (this.steps.wasCommitted(step) ? undefined : INTERRUPTED));
+    const verdicts = writes.map(({ step }) =>
+      verdictOn(step, this.steps.wasCommitted(step) ? undefined : interruption(step)),
+    );
+    this.record(entry, writes, verdicts);
   }
 
+  /** Changes the note. Gives the reason if it did not. */
   private attempt(step: Step): Refusal | undefined {
     try {
       this.steps.begin(step);
@@ -47,19 +47,9 @@ export class WritePath {
     }
   }
 
-  private record(
-    entry: Entry,
-    writes: readonly Started[],
-    refusalOf: (step: Step) => Refusal | undefined,
-  ): Verdict[] {
-    if (writes.length === 0) return [];
-    const verdicts = writes.map(({ step }): Verdict => {
-      const refusal = refusalOf(step);
-      const { staged } = step;
-      return refusal
-        ? { type: 'writeAbandoned', staged, refusal }
-        : { type: 'writeCommitted', staged };
-    });
+  /** Makes the steps durable, logs their verdicts, and projects what follows from them. */
+  private record(entry: Entry, writes: readonly Started[], verdicts: Verdict[]): void {
+    if (writes.length === 0) return;
     const isCommitted = (index: number): boolean => verdicts[index]?.type === 'writeCommitted';
     const committed = writes.filter((_, index) => isCommitted(index));
     const events: StateEvent[] = committed.flatMap(({ onCommit }) => onCommit);
@@ -71,8 +61,21 @@ export class WritePath {
     );
     this.projections.apply(events);
     this.projections.notesChanged(committed.flatMap(({ step }) => pathsOf(step)));
-    return verdicts;
   }
+}
+
+function verdictOn({ staged }: Step, refusal: Refusal | undefined): Verdict {
+  return refusal ? { type: 'writeAbandoned', staged, refusal } : { type: 'writeCommitted', staged };
+}
+
+function interruption({ kind }: Step): Refusal {
+  const stopped = 'The worker was interrupted';
+  if (kind === 'create' || kind === 'move') {
+    // A note that had arrived, and was then replaced by an editor, looks like one that never did.
+    const message = `${stopped}, and found no sign that it had made this change.`;
+    return refuse('outcomeUnknown', message, 'Look at the note before trying again.').error;
+  }
+  return refuse('unavailable', `${stopped}, and did not make this change.`, 'Try again.').error;
 }
 
 /** The paths that a step changes. */
