@@ -27,7 +27,9 @@ runService('worker', async (stopping) => {
   const takeOver = (): boolean =>
     (holdsState ||= holdStateFolder(settings.stateDir)) && takeLock(vault, lock);
 
-  if (!takeOver()) console.error('Another worker has this vault. Standing by.');
+  const absence = vault.absence()?.error;
+  if (absence) console.error(absence.message, absence.hint);
+  else if (!takeOver()) console.error('Another worker has this vault. Standing by.');
   while (!takeOver()) {
     if (stopping.aborted) return () => Promise.resolve();
     await sleep(STANDBY_POLL_MS);

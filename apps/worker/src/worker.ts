@@ -40,16 +40,20 @@ export async function work(
   const tidyTimer = new TidyTimer(engine);
   tidyTimer.soon();
   const consumer = new Consumer(vault, vaultId, (envelope, earlierStarts) => {
+    indexer.giveWay();
     tidyTimer.soon();
     return engine.handle(envelope, earlierStarts).finally(() => tidyTimer.soon());
   });
   const link = new RedisLink(address, vaultId);
   void link.run((session) => consumer.start(session));
 
-  const app = await NestFactory.createMicroservice(WorkerModule.with(engine, indexer, consumer), {
-    strategy: new VaultServer(address, vaultId),
-    logger: ['error'],
-  });
+  const app = await NestFactory.createMicroservice(
+    WorkerModule.with(vault, engine, indexer, consumer),
+    {
+      strategy: new VaultServer(address, vaultId),
+      logger: ['error'],
+    },
+  );
   await app.listen();
 
   return async () => {

@@ -8,6 +8,8 @@ export interface Envelope {
   deadline: number;
   /** The channel on which the gateway that sent it waits. A scheduled run has none. */
   replyTo?: string;
+  /** The folder that this gateway reads. */
+  vault?: string;
 }
 
 /**

@@ -37,6 +37,21 @@ export class Vault {
     }
   }
 
+  /**
+   * The refusal for a gateway that reads another vault, as one does that was given this vault's
+   * state folder by mistake. A path that leads nowhere from here is another container's mount.
+   */
+  mismatch(root = this.layout.root): Refused | undefined {
+    if (root === this.layout.root) return undefined;
+    const other = identityOf(root);
+    if (other === undefined || other === identityOf(this.layout.root)) return undefined;
+    return refuse(
+      'unavailable',
+      'The gateway and the worker have different vaults, but the same state folder.',
+      'Give each vault a LETTUCE_STATE_DIR of its own.',
+    );
+  }
+
   /** The refusal for any request while the vault is not present. */
   absence(): Refused | undefined {
     if (this.isPresent()) return undefined;

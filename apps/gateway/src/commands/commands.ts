@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Queue } from 'bullmq';
 import { type Answers, type Command, type Refused, refuse } from '#proposals';
@@ -17,6 +18,7 @@ import { GatewayContext } from '../context';
 import { outcomeUnknown, Waiters } from './waiters';
 
 const REDIS_TIMEOUT_MS = 3000;
+const INDEX_POLL_MS = 50;
 
 interface Line {
   queue: Queue<Envelope>;
@@ -46,6 +48,9 @@ export class Commands implements OnModuleInit {
   }
 
   async send<Sent extends Command>(command: Sent): Promise<Answers[Sent['type']] | Refused> {
+    if (this.isMove(command) && !(await this.indexBecomesReady())) {
+      return unavailable('a move needs the index, which is still being built');
+    }
     const missing = await this.missing();
     const { line } = this;
     if (this.stopping) return unavailable('the gateway is stopping');
@@ -53,7 +58,13 @@ export class Commands implements OnModuleInit {
 
     const { replyTo } = this;
     const deadline = Date.now() + this.context.settings.commandTimeoutMs;
-    const envelope = { id: randomUUID(), command, deadline, replyTo };
+    const envelope = {
+      id: randomUUID(),
+      command,
+      deadline,
+      replyTo,
+      vault: this.vault.layout.root,
+    };
     const answer = line.waiters.expect(envelope);
     this.inFlight.add(answer);
     line.queue
@@ -77,6 +88,23 @@ export class Commands implements OnModuleInit {
     this.stopping = true;
     await Promise.all(this.inFlight);
     this.link.close();
+  }
+
+  private isMove(command: Command): boolean {
+    if (command.type === 'writeLive') return command.call.tool === 'move_note';
+    return (
+      command.type === 'accept' && this.vault.proposals.summary(command.id)?.operation === 'move'
+    );
+  }
+
+  /** A move waits here, since in the worker it would hold up every command behind it. */
+  private async indexBecomesReady(): Promise<boolean> {
+    const end = Date.now() + this.context.settings.commandTimeoutMs;
+    while (!this.vault.index.isReady() && !this.stopping && !(await this.missing())) {
+      if (Date.now() > end) return false;
+      await sleep(INDEX_POLL_MS);
+    }
+    return true;
   }
 
   private async open(session: Session): Promise<void> {

@@ -40,7 +40,9 @@ export class HealthController {
   }
 
   private async askWorker(): Promise<WorkerStatus | undefined> {
-    const status = this.worker.send<WorkerStatus>(STATUS, {}).pipe(timeout(WORKER_TIMEOUT_MS));
+    const status = this.worker
+      .send<WorkerStatus>(STATUS, { vault: this.vault.layout.root })
+      .pipe(timeout(WORKER_TIMEOUT_MS));
     return firstValueFrom(status).catch(() => undefined);
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { type Decision, type Refusal, refuse } from '#proposals';
 import {
   type CommandId,
@@ -12,7 +13,10 @@ import type { Planner } from '../write-path/plan';
 import { type Relinking, relinkingReport } from '../write-path/relinking';
 import type { SecondLook } from '../write-path/second-look';
 import type { Staging } from '../write-path/staging';
-import type { WritePath } from '../write-path/write-path';
+import { pathsOf, type WritePath } from '../write-path/write-path';
+
+/** One large transaction is far quicker than many, but must not keep the worker silent for long. */
+const INDEXED_AT_ONCE = 1000;
 
 export interface ApplierParts {
   log: EventLog;
@@ -47,11 +51,19 @@ export class Applier {
     await this.finish(entry);
   }
 
-  /** Rewrites the links after a move, and closes the entry. */
+  /** Rewrites the links after a move, brings the index up to date, and closes the entry. */
   async finish(entry: Entry): Promise<void> {
+    const { log, projections, relinking } = this.parts;
     const refusal = refusalOf(entry);
-    if (!refusal) await this.parts.relinking.complete(entry);
-    this.parts.log.finish(entry, refusal?.code ?? 'done');
+    if (!refusal) await relinking.complete(entry);
+    const changed = writesOf(entry)
+      .filter(({ verdict }) => verdict?.type === 'writeCommitted')
+      .flatMap(({ step }) => pathsOf(step));
+    for (let start = 0; start < changed.length; start += INDEXED_AT_ONCE) {
+      if (start > 0) await yieldToEvents();
+      projections.notesChanged(changed.slice(start, start + INDEXED_AT_ONCE));
+    }
+    log.finish(entry, refusal?.code ?? 'done');
   }
 }
 

@@ -62,18 +62,15 @@ export class CommandLoop {
     const id = { command: envelope.id, deadline: envelope.deadline };
     let entry: Entry;
     try {
-      const obstacle = this.obstacle();
-      if (obstacle) return this.turnAway(envelope, obstacle);
+      const obstacle = this.obstacle() ?? this.vault.mismatch(envelope.vault);
+      if (obstacle) return this.turnAway(envelope, earlierStarts, obstacle);
       await this.recovery.run();
 
       const known = log.entry(envelope.id);
       if (known) return handled(known);
       const outcome = log.outcomeOf(envelope.id);
       if (outcome !== undefined) return { answer: answerLost(outcome), touched: [] };
-      if (now() > envelope.deadline) {
-        // Past the deadline a receipt is erased, so an earlier start may have been a whole run.
-        return { answer: earlierStarts > 0 ? answerLost(undefined) : tooLate(), touched: [] };
-      }
+      if (now() > envelope.deadline) return this.turnAway(envelope, earlierStarts, tooLate());
 
       const decision =
         earlierStarts < MOST_CRASHES ? decide(envelope.command, this.facts.at(now())) : poisonous();
@@ -84,7 +81,7 @@ export class CommandLoop {
       entry = await this.applier.append(id, decision);
     } catch (fault) {
       this.recovery.require();
-      return this.turnAway(envelope, notApplied(fault));
+      return this.turnAway(envelope, earlierStarts, notApplied(fault));
     }
     try {
       await this.applier.project(entry);
@@ -101,8 +98,10 @@ export class CommandLoop {
   }
 
   /** A command that was begun before cannot be told that nothing has happened. */
-  private turnAway({ id }: Envelope, refusal: Refused): Handled {
-    const begun = this.parts.log.entry(id) ?? this.parts.log.outcomeOf(id);
+  private turnAway({ id, deadline }: Envelope, earlierStarts: number, refusal: Refused): Handled {
+    const { log, now } = this.parts;
+    // Past the deadline a receipt is erased, so an earlier start may have been a whole run.
+    const begun = log.entry(id) ?? log.outcomeOf(id) ?? (earlierStarts > 0 && now() > deadline);
     return { answer: begun ? answerLost(undefined) : refusal, touched: [], unrecorded: !begun };
   }
 

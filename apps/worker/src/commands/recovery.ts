@@ -1,7 +1,6 @@
 import { type Entry, plansRelinking, type Step, writesOf } from '../event-log/entry';
 import { relinkingReport } from '../write-path/relinking';
 import type { Rescues } from '../write-path/second-look';
-import { pathsOf } from '../write-path/write-path';
 import type { Applier, ApplierParts } from './applier';
 import { describeFault, isPassing } from './failures';
 
@@ -107,12 +106,10 @@ export class Recovery implements Rescues {
   /** Projects an entry that a crash or a fault left unfinished. */
   private async replay(entry: Entry): Promise<void> {
     const { projections, writePath, relinking } = this.parts;
-    const writes = writesOf(entry);
-    const undecided = writes.filter(({ verdict }) => !verdict);
+    const undecided = writesOf(entry).filter(({ verdict }) => !verdict);
     this.watchDisplaced(entry);
     projections.apply(entry.events);
     writePath.resume(entry, undecided);
-    projections.notesChanged(writes.flatMap(({ step }) => pathsOf(step)));
     if (plansRelinking(entry)) await relinking.catchUp();
     await this.applier.finish(entry);
   }

@@ -7,6 +7,7 @@ import { Store, TAMPERED, discard } from './store';
 import { Upkeep } from './upkeep';
 
 const HEARTBEAT_MS = 1000;
+const BUSY_MS = 100;
 const MOST_PROBLEMS = 20;
 
 interface Options {
@@ -31,6 +32,7 @@ export class Indexer {
   private heartbeat?: NodeJS.Timeout;
   private checking?: Promise<void>;
   private nextPollAt = 0;
+  private busyUntil = 0;
   private closed = false;
 
   constructor(private readonly options: Options) {
@@ -68,6 +70,11 @@ export class Indexer {
       return { state: 'building', done: 0, total: 0, ...upkeep?.progress, problems };
     const total = upkeep.store.stamps.size;
     return { state: 'ready', done: total, total, problems };
+  }
+
+  /** A command has come, and others may follow: background work takes less of the time. */
+  giveWay(): void {
+    this.busyUntil = performance.now() + BUSY_MS;
   }
 
   /** Reads these files again, now. A fault is never the caller's: the index is rebuilt instead. */
@@ -171,6 +178,7 @@ export class Indexer {
         confirmVault: () => {
           if (this.identifyVault() !== identity) throw new VaultAway();
         },
+        isBusy: () => performance.now() < this.busyUntil,
         onChange: this.options.onOutsideChange,
         onFault: (error) => this.fail(error),
       });

@@ -1,4 +1,4 @@
-import { erase, oweMerge } from './erase';
+import { erase, mergeAsItGrows, oweMerge } from './erase';
 import { Pacer, SHORT_SLICE_MS } from './pacer';
 import { refresh } from './refresh';
 import type { Store } from './store';
@@ -15,6 +15,7 @@ interface Options {
   root: string;
   /** Throws if the vault has gone, before anything that was concluded from it is committed. */
   confirmVault: () => void;
+  isBusy: () => boolean;
   onChange: (path: string) => void;
   /** The store is not to be used again. */
   onFault: (error: unknown) => void;
@@ -35,7 +36,10 @@ export class Upkeep {
   private eraseAt = Infinity;
   private changed: string[] = [];
   private waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
-  private readonly pacer = new Pacer((milliseconds) => this.slice(milliseconds));
+  private readonly pacer = new Pacer(
+    (milliseconds) => this.slice(milliseconds),
+    () => this.options.isBusy(),
+  );
   private closed = false;
 
   constructor(private readonly options: Options) {
@@ -163,6 +167,7 @@ export class Upkeep {
   private becomeReady(): void {
     this.store.setReady(true);
     this.ready = true;
+    mergeAsItGrows(this.store.db);
     if (!this.store.isNew) return;
     // One segment is the quickest to search and to erase from.
     oweMerge(this.store.db);

@@ -59,7 +59,8 @@ export class Relinking {
     if (!planned) return;
     const { rewritten, skipped } = relinkingReport(entry);
     const done = new Set([...rewritten, ...skipped]);
-    let left = planned.paths.filter((path) => !done.has(path));
+    // Sorted, so that a chunk has few folders to sync.
+    let left = planned.paths.filter((path) => !done.has(path)).sort();
     for (let round = 1; left.length > 0; round += 1) {
       const again: string[] = [];
       for (let start = 0; start < left.length; start += CHUNK) {

@@ -60,7 +60,6 @@ export class WritePath {
       this.secondLook.watch(step, isCommitted(index), this.now()),
     );
     this.projections.apply(events);
-    this.projections.notesChanged(committed.flatMap(({ step }) => pathsOf(step)));
   }
 }
 

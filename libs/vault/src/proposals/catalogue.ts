@@ -24,6 +24,10 @@ export class Catalogue {
   private readonly entries = new Map<string, Entry>();
   private readonly lists = new Map<string, ProposalSummary[]>();
 
+  summary(id: string): ProposalSummary | undefined {
+    return this.entries.get(id)?.summary;
+  }
+
   stampOf(id: string): string | undefined {
     return this.entries.get(id)?.stamp;
   }

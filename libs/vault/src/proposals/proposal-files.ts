@@ -65,6 +65,11 @@ export class ProposalFiles {
     for (const { id } of this.pending(agentLabel).slice(0, RECHECKED_FILES)) this.notice(id);
   }
 
+  summary(id: string): ProposalSummary | undefined {
+    this.notice(id);
+    return this.catalogue.summary(id);
+  }
+
   /** Oldest first; every agent's if none is named. */
   pending(agentLabel?: string): readonly ProposalSummary[] {
     return this.current().pending(agentLabel);

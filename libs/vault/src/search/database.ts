@@ -42,7 +42,7 @@ export const SCHEMA = `
   CREATE VIRTUAL TABLE words USING fts5(
     name, aliases, headings, body, content = '', tokenize = 'ascii'
   );
-  INSERT INTO words (words, rank) VALUES ('usermerge', 2), ('automerge', 8);
+  INSERT INTO words (words, rank) VALUES ('usermerge', 2), ('automerge', 0), ('crisismerge', 64);
 `;
 
 type Value = string | number | null;

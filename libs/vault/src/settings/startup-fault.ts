@@ -1,3 +1,5 @@
+import v8 from 'node:v8';
+
 /** The exit code of a process that starting again would not help (EX_CONFIG). */
 export const STARTUP_FAULT_EXIT_CODE = 78;
 
@@ -9,6 +11,8 @@ export function runService(
   name: string,
   start: (stopping: AbortSignal) => Promise<() => Promise<void>>,
 ): void {
+  // With memory to spare, V8 lets its heap grow fourfold before it collects.
+  v8.setFlagsFromString('--heap-growing-percent=30');
   const fail = (fault: unknown): never => {
     const expected = fault instanceof StartupFault;
     console.error(`lettuce ${name}:`, expected ? fault.message : fault);
