@@ -99,9 +99,10 @@ async function againstTheFloor() {
     report.add('Propose over HTTP', ms.propose, 'ms', target);
     report.add('Accept over HTTP', ms.accept, 'ms', target);
     await sleep(3000);
-    const against = ['floor', await floorCrowd(floor, 4000)];
-    const rate = await crowd(lettuce, subject, 4000);
-    report.add('32 agents proposing and accepting', rate, 'a second', { against, least: 0.5 });
+    const crowded = { against: ['floor', await floorCrowd(floor, 3000)], least: 0.5 };
+    report.add('32 agents proposing', await crowd(lettuce, subject, 3000), 'a second', crowded);
+    const rate = await crowd(lettuce, subject, 2000, 'accept');
+    report.add('The same, each accepted at once', rate, 'a second', crowded);
   } finally {
     await floor.stop();
   }
@@ -160,7 +161,8 @@ async function tenTimesLarger() {
 async function lasting() {
   const megabytes = [];
   for (let tenth = 0; tenth < 10; tenth += 1) {
-    await crowd(lettuce, subject, 10_000, tenth % 5 === 0 ? 'accept' : 'reject');
+    await crowd(lettuce, subject, 500, 'accept');
+    await crowd(lettuce, subject, 9500, 'reject');
     megabytes.push(lettuce.megabytes());
   }
   console.error(`MB after each 10,000 commands: ${megabytes.map(Math.round).join(' ')}`);

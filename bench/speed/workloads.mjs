@@ -27,17 +27,22 @@ async function proposeEdit(lettuce, token, path) {
   return (await lettuce.tool(token, 'append_to_note', { path, content })).id;
 }
 
-/** Commands a second while 32 agents each propose, and have that accepted or rejected. */
-export async function crowd(lettuce, subject, commands, resolution = 'accept') {
+/** Commands a second while 32 agents propose. With a `resolution`, each proposal gets it at once. */
+export async function crowd(lettuce, subject, commands, resolution) {
   const labels = Array.from({ length: AGENTS }, () => `crowd ${(serial += 1)}`);
   const tokens = await Promise.all(labels.map(lettuce.key));
   const share = Math.floor(subject.paths.length / AGENTS);
+  const left = [];
   const round = async (agent, count) => {
     const path = subject.paths[agent * share + (count % share)];
     const id = await proposeEdit(lettuce, tokens[agent], path);
-    await lettuce.admin('POST', `/proposals/${id}/${resolution}`, {});
+    if (resolution) await lettuce.admin('POST', `/proposals/${id}/${resolution}`, {});
+    else left.push(id);
   };
-  const rate = await throughput(AGENTS, Math.ceil(commands / AGENTS / 2), round, 2);
+  const each = resolution ? 2 : 1;
+  const rate = await throughput(AGENTS, Math.ceil(commands / AGENTS / each), round, each);
+  while (left.length > 0)
+    await lettuce.admin('POST', '/proposals/reject', { ids: left.splice(-1000) });
   await Promise.all(labels.map((label) => lettuce.admin('DELETE', `/keys/${encodeURI(label)}`)));
   return rate;
 }

@@ -40,9 +40,10 @@ export async function work(
   const tidyTimer = new TidyTimer(engine);
   tidyTimer.soon();
   const consumer = new Consumer(vault, vaultId, (envelope, earlierStarts) => {
-    indexer.giveWay();
     tidyTimer.soon();
-    return engine.handle(envelope, earlierStarts).finally(() => tidyTimer.soon());
+    return indexer
+      .givingWayTo(engine.handle(envelope, earlierStarts))
+      .finally(() => tidyTimer.soon());
   });
   const link = new RedisLink(address, vaultId);
   void link.run((session) => consumer.start(session));

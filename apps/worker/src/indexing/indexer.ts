@@ -72,9 +72,10 @@ export class Indexer {
     return { state: 'ready', done: total, total, problems };
   }
 
-  /** A command has come, and others may follow: background work takes less of the time. */
-  giveWay(): void {
-    this.busyUntil = performance.now() + BUSY_MS;
+  /** Background work takes less of the time during a command, and while another may follow. */
+  givingWayTo<Answer>(command: Promise<Answer>): Promise<Answer> {
+    this.busyUntil = Infinity;
+    return command.finally(() => (this.busyUntil = performance.now() + BUSY_MS));
   }
 
   /** Reads these files again, now. A fault is never the caller's: the index is rebuilt instead. */
