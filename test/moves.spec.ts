@@ -87,6 +87,15 @@ test('attribution and a lock follow a move and outlive a link rewrite', async ()
   expect((await read('Soup')).lastEdit).toBeNull();
 });
 
+test('a move while the index is being rebuilt waits for it, and misses no link', async () => {
+  lettuce.save({ 'Yew.md': '', 'Hedge.md': '[[Yew]]\n' });
+  const id = await proposeMove('Yew', 'Taxus');
+  fs.rmSync(`${lettuce.state}/index.sqlite`);
+
+  expect(bodyOf(await lettuce.accept(id)).rewritten).toEqual(['Hedge.md']);
+  expect(lettuce.read('Hedge.md')).toBe('[[Taxus]]\n');
+});
+
 test('a lock ends by itself', async () => {
   lettuce.save({ 'Brief.md': '' });
   const { lock } = bodyOf(await lettuce.admin('PUT', '/locks', { path: 'Brief', ttlSeconds: 1 }));

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { saveFiles } from '../system/files';
-import { bodyOf } from '../system/lettuce';
-import { CLI, eventually, scratchFolder } from '../system/processes';
+import { bodyOf, clientOf } from '../system/lettuce';
+import { CLI, eventually, freePort, scratchFolder } from '../system/processes';
 import { codeOf, type Rig, startRig } from './rig';
 
 describe('while Lettuce runs', () => {
@@ -51,6 +51,38 @@ describe('while Lettuce runs', () => {
     expect((await search('radish')).body.total).toBe(1);
     rig.save({ 'Saved.md': `saved${bare}` });
     await eventually(async () => expect((await search(`saved${bare}`)).body.total).toBe(1));
+  });
+
+  test('a worker that starts on a bare mount point waits for the vault', async () => {
+    await rig.worker.end();
+    fs.renameSync(rig.vault, `${rig.vault}-away`);
+    fs.mkdirSync(rig.vault);
+    rig.worker = rig.start('worker');
+
+    await eventually(() => expect(rig.worker.output()).toContain('folder is missing'));
+    expect(codeOf(await rig.append('Note.md', 'never\n'))).toBe('503 unavailable');
+    expect(fs.readdirSync(rig.vault)).toEqual([]);
+    fs.renameSync(`${rig.vault}-away`, rig.vault);
+    await rig.ready();
+    expect((await search('radish')).body.total).toBe(1);
+  });
+
+  test("another vault's gateway cannot write here through this state folder", async () => {
+    const other = `${rig.vault}-other`;
+    saveFiles(other, { 'Note.md': 'other\n' });
+    const port = await freePort();
+    const gateway = rig.start('gateway', { LETTUCE_VAULT: other, LETTUCE_PORT: String(port) });
+    const client = clientOf(`http://127.0.0.1:${port}`);
+
+    await eventually(async () => {
+      const { status, body } = await client.http('GET', '/health');
+      expect([status, body.problems]).toEqual([503, [expect.stringContaining('different vaults')]]);
+    });
+    const answer = await client.tool(rig.writer, 'write_note', { path: 'Note', content: 'wrong' });
+    await gateway.end();
+
+    expect(codeOf(answer)).toBe('503 unavailable');
+    expect(rig.read('Note.md')).toContain('radish');
   });
 
   test('deleting .lettuce drops the proposals, and nothing else', async () => {
