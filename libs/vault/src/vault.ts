@@ -14,7 +14,7 @@ export class Vault {
   readonly proposals: ProposalFiles;
   readonly state: StateFiles;
   readonly index: IndexReader;
-  private readonly identity?: string;
+  private identity?: string;
 
   constructor(root: string, stateDir: string, onIndexDamage: () => void) {
     this.layout = new Layout(root, stateDir);
@@ -30,8 +30,9 @@ export class Vault {
   /** False once the folder is gone, or another stands in its place, as a bare mount point does. */
   isPresent(): boolean {
     try {
-      if (statsOf(this.layout.own)) return true;
-      return this.identity !== undefined && identityOf(this.layout.root) === this.identity;
+      const identity = identityOf(this.layout.root);
+      if (statsOf(this.layout.own)) this.identity = identity;
+      return identity !== undefined && identity === this.identity;
     } catch {
       return false;
     }
