@@ -28,6 +28,7 @@ const report = new Report();
 const subject = options.vault
   ? copied(`${folder}/vault`, path.resolve(options.vault))
   : generated(`${folder}/vault`, 6500);
+const notes = subject.paths.length + 1;
 let lettuce;
 
 try {
@@ -45,21 +46,23 @@ try {
 }
 const [{ model }] = os.cpus();
 console.log(`\n${report.table()}\n`);
-console.log(
-  `${subject.paths.length + 1} notes; ${os.cpus().length} × ${model}; Node ${process.version}`,
-);
+console.log(`${notes} notes; ${os.cpus().length} × ${model}; Node ${process.version}`);
 if (options.plot) fs.writeFileSync(options.plot, report.plot());
 
 async function starting() {
   // Files saved a moment ago are read twice, in case they change within one tick of the clock.
   await sleep(2500);
   const first = await serve(subject.root, folder);
-  subject.indexMs = first.indexedMs - first.servingMs;
   report.add('Start: serving', first.servingMs, 'ms', { most: 3000 });
   report.add('First index, counted from the start', first.indexedMs, 'ms', { most: 6000 });
+  subject.indexPace = indexPace(first, subject);
   await first.stop();
   lettuce = await serve(subject.root, folder);
   report.add('Restart: serving, with the index current', lettuce.indexedMs, 'ms', { most: 3000 });
+}
+
+function indexPace({ indexedMs, servingMs, indexedBeforeServing }, { paths }) {
+  return ((indexedMs - servingMs) * 1000) / (paths.length + 1 - indexedBeforeServing);
 }
 
 async function againstThePeer() {
@@ -133,11 +136,11 @@ async function tenTimesLarger() {
   await sleep(2500);
   const second = await serve(large.root, folder);
   try {
-    const against = ['usual size', subject.indexMs];
+    const against = ['usual size', subject.indexPace];
     report.add('65,000 notes: start', second.servingMs, 'ms', { most: 3000 });
-    report.add('65,000 notes: first index', second.indexedMs - second.servingMs, 'ms', {
+    report.add('65,000 notes: indexing 1,000', indexPace(second, large), 'ms', {
       against,
-      most: 10,
+      most: 1,
     });
     const agents = {
       usual: await everyday(lettuce, subject),

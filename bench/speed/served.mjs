@@ -36,7 +36,8 @@ export async function serve(vault, folder) {
 
   const request = clientFor(port);
   const health = () => request('GET', '/health').catch(() => undefined);
-  await until(health, 30_000);
+  let first;
+  await until(async () => (first = await health()), 30_000);
   const servingMs = performance.now() - started;
   await until(async () => (await health())?.index === 'ready');
   const admin = (method, route, body) => request(method, `/v1/admin${route}`, ADMIN_TOKEN, body);
@@ -44,6 +45,7 @@ export async function serve(vault, folder) {
     url: `http://127.0.0.1:${port}`,
     servingMs,
     indexedMs: performance.now() - started,
+    indexedBeforeServing: first.indexProgress?.done ?? 0,
     admin,
     tool: (token, name, args = {}) => request('POST', `/v1/tools/${name}`, token, args),
     key: async (label) => (await admin('POST', '/keys', { label })).token,

@@ -35,6 +35,10 @@ export class FaultyDisk implements Disk {
     this.putBytes({ kind: 'append', file }, content, (part) => realDisk.append(file, `${part}`));
   }
 
+  async syncInBackground(file: string) {
+    this.sync(file);
+  }
+
   sync(file: string) {
     this.stopIfDead();
     const fault = this.before({ kind: 'sync', file });

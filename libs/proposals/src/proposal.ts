@@ -47,8 +47,20 @@ export type Position = Pick<ProposalSummary, 'timestamp' | 'id'>;
 export const PROPOSAL_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 
 export function oldestFirst(a: Position, b: Position): number {
-  const apart = Date.parse(a.timestamp) - Date.parse(b.timestamp);
-  return apart || (a.id < b.id ? -1 : Number(a.id > b.id));
+  const apart =
+    isAsStamped(a.timestamp) && isAsStamped(b.timestamp)
+      ? compare(a.timestamp, b.timestamp)
+      : Date.parse(a.timestamp) - Date.parse(b.timestamp);
+  return apart || compare(a.id, b.id);
+}
+
+/** In UTC with milliseconds, as the worker writes them, times sort as text, and much faster. */
+function isAsStamped(timestamp: string): boolean {
+  return timestamp.length === 24 && timestamp.endsWith('Z');
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
 }
 
 export function summarize(proposal: Proposal): ProposalSummary {

@@ -41,7 +41,7 @@ export class Applier {
 
     const { path: from, newPath: to, before } = write.change;
     const relinks = to === undefined ? [] : await relinking.plan({ from, to }, before);
-    return log.begin(id, answer, [planner.write(write, events, now()), ...relinks]);
+    return log.begin(id, answer, [await planner.write(write, events, now()), ...relinks]);
   }
 
   /** Projects an entry that has just been appended. */

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
+import { promisify } from 'node:util';
 import { swapSync } from 'fs-native-extensions';
 import { errorCode, isMissing } from '#vault';
 import type { Disk } from './disk';
 import { StorageFault } from './storage-fault';
+
+const fsync = promisify(fs.fsync);
 
 export const realDisk: Disk = {
   write(file, content, like) {
@@ -14,6 +17,10 @@ export const realDisk: Disk = {
   },
   append: (file, content) => fs.appendFileSync(file, content),
   sync: (file) => withFile(fs.openSync(file, 'r'), fs.fsyncSync),
+  async syncInBackground(file) {
+    const descriptor = fs.openSync(file, 'r');
+    await fsync(descriptor).finally(() => fs.closeSync(descriptor));
+  },
   makeFolder: (folder) => fs.mkdirSync(folder),
   rename: (from, to) => fs.renameSync(from, to),
   link: (from, to) => fs.linkSync(from, to),

@@ -31,11 +31,6 @@ export function oweMerge(db: Database): void {
   db.run('UPDATE state SET merge_owed = 1');
 }
 
-/** Off during the first build, which ends with one merge of everything. */
-export function mergeAsItGrows(db: Database): void {
-  command(db, 'automerge', 8);
-}
-
 function isMergeOwed(db: Database): boolean {
   return numberOf(db, 'SELECT merge_owed AS n FROM state') === 1;
 }

@@ -1,4 +1,5 @@
-import { erase, mergeAsItGrows, oweMerge } from './erase';
+import { FINISHING_TOUCHES } from '#vault';
+import { erase, oweMerge } from './erase';
 import { Pacer, SHORT_SLICE_MS } from './pacer';
 import { refresh } from './refresh';
 import type { Store } from './store';
@@ -165,9 +166,9 @@ export class Upkeep {
   }
 
   private becomeReady(): void {
+    this.store.db.exec(FINISHING_TOUCHES);
     this.store.setReady(true);
     this.ready = true;
-    mergeAsItGrows(this.store.db);
     if (!this.store.isNew) return;
     // One segment is the quickest to search and to erase from.
     oweMerge(this.store.db);

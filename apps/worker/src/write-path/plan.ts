@@ -14,13 +14,17 @@ export class Planner {
     private readonly staging: Staging,
   ) {}
 
-  write({ change, agentLabel }: NoteWrite, onCommit: StateEvent[], now: number): Started {
+  async write(
+    { change, agentLabel }: NoteWrite,
+    onCommit: StateEvent[],
+    now: number,
+  ): Promise<Started> {
     const { path } = change;
     const writer = { agentLabel, at: new Date(now).toISOString() };
     if (change.operation === 'create') {
       const after = digestOf(change.after);
       const staged = this.staging.name(after);
-      const stats = this.staging.stage(staged, change.after);
+      const stats = await this.staging.stage(staged, change.after);
       this.staging.sync();
       const step = { kind: 'create', staged, path, inode: String(stats.ino), after } as const;
       return {
@@ -31,7 +35,7 @@ export class Planner {
     }
     const note = statsOf(this.vault.layout.note(path));
     if (change.operation === 'modify') {
-      const started = this.replace(change, note, writer);
+      const started = await this.replace(change, note, writer);
       this.staging.sync();
       return { ...started, onCommit: [...onCommit, ...started.onCommit] };
     }
@@ -49,20 +53,20 @@ export class Planner {
   }
 
   /** The last writer stays as it was. The caller syncs the staging folder, once for many files. */
-  relink(texts: Texts, note: fs.BigIntStats, relinking: Move): Started {
+  relink(texts: Texts, note: fs.BigIntStats, relinking: Move): Promise<Started> {
     return this.replace(texts, note, this.vault.state.attribution(texts.path, note), relinking);
   }
 
-  private replace(
+  private async replace(
     texts: Texts,
     note: fs.BigIntStats | undefined,
     writer: Writer | null,
     relinking?: Move,
-  ): Started {
+  ): Promise<Started> {
     const { path } = texts;
     const [before, after] = [digestOf(texts.before), digestOf(texts.after)];
     const staged = this.staging.name(before, after);
-    const stats = this.staging.stage(staged, texts.after, note);
+    const stats = await this.staging.stage(staged, texts.after, note);
     return {
       type: 'writeStarted',
       step: { kind: 'replace', staged, path, inode: String(stats.ino), before, after, relinking },

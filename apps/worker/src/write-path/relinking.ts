@@ -66,7 +66,7 @@ export class Relinking {
       for (let start = 0; start < left.length; start += CHUNK) {
         if (start > 0) await yieldToEvents();
         const chunk = left.slice(start, start + CHUNK);
-        again.push(...this.rewrite(entry, planned.move, chunk, round === ROUNDS));
+        again.push(...(await this.rewrite(entry, planned.move, chunk, round === ROUNDS)));
       }
       left = again;
       if (left.length > 0) await sleep(round * ROUND_WAIT_MS);
@@ -74,8 +74,15 @@ export class Relinking {
   }
 
   /** Returns the files to try again. */
-  private rewrite(entry: Entry, move: Move, paths: string[], isLast: boolean): string[] {
-    const plans = paths.map((path) => ({ path, plan: this.planFile(path, move) }));
+  private async rewrite(
+    entry: Entry,
+    move: Move,
+    paths: string[],
+    isLast: boolean,
+  ): Promise<string[]> {
+    const plans = await Promise.all(
+      paths.map(async (path) => ({ path, plan: await this.planFile(path, move) })),
+    );
     const pathsWhere = (plan: string): string[] =>
       plans.filter((each) => each.plan === plan).map(({ path }) => path);
     const writes = plans.flatMap(({ plan }) => (typeof plan === 'string' ? [] : [plan]));
@@ -95,7 +102,10 @@ export class Relinking {
     return isLast ? [] : again;
   }
 
-  private planFile(path: string, move: Move): Started | 'fine' | 'absent' | 'empty' | 'skip' {
+  private async planFile(
+    path: string,
+    move: Move,
+  ): Promise<Started | 'fine' | 'absent' | 'empty' | 'skip'> {
     try {
       // As a path, it would mean another file.
       if (path.includes('\\')) return 'skip';
@@ -107,7 +117,8 @@ export class Relinking {
       const after = rewriteLinks(note, move, this.indexer.filesNamed);
       if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) return 'skip';
       if (after === note.text) return 'fine';
-      return this.planner.relink({ path: note.path, before: note.text, after }, note.stats, move);
+      const texts = { path: note.path, before: note.text, after };
+      return await this.planner.relink(texts, note.stats, move);
     } catch (fault) {
       if (storageFault(fault)) return 'skip';
       throw fault;

@@ -54,11 +54,11 @@ export class Staging {
   }
 
   /** Writes and syncs a file. It gets its name only once it is whole. */
-  stage(name: string, text: string, like?: fs.BigIntStats): fs.BigIntStats {
+  async stage(name: string, text: string, like?: fs.BigIntStats): Promise<fs.BigIntStats> {
     const draft = this.file(this.draftName());
     try {
       this.disk.write(draft, text, like);
-      this.disk.sync(draft);
+      await this.disk.syncInBackground(draft);
       this.disk.rename(draft, this.file(name));
     } catch (fault) {
       this.disk.remove(draft);

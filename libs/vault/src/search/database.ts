@@ -23,13 +23,11 @@ export const SCHEMA = `
     settled INT NOT NULL,
     fault TEXT
   );
-  CREATE INDEX files_by_name ON files (name_key);
   CREATE INDEX notes_by_folder ON files (folded_path, path) WHERE is_note;
   CREATE TABLE links (
     file INT, position INT, target TEXT NOT NULL, name_key TEXT NOT NULL,
     PRIMARY KEY (file, position)
   ) WITHOUT ROWID;
-  CREATE INDEX links_by_name ON links (name_key);
   CREATE TABLE tags (
     file INT, folded TEXT, tag TEXT NOT NULL, PRIMARY KEY (file, folded)
   ) WITHOUT ROWID;
@@ -42,7 +40,14 @@ export const SCHEMA = `
   CREATE VIRTUAL TABLE words USING fts5(
     name, aliases, headings, body, content = '', tokenize = 'ascii'
   );
-  INSERT INTO words (words, rank) VALUES ('usermerge', 2), ('automerge', 0), ('crisismerge', 64);
+  INSERT INTO words (words, rank) VALUES ('usermerge', 2), ('automerge', 0), ('crisismerge', 512);
+`;
+
+/** For when the first build is done. Until then these would only cost it time. */
+export const FINISHING_TOUCHES = `
+  CREATE INDEX IF NOT EXISTS files_by_name ON files (name_key);
+  CREATE INDEX IF NOT EXISTS links_by_name ON links (name_key);
+  INSERT INTO words (words, rank) VALUES ('automerge', 8);
 `;
 
 type Value = string | number | null;

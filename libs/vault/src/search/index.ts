@@ -1,4 +1,5 @@
 export {
+  FINISHING_TOUCHES,
   INDEX_FORMAT,
   SCHEMA,
   indexFileOf,
