@@ -48,11 +48,9 @@ export class VaultServer extends ServerRedis {
     redis.on('error', () => {});
   }
 
-  /** The stock method sends QUIT, and waits for ever if Redis is down. */
   override close(): Promise<void> {
     this.isManuallyClosed = true;
-    for (const redis of this.unwrap<[Redis, Redis]>()) redis.disconnect();
-    return Promise.resolve();
+    return hangUp(this.unwrap());
   }
 }
 
@@ -84,7 +82,12 @@ export class VaultClient extends ClientRedis {
 
   override close(): Promise<void> {
     this.isManuallyClosed = true;
-    for (const redis of this.unwrap<[Redis, Redis]>()) redis.disconnect();
-    return Promise.resolve();
+    return hangUp(this.unwrap());
   }
+}
+
+/** Nest's own `close` sends QUIT, and waits for ever if Redis is down. */
+function hangUp(connections: Redis[]): Promise<void> {
+  for (const redis of connections) redis.disconnect();
+  return Promise.resolve();
 }

@@ -180,6 +180,7 @@ export class Indexer {
           if (this.identifyVault() !== identity) throw new VaultAway();
         },
         isBusy: () => performance.now() < this.busyUntil,
+        isInCommand: () => this.busyUntil === Infinity,
         onChange: this.options.onOutsideChange,
         onFault: (error) => this.fail(error),
       });

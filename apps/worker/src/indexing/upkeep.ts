@@ -17,6 +17,7 @@ interface Options {
   /** Throws if the vault has gone, before anything that was concluded from it is committed. */
   confirmVault: () => void;
   isBusy: () => boolean;
+  isInCommand: () => boolean;
   onChange: (path: string) => void;
   /** The store is not to be used again. */
   onFault: (error: unknown) => void;
@@ -124,8 +125,10 @@ export class Upkeep {
       this.store.writing(() => {
         // A move that waits for a short sweep need not wait for erasing too.
         if (!(this.ready && this.waiting.length > 0)) this.eraseSome();
-        if (this.wholeSweep ?? this.partSweep ?? this.reported.size > 0)
-          this.sweepSome(milliseconds);
+        // What the watcher reports during a long move is mostly that move, which indexes its own.
+        const mustWait = this.options.isInCommand() && this.waiting.length === 0;
+        const hasWork = this.wholeSweep ?? this.partSweep ?? this.reported.size > 0;
+        if (hasWork && !mustWait) this.sweepSome(milliseconds);
       });
     } catch (error) {
       return this.options.onFault(error);
