@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const SOAK = process.env.LETTUCE_SOAK === '1';
+const SOAK = process.env.LETTUCE_SOAK === '1';
 const SEED = process.env.LETTUCE_SEED ?? '1';
 
 /** A timeout for one test. A long run takes minutes. */
