@@ -39,7 +39,7 @@ export class Recovery implements Rescues {
         const known = new Set<string>();
         for (const entry of log.entries()) await this.recover(entry, known);
         secondLook.clearStrays(known, now(), this);
-        secondLook.settle(now(), this, true);
+        secondLook.settle(now(), this, { early: true });
       } while (log.entries().some(({ outcome }) => !outcome));
     } catch (fault) {
       this.fault = describeFault(fault);
@@ -55,8 +55,9 @@ export class Recovery implements Rescues {
     const isWatched = (entry: Entry): boolean =>
       secondLook.isWatching(entry.command) ||
       writesOf(entry).some(({ step }) => secondLook.isWatching(step.staged));
+    const midCommand = !this.needed && log.entries().some(({ outcome }) => !outcome);
     try {
-      secondLook.settle(now(), this);
+      secondLook.settle(now(), this, { midCommand });
     } finally {
       log.erase(
         now(),

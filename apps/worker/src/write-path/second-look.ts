@@ -1,6 +1,6 @@
 import type { Layout } from '#vault';
 import type { Disk } from '../disk/disk';
-import type { Step } from '../event-log/entry';
+import { isRelinking, type Step } from '../event-log/entry';
 import { conflictPath } from './spare-names';
 import { inodeOf, type Staging } from './staging';
 import type { Steps } from './steps';
@@ -56,11 +56,14 @@ export class SecondLook {
     return this.displaced.has(name) || this.unsynced.has(name);
   }
 
-  /** Settles the files that are due. `early` also rescues from those that are not. */
-  settle(now: number, rescues: Rescues, early = false): void {
+  /**
+   * Settles the files that are due. `early` also rescues from those that are not. `midCommand`
+   * leaves those of link rewrites for later, so that a large move answers sooner.
+   */
+  settle(now: number, rescues: Rescues, { early = false, midCommand = false }): void {
     for (const displaced of this.displaced.values()) {
       const { step, due } = displaced;
-      if (now < due && !early) continue;
+      if ((now < due && !early) || (midCommand && isRelinking(step))) continue;
       if (this.isSwappedBack(displaced)) this.wentBack(displaced, now, rescues);
       else if (!this.mustBeKept(displaced)) this.removeIfDue(displaced, now);
       else if (this.steps.putBack(step)) this.wentBack(displaced, now, rescues);
