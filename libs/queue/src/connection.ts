@@ -97,6 +97,7 @@ export class RedisLink {
       socketTimeout: SILENCE_MS,
       ...options,
     });
+    hushDuplicates(redis);
     let cause: Error | undefined;
     redis.on('error', (error) => (cause ??= error));
     redis.once('end', () => ending.abort());
@@ -126,4 +127,13 @@ export class RedisLink {
     console.error(fault ? `Cannot use Redis (${fault}); trying on.` : 'Redis is back.');
     this.fault = fault;
   }
+}
+
+/**
+ * BullMQ waits for jobs on a duplicate, and stops listening to it on closing. If Redis drops that
+ * connection just then, ioredis would print the error with its stack.
+ */
+function hushDuplicates(redis: Redis): void {
+  const duplicate = redis.duplicate.bind(redis);
+  redis.duplicate = (override) => duplicate(override).on('error', () => {});
 }

@@ -1,3 +1,4 @@
+import { Logger } from '@nestjs/common';
 import { ClientRedis, type MessageHandler, ServerRedis } from '@nestjs/microservices';
 import type { Redis } from 'ioredis';
 import { type Address, RECONNECT_DELAY_MS } from './connection';
@@ -61,6 +62,8 @@ export class VaultClient extends ClientRedis {
     private readonly vaultId: string,
   ) {
     super(optionsFor(address));
+    // It connects before the application, which would set this, is made.
+    Logger.overrideLogger(['error']);
     this.connect().catch(() => {});
   }
 
