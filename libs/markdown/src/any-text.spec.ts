@@ -77,7 +77,6 @@ it.each([
 ])('a link is still rewritten after 30,000 times %j', (marks) => {
   const noise = `x ${marks.repeat(30_000)} \n`;
   const file = { path: 'n.md', text: `${noise}[[Oak]]` };
-  expect(rewriteLinks(file, { from: 'Oak.md', to: 'Elm.md' }, () => []) === `${noise}[[Elm]]`).toBe(
-    true,
-  );
+  const result = rewriteLinks(file, { from: 'Oak.md', to: 'Elm.md' }, () => []);
+  expect('text' in result && result.text === `${noise}[[Elm]]`).toBe(true);
 });

@@ -1,5 +1,5 @@
 import { readFrontmatter } from './frontmatter/read';
-import { scanFile } from './links/scan-file';
+import { scanFile, type ScannedFile } from './links/scan-file';
 import { scanMarkdown } from './syntax/markdown';
 import { distinctTags, frontmatterTags, keyFor } from './tags';
 
@@ -8,7 +8,7 @@ interface NoteDescription {
   tags: string[];
 }
 
-interface ParsedFile {
+export interface ParsedFile {
   tags: string[];
   aliases: string[];
   headings: string[];
@@ -28,7 +28,10 @@ export function describeNote(text: string): NoteDescription {
 
 /** What the index keeps of a note, canvas or base. */
 export function parseFile(path: string, text: string): ParsedFile {
-  const { values, tags, headings, links, complete } = scanFile(path, text);
+  return parsedFrom(scanFile(path, text));
+}
+
+export function parsedFrom({ values, tags, headings, links, complete }: ScannedFile): ParsedFile {
   return {
     tags: distinctTags(frontmatterTags(values).concat(tags)),
     aliases: aliasesOf(values),

@@ -1,1 +1,2 @@
+export type { Written } from './content';
 export { Indexer } from './indexer';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { nameKey, type FilesNamed } from '#markdown';
 import { filesNamedIn, indexFileOf, linksNamed } from '#vault';
+import type { Written } from './content';
 import { isDamaged } from './integrity';
 import { mayMention } from './mentions';
 import { Store, TAMPERED, discard } from './store';
@@ -79,8 +80,8 @@ export class Indexer {
   }
 
   /** Reads these files again, now. A fault is never the caller's: the index is rebuilt instead. */
-  update(paths: readonly string[]): void {
-    this.attempt((upkeep) => upkeep.update(paths));
+  update(paths: readonly string[], written?: Written): void {
+    this.attempt((upkeep) => upkeep.update(paths, written));
   }
 
   /** Makes the index match the disk as it is now, whatever the watcher has reported. */

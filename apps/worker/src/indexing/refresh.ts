@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
 import { errorCode, isMissing, readFile } from '#vault';
-import { contentOf, unknownContent } from './content';
+import { contentOf, unknownContent, type Written } from './content';
 import { isUnchanged, plainStatsOf, stampOf, type Stamp } from './stamp';
 import type { Store } from './store';
 
@@ -17,7 +17,7 @@ const UNKNOWN: Stamp = { size: 0, modified: 0, changed: 0, inode: 0, settled: fa
  * Makes the index match one path under `root`, which is a real path. Answers whether a text file
  * changed. A fault of the file is recorded; only a fault of the index throws.
  */
-export function refresh(store: Store, root: string, path: string): boolean {
+export function refresh(store: Store, root: string, path: string, written?: Written): boolean {
   const known = store.stamps.get(path);
   const found = examine(`${root}/${path}`, known);
   switch (found.kind) {
@@ -31,7 +31,7 @@ export function refresh(store: Store, root: string, path: string): boolean {
       return false;
     case 'text':
       if (!store.holds(path, found.text)) {
-        store.put(path, found.stamp, contentOf(path, found.text));
+        store.put(path, found.stamp, contentOf(path, found.text, written?.get(path)));
         return true;
       }
       store.restamp(path, found.stamp);

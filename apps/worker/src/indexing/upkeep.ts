@@ -1,4 +1,5 @@
 import { FINISHING_TOUCHES } from '#vault';
+import type { Written } from './content';
 import { erase, oweMerge } from './erase';
 import { Pacer, SHORT_SLICE_MS } from './pacer';
 import { refresh } from './refresh';
@@ -64,13 +65,13 @@ export class Upkeep {
     this.schedule();
   }
 
-  update(paths: readonly string[]): void {
+  update(paths: readonly string[], written?: Written): void {
     const { store, root, confirmVault } = this.options;
     const refreshAll = (): void => {
       for (const path of paths.filter(isVisible)) {
         const stamp = store.stamps.get(path);
         if (stamp) stamp.settled = false;
-        refresh(store, root, path);
+        refresh(store, root, path, written);
       }
       confirmVault();
     };

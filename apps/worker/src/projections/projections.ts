@@ -1,6 +1,6 @@
 import type { Announcement, StateEvent } from '#proposals';
 import type { LoggedEvent } from '../event-log/entry';
-import type { Indexer } from '../indexing';
+import type { Indexer, Written } from '../indexing';
 import type { ProposalStore } from './proposal-store';
 import type { StateStore } from './state-store';
 
@@ -27,16 +27,17 @@ export class Projections {
 
   apply(events: readonly LoggedEvent[]): void {
     for (const event of events) this.project(event);
+    if (events.some(setsAttribution)) this.state.syncAttributions();
     const announcements = proposalAnnouncements(events);
     if (announcements.length === 0) return;
     this.proposals.sync();
     this.announce(announcements);
   }
 
-  notesChanged(files: string[]): void {
+  notesChanged(files: string[], written?: Written): void {
     const paths = files.filter((file) => !file.startsWith('.trash/'));
     if (paths.length === 0) return;
-    this.indexer.update(paths);
+    this.indexer.update(paths, written);
     this.announce(paths.map((path) => ({ type: 'noteChanged', path })));
   }
 
@@ -73,6 +74,10 @@ export class Projections {
 
 function isAboutProposal({ type }: LoggedEvent): boolean {
   return type === 'proposalFiled' || type === 'proposalResolved';
+}
+
+function setsAttribution(event: LoggedEvent): boolean {
+  return event.type === 'noteAttributed' && event.attribution !== null;
 }
 
 type AboutProposal = Extract<Announcement, { id: string }>;

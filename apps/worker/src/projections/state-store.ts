@@ -27,14 +27,17 @@ export class StateStore {
 
   /** Written in place: a torn file reads as no attribution, until the log is replayed. */
   setAttribution(path: string, attribution: Attribution | null): void {
-    const { attributions } = this.vault.layout;
     const file = this.vault.layout.attribution(path);
     // Not synced: if it came back, it would fit only the very file that it describes.
     if (!attribution) return this.disk.remove(file);
-    makeFolders(this.disk, attributions);
+    makeFolders(this.disk, this.vault.layout.attributions);
     this.disk.write(file, `${JSON.stringify(attribution)}\n`);
     this.disk.sync(file);
-    this.disk.sync(attributions);
+  }
+
+  /** Once for all that have been set. */
+  syncAttributions(): void {
+    this.disk.sync(this.vault.layout.attributions);
   }
 
   private store(file: string, content: object): void {

@@ -1,6 +1,5 @@
 import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
-import { rewriteLinks } from '#markdown';
-import { isRefused, LIMITS } from '#proposals';
+import type { Rewritten } from '#markdown';
 import type { Vault } from '#vault';
 import { StorageFault, storageFault } from '../disk/storage-fault';
 import {
@@ -12,16 +11,21 @@ import {
   writesOf,
 } from '../event-log/entry';
 import type { EventLog } from '../event-log/event-log';
-import type { Indexer } from '../indexing';
+import type { Indexer, Written } from '../indexing';
 import type { Planner } from './plan';
+import { type Rewrite, rewritesOf } from './rewrites';
 import type { Staging } from './staging';
 import type { WritePath } from './write-path';
 
-/** Files that share one append to the log and one sync of each folder. */
-const CHUNK = 100;
 /** How often a file that is being saved is tried again, a little later each time. */
 const ROUNDS = 8;
 const ROUND_WAIT_MS = 10;
+/** How much rewritten text is kept in memory for the index, which parses the rest again. */
+const REMEMBERED_CHARACTERS = 16_000_000;
+
+type Staged =
+  | Exclude<Rewrite, { kind: 'change' }>
+  | { path: string; kind: 'staged'; after: Rewritten; write: Started };
 
 /** Rewrites the links to a moved note, each file from its text on disk at that moment. */
 export class Relinking {
@@ -54,38 +58,65 @@ export class Relinking {
   }
 
   /** Does what the log says is left. No file is rewritten twice: that could misdirect a link. */
-  async complete(entry: Entry): Promise<void> {
+  async complete(entry: Entry): Promise<Written | undefined> {
     const planned = entry.events.find((event) => event.type === 'relinkingPlanned');
-    if (!planned) return;
+    if (!planned) return undefined;
+    const { move } = planned;
     const { rewritten, skipped } = relinkingReport(entry);
     const done = new Set([...rewritten, ...skipped]);
+    const written = new Map<string, Rewritten>();
+    let room = REMEMBERED_CHARACTERS;
     // Sorted, so that a chunk has few folders to sync.
     let left = planned.paths.filter((path) => !done.has(path)).sort();
     for (let round = 1; left.length > 0; round += 1) {
       const again: string[] = [];
-      for (let start = 0; start < left.length; start += CHUNK) {
-        if (start > 0) await yieldToEvents();
-        const chunk = left.slice(start, start + CHUNK);
-        again.push(...(await this.rewrite(entry, planned.move, chunk, round === ROUNDS)));
+      for await (const chunk of this.staged(left, move)) {
+        again.push(...this.commit(entry, chunk, round === ROUNDS));
+        for (const each of chunk) {
+          if (each.kind !== 'staged' || (room -= each.after.text.length) < 0) continue;
+          written.set(each.path, each.after);
+        }
       }
       left = again;
       if (left.length > 0) await sleep(round * ROUND_WAIT_MS);
     }
+    return written;
+  }
+
+  /** One chunk at a time. The next is read and parsed while the disk syncs this one. */
+  private async *staged(paths: readonly string[], move: Move): AsyncGenerator<Staged[], void> {
+    const { notes } = this.vault;
+    const chunks = rewritesOf(paths, move, { notes, filesNamed: this.indexer.filesNamed });
+    for (let chunk = chunks.next().value; chunk;) {
+      const staging = Promise.all(chunk.map((rewrite) => this.stage(rewrite, move)));
+      try {
+        chunk = chunks.next().value;
+      } finally {
+        // Also after a fault, as recovery must find the staging folder at rest.
+        await staging;
+      }
+      yield staging;
+      if (chunk) await yieldToEvents();
+    }
+  }
+
+  private async stage(rewrite: Rewrite, move: Move): Promise<Staged> {
+    if (rewrite.kind !== 'change') return rewrite;
+    const { path, before, after, stats } = rewrite;
+    try {
+      const write = await this.planner.relink({ path, before, after: after.text }, stats, move);
+      return { path, kind: 'staged', after, write };
+    } catch (fault) {
+      if (storageFault(fault)) return { path, kind: 'skip' };
+      throw fault;
+    }
   }
 
   /** Returns the files to try again. */
-  private async rewrite(
-    entry: Entry,
-    move: Move,
-    paths: string[],
-    isLast: boolean,
-  ): Promise<string[]> {
-    const plans = await Promise.all(
-      paths.map(async (path) => ({ path, plan: await this.planFile(path, move) })),
-    );
-    const pathsWhere = (plan: string): string[] =>
-      plans.filter((each) => each.plan === plan).map(({ path }) => path);
-    const writes = plans.flatMap(({ plan }) => (typeof plan === 'string' ? [] : [plan]));
+  private commit(entry: Entry, chunk: readonly Staged[], isLast: boolean): string[] {
+    const pathsWhere = (kind: Staged['kind']): string[] =>
+      chunk.filter((each) => each.kind === kind).map(({ path }) => path);
+    const writes = chunk.flatMap((each) => (each.kind === 'staged' ? [each.write] : []));
     if (writes.length > 0) this.staging.sync();
     this.log.extend(entry, writes);
     const verdicts = this.writePath.perform(entry, writes);
@@ -100,29 +131,6 @@ export class Relinking {
     }
     if (skipped.length > 0) this.log.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
     return isLast ? [] : again;
-  }
-
-  private async planFile(
-    path: string,
-    move: Move,
-  ): Promise<Started | 'fine' | 'absent' | 'empty' | 'skip'> {
-    try {
-      // As a path, it would mean another file.
-      if (path.includes('\\')) return 'skip';
-      const note = this.vault.notes.note(path);
-      // A file that had links a moment ago and is gone or empty is halfway through being saved.
-      if (note.kind === 'absent') return 'absent';
-      if (note.kind !== 'present') return 'skip';
-      if (note.text === '') return 'empty';
-      const after = rewriteLinks(note, move, this.indexer.filesNamed);
-      if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) return 'skip';
-      if (after === note.text) return 'fine';
-      const texts = { path: note.path, before: note.text, after };
-      return await this.planner.relink(texts, note.stats, move);
-    } catch (fault) {
-      if (storageFault(fault)) return 'skip';
-      throw fault;
-    }
   }
 }
 

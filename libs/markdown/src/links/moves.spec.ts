@@ -4,7 +4,7 @@ import MarkdownIt from 'markdown-it';
 import { parseFile } from '../describe';
 import { nameKey } from '../names';
 import { resolveLink } from './resolve';
-import { rewriteLinks } from './rewrite';
+import { rewriteLinks, type Rewritten } from './rewrite';
 
 const markdownIt = new MarkdownIt({ html: true });
 
@@ -65,11 +65,11 @@ it('after any move, every link resolves to the same file and no other byte diffe
       );
       const text = parts.map((each) => each.join('')).join('\n\n');
 
-      const result = rewriteLinks(
+      const { text: result } = rewriteLinks(
         { path: follow(holder), text },
         { from, to },
         named(before),
-      ) as string;
+      ) as Rewritten;
 
       const [old, now] = [targetsOf(text), targetsOf(result)];
       expect(now).toHaveLength(old.length);

@@ -3,6 +3,16 @@ import { folderOf, foldName, lastPart, nameKey } from '../names';
 /** The paths of all files in the vault, attachments included, that have this `nameKey`. */
 export type FilesNamed = (key: string) => readonly string[];
 
+/** Asks once for each key, and so shows the vault as it was then. */
+export function remembering(filesNamed: FilesNamed): FilesNamed {
+  const answers = new Map<string, readonly string[]>();
+  return (key) => {
+    let files = answers.get(key);
+    if (!files) answers.set(key, (files = filesNamed(key)));
+    return files;
+  };
+}
+
 export function isRelative(target: string): boolean {
   return target.startsWith('./') || target.startsWith('../');
 }

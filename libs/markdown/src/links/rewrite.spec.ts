@@ -1,3 +1,4 @@
+import { parseFile } from '../describe';
 import { nameKey } from '../names';
 import { rewriteLinks } from './rewrite';
 
@@ -8,7 +9,9 @@ function moved(from, to, text, path = 'n.md', others: string[] = []): any {
     ),
   );
   expect(before).toEqual(after);
-  return after;
+  if ('error' in after!) return after;
+  if (after!.parsed) expect(after!.parsed).toEqual(parseFile(path, after!.text));
+  return after!.text;
 }
 const front = (yaml) => `---\n${yaml}\n---\n`;
 

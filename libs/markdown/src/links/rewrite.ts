@@ -1,3 +1,4 @@
+import { parsedFrom, type ParsedFile } from '../describe';
 import { foldName, nameKey } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { TOO_INTRICATE } from '../syntax/blocks';
@@ -10,6 +11,12 @@ import { isCanvas, scanFile } from './scan-file';
 const BY_HAND = 'Correct the links in this file by hand.';
 const MOST_GROWTH = 16 * 1024 * 1024;
 
+export interface Rewritten {
+  text: string;
+  /** What `parseFile` gives for this text, where checking the rewrite has found that out. */
+  parsed?: ParsedFile;
+}
+
 /**
  * The file's text with every link resolving as it did before the move. `file.path` is where the
  * file is afterwards; `filesNamed` may show the vault before or after.
@@ -18,13 +25,13 @@ export function rewriteLinks(
   file: { path: string; text: string },
   move: Move,
   filesNamed: FilesNamed,
-): string | TextRefused {
+): Rewritten | TextRefused {
   const { path, text } = file;
   // A move may change the extension, but the text was written for the old one.
   const format = path === move.to ? move.from : path;
   const scanned = scanFile(format, text);
   if (!scanned.complete) {
-    if (path !== move.to && !mentions(text, move)) return text;
+    if (path !== move.to && !mentions(text, move)) return { text };
     const cause = isCanvas(format) ? 'it is broken JSON, or nested too deeply' : TOO_INTRICATE;
     return refuse('invalidArguments', `The links in ${path} cannot be read: ${cause}.`, BY_HAND);
   }
@@ -42,17 +49,18 @@ export function rewriteLinks(
     }
     splices.push({ from, to, text: spelled });
   }
-  if (splices.length === 0) return text;
+  if (splices.length === 0) return { text };
 
   // A name can hold marks that end a link or a string, so the result has to read back as meant.
   const result = applySplices(text, splices);
-  const { links, values, complete } = scanFile(format, result);
+  const again = scanFile(format, result);
+  const { links, values, complete } = again;
   const readsBack =
     complete &&
     (values !== null || scanned.values === null) &&
     links.length === targets.length &&
     links.every(({ target }, index) => target === targets[index]);
-  if (readsBack) return result;
+  if (readsBack) return { text: result, parsed: format === path ? parsedFrom(again) : undefined };
   return cannotSpell(
     path,
     scanned.links.find(({ target }, index) => target !== targets[index])?.target ?? '',

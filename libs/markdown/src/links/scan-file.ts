@@ -5,7 +5,7 @@ import { afterBom } from '../text';
 import { scanCanvas } from './canvas';
 import { scanBase, scanFrontmatter } from './in-yaml';
 
-interface ScannedFile extends Scanned {
+export interface ScannedFile extends Scanned {
   /** A note's frontmatter. Null if that, or a base, is broken YAML. */
   values: Record<string, unknown> | null;
 }

@@ -1,4 +1,4 @@
-import { nameKey, resolveLink, rewriteLinks, type FilesNamed } from '#markdown';
+import { nameKey, remembering, resolveLink, rewriteLinks, type FilesNamed } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
 import { boundsOf, bytesOf, cursorAt, fill, positionOf, type Paging } from './paging';
@@ -85,7 +85,7 @@ export function rewrittenBy(db: Database, move: { from: string; to: string }): s
     )?.text;
     if (text === undefined) return false;
     const result = rewriteLinks({ path: path === from ? to : path, text }, move, before);
-    return typeof result === 'string' && result !== text;
+    return !isRefused(result) && result.text !== text;
   };
   // Parsing thousands of notes would hold up the gateway, and their targets say enough. A canvas
   // has a rule of its own, and the moved note's links start from another folder.
@@ -113,10 +113,5 @@ function pathsOf(links: readonly { path: string }[]): string[] {
 }
 
 function remembered(db: Database): FilesNamed {
-  const answers = new Map<string, string[]>();
-  return (key) => {
-    let files = answers.get(key);
-    if (!files) answers.set(key, (files = filesNamedIn(db, key)));
-    return files;
-  };
+  return remembering((key) => filesNamedIn(db, key));
 }
