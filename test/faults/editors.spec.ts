@@ -55,6 +55,7 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
     if (crash) {
       await rig.crash(crash, random);
       if (at === 'while down') editor.begin();
+      rig.onStep(() => editor.nextStep());
       await rig.start();
       await rig.wait(900);
       editor.finish();

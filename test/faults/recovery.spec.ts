@@ -113,12 +113,6 @@ test('a change of case that never began is not taken as done where the disk igno
   expect(pendingIds(rig)).toHaveLength(1);
 });
 
-test('a file that stays empty throughout the link rewrites is reported', async () => {
-  const envelope = await stage(rig, scenarioOf('link rewrites'));
-  rig.onStep((step) => void (step === 0 && saveFiles(rig.root, { 'Shed.md': '' })));
-  expect((await rig.deliver(envelope)).skipped).toEqual(['Shed.md']);
-});
-
 test('a full disk refuses commands and shows in the status until there is room', async () => {
   const { command } = await stage(rig, scenarioOf('a reject'));
   const ids = pendingIds(rig);

@@ -6,7 +6,7 @@ import type { Envelope } from '#queue';
 import { Vault } from '#vault';
 import { Engine } from '../../apps/worker/src/engine';
 import { Indexer } from '../../apps/worker/src/indexing';
-import { type Files, saveFiles } from '../system/files';
+import { type Files, readFiles, saveFiles } from '../system/files';
 import { FaultyDisk, type FileSystem, type Operation } from './faulty-disk';
 import { type Loss, Unsynced } from './unsynced';
 
@@ -24,7 +24,7 @@ export class Rig {
   readonly root = `${this.base}/vault`;
   readonly stateDir = `${this.base}/state`;
   /** One index outlives every crash: it is rebuilt from the notes, and has tests of its own. */
-  private readonly indexer = new Indexer({
+  readonly indexer = new Indexer({
     root: this.root,
     stateDir: `${this.base}/index`,
     vaultIsPresent: () => true,
@@ -42,6 +42,7 @@ export class Rig {
 
   /** Makes a vault that Lettuce has never written in, and starts a worker. */
   async reset(notes: Files, fileSystem: FileSystem = 'ordinary') {
+    const earlier = fs.existsSync(this.root) ? readFiles(this.root) : {};
     for (const name of ['vault', 'state', 'stash', 'index']) {
       const folder = `${this.base}/${name}`;
       fs.mkdirSync(folder, { recursive: true });
@@ -50,6 +51,8 @@ export class Rig {
       }
     }
     saveFiles(this.root, notes);
+    // Or a move would take the last case's notes for ones that are being saved.
+    this.indexer.update(Object.keys(earlier));
     this.unsynced = new Unsynced(`${this.base}/stash`);
     this.now = Date.parse('2026-01-01T00:00:00Z');
     this.printed = [];

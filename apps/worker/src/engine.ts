@@ -110,6 +110,6 @@ function assemble({ vault, disk, indexer, announce, now }: EngineOptions): Appli
   const secondLook = new SecondLook(layout, disk, staging, steps);
   const planner = new Planner(vault, staging);
   const writePath = new WritePath(log, steps, secondLook, projections, now);
-  const relinking = new Relinking(vault, indexer, log, staging, planner, writePath);
+  const relinking = new Relinking(vault, indexer, log, staging, planner, writePath, now);
   return { log, projections, staging, planner, writePath, relinking, secondLook, now };
 }

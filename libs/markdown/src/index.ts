@@ -4,6 +4,7 @@ export { appendToNote, sectionUnder } from './edits/sections';
 export { readFrontmatter } from './frontmatter/read';
 export { updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
+export type { Move } from './links/retarget';
 export { rewriteLinks, type Rewritten } from './links/rewrite';
 export { foldName, isTextFile, nameKey } from './names';
 export type { TextRefused } from './refusal';

@@ -1,9 +1,5 @@
+import type { Move } from '#markdown';
 import type { Refusal, StateEvent } from '#proposals';
-
-export interface Move {
-  from: string;
-  to: string;
-}
 
 /** One change to one file of the vault, as recovery needs to know it. It holds no text. */
 export type Step = {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { nameKey, type FilesNamed } from '#markdown';
-import { filesNamedIn, indexFileOf, linksNamed } from '#vault';
+import { nameKey, type FilesNamed, type Move } from '#markdown';
+import { filesNamedIn, indexFileOf } from '#vault';
+import { type Affected, affectedBy } from './affected';
 import type { Written } from './content';
 import { isDamaged } from './integrity';
-import { mayMention } from './mentions';
 import { Store, TAMPERED, discard } from './store';
 import { Upkeep } from './upkeep';
 
@@ -106,19 +106,8 @@ export class Indexer {
     }
   };
 
-  affectedByMove(move: { from: string; to: string }): {
-    candidates: string[];
-    unreadable: string[];
-  } {
-    const { from, to } = move;
-    return this.ask(({ store, survey }) => {
-      const linking = new Set(linksNamed(store.db, from, to).map(({ path }) => path));
-      linking.delete(from);
-      const unreadable = [...store.faults.keys()].filter(
-        (path) => path !== from && mayMention(`${survey.root}/${path}`, [from, to]),
-      );
-      return { candidates: [...linking], unreadable: unreadable.sort() };
-    });
+  affectedByMove(move: Move): Affected {
+    return this.ask(({ survey }) => affectedBy(survey, move));
   }
 
   /** Checks the whole index in the background, and rebuilds it if it is missing or damaged. */

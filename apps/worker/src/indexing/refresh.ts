@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { isTextFile } from '#markdown';
 import { errorCode, isMissing, readFile } from '#vault';
 import { contentOf, unknownContent, type Written } from './content';
+import type { FormerLinks } from './former-links';
 import { isUnchanged, plainStatsOf, stampOf, type Stamp } from './stamp';
 import type { Store } from './store';
 
@@ -11,15 +12,27 @@ type Finding =
   | { kind: 'text'; stamp: Stamp; text: string }
   | { kind: 'fault'; stamp: Stamp; fault: string };
 
+interface Extras {
+  written?: Written;
+  /** Is told what the file linked to before. */
+  formerLinks?: FormerLinks;
+}
+
 const UNKNOWN: Stamp = { size: 0, modified: 0, changed: 0, inode: 0, settled: false };
 
 /**
  * Makes the index match one path under `root`, which is a real path. Answers whether a text file
  * changed. A fault of the file is recorded; only a fault of the index throws.
  */
-export function refresh(store: Store, root: string, path: string, written?: Written): boolean {
+export function refresh(
+  store: Store,
+  root: string,
+  path: string,
+  { written, formerLinks }: Extras,
+): boolean {
   const known = store.stamps.get(path);
   const found = examine(`${root}/${path}`, known);
+  if (known && found.kind !== 'unchanged') formerLinks?.keep(path);
   switch (found.kind) {
     case 'unchanged':
       return false;

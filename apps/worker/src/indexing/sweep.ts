@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
 import { errorCode, isMissing } from '#vault';
+import type { FormerLinks } from './former-links';
 import { isRealPath, refresh } from './refresh';
 import { plainStatsOf } from './stamp';
 import type { Store } from './store';
@@ -11,6 +12,7 @@ export interface Survey {
   root: string;
   /** Folders and names that could not be taken in, and why. */
   passedOver: Map<string, string>;
+  formerLinks: FormerLinks;
   /** Called before a folder is listed, so that a watch on it leaves no gap. */
   onFolder: (path: string) => void;
   onChange: (path: string) => void;
@@ -27,7 +29,7 @@ export function* sweep(
   start: string,
   progress: Progress = { done: 0, total: 0 },
 ): Generator<void, void> {
-  const { store, root, passedOver, onChange } = survey;
+  const { store, root, passedOver, formerLinks, onChange } = survey;
   for (const path of passedOver.keys()) if (isWithin(path, start)) passedOver.delete(path);
   const found = new Set<string>();
   const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
@@ -49,13 +51,13 @@ export function* sweep(
     // It may lie unchanged behind a symlink that has taken its folder's place.
     const stamp = store.stamps.get(path);
     if (stamp) stamp.settled = false;
-    if (refresh(store, root, path)) onChange(path);
+    if (refresh(store, root, path, { formerLinks })) onChange(path);
     yield;
   }
   for (const path of found) {
     // The listing says all that matters of an attachment, unless that was not listed.
     const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
-    if (!isCurrent && refresh(store, root, path)) onChange(path);
+    if (!isCurrent && refresh(store, root, path, { formerLinks })) onChange(path);
     progress.done++;
     yield;
   }

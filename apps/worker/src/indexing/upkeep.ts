@@ -1,6 +1,7 @@
 import { FINISHING_TOUCHES } from '#vault';
 import type { Written } from './content';
 import { erase, oweMerge } from './erase';
+import { FormerLinks } from './former-links';
 import { Pacer, SHORT_SLICE_MS } from './pacer';
 import { refresh } from './refresh';
 import type { Store } from './store';
@@ -53,6 +54,7 @@ export class Upkeep {
       store,
       root,
       passedOver: new Map(),
+      formerLinks: new FormerLinks(store.db),
       onFolder: (folder) => this.watcher.cover(folder),
       onChange: (path) => (this.ready || !store.isNew) && this.changed.push(path),
     };
@@ -71,7 +73,8 @@ export class Upkeep {
       for (const path of paths.filter(isVisible)) {
         const stamp = store.stamps.get(path);
         if (stamp) stamp.settled = false;
-        refresh(store, root, path, written);
+        refresh(store, root, path, { written });
+        this.survey.formerLinks.forget(path);
       }
       confirmVault();
     };

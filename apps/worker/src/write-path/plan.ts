@@ -1,7 +1,8 @@
 import type fs from 'node:fs';
+import type { Move } from '#markdown';
 import type { Attribution, NoteWrite, StateEvent } from '#proposals';
 import { digestOf, statsOf, type Vault } from '#vault';
-import type { Move, Started } from '../event-log/entry';
+import type { Started } from '../event-log/entry';
 import { trashPath } from './spare-names';
 import type { Staging } from './staging';
 

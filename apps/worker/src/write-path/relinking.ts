@@ -1,11 +1,10 @@
 import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
-import type { Rewritten } from '#markdown';
+import { type Move, remembering, type Rewritten } from '#markdown';
 import type { Vault } from '#vault';
 import { StorageFault, storageFault } from '../disk/storage-fault';
 import {
   type Entry,
   isRelinking,
-  type Move,
   type Started,
   type WriteEvent,
   writesOf,
@@ -36,6 +35,7 @@ export class Relinking {
     private readonly staging: Staging,
     private readonly planner: Planner,
     private readonly writePath: WritePath,
+    private readonly now: () => number,
   ) {}
 
   /** Makes the index match the disk, whether or not the watcher has reported the latest saves. */
@@ -85,8 +85,8 @@ export class Relinking {
 
   /** One chunk at a time. The next is read and parsed while the disk syncs this one. */
   private async *staged(paths: readonly string[], move: Move): AsyncGenerator<Staged[], void> {
-    const { notes } = this.vault;
-    const chunks = rewritesOf(paths, move, { notes, filesNamed: this.indexer.filesNamed });
+    const filesNamed = remembering(this.indexer.filesNamed);
+    const chunks = rewritesOf(paths, move, { notes: this.vault.notes, filesNamed, now: this.now });
     for (let chunk = chunks.next().value; chunk;) {
       const staging = Promise.all(chunk.map((rewrite) => this.stage(rewrite, move)));
       try {
@@ -122,7 +122,7 @@ export class Relinking {
     const verdicts = this.writePath.perform(entry, writes);
 
     const skipped = pathsWhere('skip');
-    const again = pathsWhere('absent');
+    const again = pathsWhere('unsure');
     (isLast ? skipped : again).push(...pathsWhere('empty'));
     for (const [index, { step }] of writes.entries()) {
       const verdict = verdicts[index];

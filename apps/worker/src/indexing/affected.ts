@@ -1,0 +1,23 @@
+import { foldName, type Move } from '#markdown';
+import { linksNamed } from '#vault';
+import { mayMention } from './mentions';
+import type { Survey } from './sweep';
+
+export interface Affected {
+  /** Other files whose links a move may have to rewrite. */
+  candidates: string[];
+  /** Files whose links are unknown, and that may name the note. */
+  unreadable: string[];
+}
+
+export function affectedBy({ store, root, formerLinks }: Survey, { from, to }: Move): Affected {
+  const linking = new Set(linksNamed(store.db, from, to).map(({ path }) => path));
+  linking.delete(from);
+  // A path that is gone would mean its twin in other letter case, which would be rewritten twice.
+  const taken = new Set([from, to, ...linking].map(foldName));
+  const former = formerLinks.to(from, to).filter((path) => !taken.has(foldName(path)));
+  const unreadable = [...store.faults.keys()].filter(
+    (path) => path !== from && mayMention(`${root}/${path}`, [from, to]),
+  );
+  return { candidates: [...linking, ...former], unreadable: unreadable.sort() };
+}
