@@ -43,7 +43,7 @@ export function refresh(
       if (!known) store.put(path, found.stamp);
       return false;
     case 'text':
-      if (!store.holds(path, found.text)) {
+      if (known?.size !== found.stamp.size || !store.holds(path, found.text)) {
         store.put(path, found.stamp, contentOf(path, found.text, written?.get(path)));
         return true;
       }

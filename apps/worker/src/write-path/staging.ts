@@ -55,7 +55,7 @@ export class Staging {
 
   /** Writes and syncs a file. It gets its name only once it is whole. */
   async stage(name: string, text: string, like?: fs.BigIntStats): Promise<fs.BigIntStats> {
-    const draft = this.file(this.draftName());
+    const draft = this.file(name + DRAFT);
     try {
       this.disk.write(draft, text, like);
       await this.disk.syncInBackground(draft);

@@ -84,13 +84,15 @@ export class Locator {
   }
 
   private entry(folder: string, name: string, vacated?: string): Entry | undefined {
-    const names = this.namesLike(folder, name).filter((other) => folder + other !== vacated);
+    const exact = this.statsAsSpelled(`${this.root}/${folder}${name}`);
+    const like = exact ? [name] : this.namesLike(folder, name);
+    const names = like.filter((other) => folder + other !== vacated);
     if (names.length > 1) {
       const all = names.map((other) => folder + other).join(', ');
       return obstacle('ambiguous', folder + name, `${folder + name} could mean any of: ${all}.`);
     }
     const path = folder + names[0];
-    const stats = names.length === 1 ? statsOf(`${this.root}/${path}`) : undefined;
+    const stats = names.length === 1 ? (exact ?? statsOf(`${this.root}/${path}`)) : undefined;
     if (!stats) return undefined;
     if (stats.isSymbolicLink()) {
       return obstacle('symlink', path, `${path} is a symlink, and Lettuce never follows one.`);
@@ -100,22 +102,22 @@ export class Locator {
 
   /** The exact name if it exists, else all that differ from it only in case or composition. */
   private namesLike(folder: string, name: string): string[] {
-    if (this.existsAsSpelled(`${this.root}/${folder}${name}`)) return [name];
     const folded = foldName(name);
     const like = namesIn(`${this.root}/${folder}`).filter((other) => foldName(other) === folded);
     return like.includes(name) ? [name] : like.sort();
   }
 
-  private existsAsSpelled(file: string): boolean {
+  /** Undefined too where only the folder's listing can tell the spelling. */
+  private statsAsSpelled(file: string): fs.BigIntStats | undefined {
     const stats = statsOf(file);
-    if (!stats) return false;
+    if (!stats) return undefined;
     if (process.platform === 'darwin') {
-      return !stats.isSymbolicLink() && fs.realpathSync.native(file) === file;
+      return !stats.isSymbolicLink() && fs.realpathSync.native(file) === file ? stats : undefined;
     }
     if (this.ignoresCase === undefined && statsOf(`${this.root}/.lettuce`)) {
       this.ignoresCase = statsOf(`${this.root}/.LETTUCE`) !== undefined;
     }
-    return this.ignoresCase === false;
+    return this.ignoresCase === false ? stats : undefined;
   }
 }
 
