@@ -48,6 +48,23 @@ test('links in hundreds of notes saved just before the accept are all rewritten'
 
   expect(bodyOf(await lettuce.accept(id)).rewritten).toHaveLength(250);
   expect(new Set(paths.map(lettuce.read))).toEqual(new Set(['[[Centre]]\n']));
+  const ask = async (tool: string, args: object) => bodyOf(await lettuce.tool(mover, tool, args));
+  expect((await ask('get_links', { path: 'Centre', limit: 1000 })).backlinks).toHaveLength(250);
+  expect((await ask('search_notes', { query: 'centre', folder: 'spokes' })).total).toBe(250);
+  expect((await ask('search_notes', { query: 'hub' })).total).toBe(0);
+});
+
+test('a move rewrites and indexes more text than it keeps in memory', async () => {
+  const paths = ['a', 'b', 'c', 'd', 'e'].map((name) => `tomes/${name}.md`);
+  const tome = (name: string) => `[[${name}]]\n\n`.padEnd(4_500_000, ' ');
+  lettuce.save({ 'Ash.md': '', ...Object.fromEntries(paths.map((path) => [path, tome('Ash')])) });
+
+  expect(bodyOf(await lettuce.accept(await proposeMove('Ash', 'Elm'))).rewritten).toEqual(paths);
+
+  expect(paths.filter((path) => lettuce.read(path) === tome('Elm'))).toEqual(paths);
+  const { backlinks } = bodyOf(await lettuce.tool(mover, 'get_links', { path: 'Elm' }));
+  expect(backlinks).toEqual(paths.map((path) => ({ path })));
+  lettuce.save(Object.fromEntries(paths.map((path) => [path, null])));
 });
 
 test('a file whose links cannot be rewritten is left as it is, and named', async () => {
