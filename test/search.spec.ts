@@ -94,3 +94,20 @@ it.each([
     }),
   );
 });
+
+it('takes a folder in any spelling, but the exact one where it has a twin', async () => {
+  const inFolder = async (folder) => [
+    (await call('list_notes', { folder })).notes.map((note) => note.path),
+    (await call('search_notes', { query: 'kettle', folder })).results.map((hit) => hit.path),
+  ];
+  const [own, twin] = ['Cafe\u0301/a.md', 'cafe\u0301/b.md'];
+  lettuce.save({ [own]: 'kettle' });
+  await becomes('kettle', [own]);
+  expect(await inFolder('CAFÉ')).toEqual([[own], [own]]);
+  if (fs.existsSync(path.join(lettuce.vault, path.dirname(twin)))) return;
+
+  lettuce.save({ [twin]: 'kettle urn' });
+  await becomes('urn', [twin]);
+  expect(await inFolder(path.dirname(own))).toEqual([[own], [own]]);
+  expect(await inFolder(path.dirname(twin))).toEqual([[twin], [twin]]);
+});

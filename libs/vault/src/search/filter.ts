@@ -1,19 +1,20 @@
-import { foldName, foldTag } from '#markdown';
+import { foldTag } from '#markdown';
 
 export interface Filter {
+  /** As it is spelled on disk. */
   folder?: string;
   tag?: string;
 }
 
-/** SQL conditions, each starting with AND, on a file's id and its folded path. */
+/** SQL conditions, each starting with AND, on a file's id and its path. */
 export function conditionsOf(
   { folder, tag }: Filter,
-  columns: { id: string; foldedPath: string },
+  columns: { id: string; path: string },
 ): { sql: string; values: string[] } {
   const conditions = { sql: '', values: [] as string[] };
   if (folder) {
-    conditions.sql += ` AND ${columns.foldedPath} BETWEEN ? AND ?`;
-    conditions.values.push(`${foldName(folder)}/`, `${foldName(folder)}/\u{10ffff}`);
+    conditions.sql += ` AND ${columns.path} BETWEEN ? AND ?`;
+    conditions.values.push(`${folder}/`, `${folder}/\u{10ffff}`);
   }
   if (tag) {
     const folded = foldTag(tag).replace(/\/$/, '');

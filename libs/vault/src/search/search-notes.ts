@@ -33,7 +33,7 @@ export function searchNotes(db: Database, args: SearchArguments): SearchAnswer |
 
   const filter = conditionsOf(args, {
     id: '+hit.rowid',
-    foldedPath: '(SELECT folded_path FROM files WHERE id = hit.rowid)',
+    path: '(SELECT path FROM files WHERE id = hit.rowid)',
   });
   const from = `${plan.from} AND +hit.rowid NOT IN dead ${filter.sql}`;
   const values = [...plan.values, ...filter.values];
