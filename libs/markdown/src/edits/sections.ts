@@ -1,7 +1,8 @@
 import { findBlock } from '../frontmatter/read';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
-import { parseBlocks, TOO_INTRICATE, type Heading } from '../syntax/blocks';
+import { parseBlocks, type Heading } from '../syntax/blocks';
+import { TOO_INTRICATE } from '../syntax/leaves';
 import {
   afterBom,
   isLineBreak,

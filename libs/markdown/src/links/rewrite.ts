@@ -1,7 +1,7 @@
 import { parsedFrom, type ParsedFile } from '../describe';
 import { foldName, nameKey } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
-import { TOO_INTRICATE } from '../syntax/blocks';
+import { TOO_INTRICATE } from '../syntax/leaves';
 import { decodePath } from '../syntax/url-path';
 import { applySplices, type Splice } from '../text';
 import type { FilesNamed } from './resolve';

@@ -1,0 +1,138 @@
+import type { Input, Tree } from '@lezer/common';
+import { parser as commonMark, type BlockContext, type LeafBlockParser } from '@lezer/markdown';
+import { isSpace, type Range } from '../text';
+
+/** A block that holds no others and is not code. */
+export interface Leaf extends Range {
+  heading?: { style: 'atx' | 'setext'; level: number; nested: boolean };
+}
+
+export const TOO_INTRICATE =
+  'its lists and quotes are nested more than 64 deep, or it has hundreds of thousands of blocks';
+
+/** Lezer counts the document, and a list apart from its item. */
+const MOST_DEPTH = 2 * 64 + 1;
+const USUAL_WORK_IN_A_TREE = 4000;
+const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
+const ATX_MARKS = /^#{1,6}(?![^ \t])/;
+
+/** Paragraphs and `#` headings are noted here as they are met: their nodes would cost a quarter more. */
+const leavesMet = new WeakMap<BlockContext, Leaf[]>();
+
+const paragraph: LeafBlockParser = {
+  nextLine: () => false,
+  finish(context, { start, content }) {
+    leavesMet.get(context)?.push({ from: start, to: start + content.length });
+    return true;
+  },
+};
+
+const parser = commonMark.configure({
+  // Definitions are read with the inline syntax: Lezer takes footnotes for them, in quadratic time.
+  remove: ['LinkReference'],
+  defineNodes: [
+    {
+      name: 'Footnote',
+      block: true,
+      composite(_, line) {
+        if (line.next >= 0 && line.indent < line.baseIndent + 4) return false;
+        line.moveBaseColumn(line.baseIndent + 4);
+        return true;
+      },
+    },
+  ],
+  parseBlock: [
+    {
+      name: 'DepthLimit',
+      before: 'IndentedCode',
+      parse(context) {
+        if (context.depth > MOST_DEPTH) throw new RangeError(TOO_INTRICATE);
+        return false;
+      },
+    },
+    {
+      name: 'Footnote',
+      parse(context, line) {
+        const label = line.next === 91 ? FOOTNOTE.exec(line.text.slice(line.pos)) : null;
+        if (!label) return false;
+        context.startComposite('Footnote', line.pos);
+        line.moveBase(line.skipSpace(line.pos + label[0].length));
+        return null;
+      },
+    },
+    {
+      name: 'ATXHeading',
+      parse(context, line) {
+        const marks = line.next === 35 ? ATX_MARKS.exec(line.text.slice(line.pos)) : null;
+        if (!marks) return false;
+        leavesMet.get(context)?.push({
+          from: context.lineStart + line.pos,
+          to: context.lineStart + line.text.length,
+          heading: { style: 'atx', level: marks[0].length, nested: context.depth > 1 },
+        });
+        context.nextLine();
+        return true;
+      },
+    },
+    { name: 'Paragraph', leaf: () => paragraph },
+  ],
+});
+// Lezer's inline pass is quadratic in a paragraph's links and emphasis marks. See inline.ts.
+parser.parseInline = () => [];
+
+/**
+ * The leaves at the start of a text, in order. Stops early, at a line that no earlier block can
+ * continue, so that trees stay small. Throws a RangeError past `mostWork`.
+ */
+export function someLeaves(
+  text: string,
+  mostWork: number,
+): { leaves: Leaf[]; length: number; work: number } {
+  let context: BlockContext | undefined = undefined;
+  let work = 0;
+  const input: Input = {
+    length: text.length,
+    lineChunks: false,
+    read: (from, to) => text.slice(from, to),
+    chunk(from) {
+      work += (context?.depth ?? 1) - 0.75;
+      if (work > mostWork) throw new RangeError(TOO_INTRICATE);
+      return text.slice(from);
+    },
+  };
+  context = parser.startParse(input) as BlockContext;
+  const met: Leaf[] = [];
+  leavesMet.set(context, met);
+  for (let length = text.length; ; work += 2) {
+    const tree = context.advance();
+    if (tree) {
+      const leaves = met.concat(leavesIn(tree, text)).sort((a, b) => a.from - b.from);
+      return { leaves, length, work };
+    }
+    const at = context.parsedPos;
+    if (work >= USUAL_WORK_IN_A_TREE && at < length && !isSpace(text[at]) && text[at] !== '>') {
+      context.stopAt(at - 1);
+      length = at;
+    }
+  }
+}
+
+function leavesIn(tree: Tree, text: string): Leaf[] {
+  const leaves: Leaf[] = [];
+  tree.iterate({
+    enter(node) {
+      const { name, from, to } = node;
+      if (name.startsWith('SetextHeading')) {
+        const nested = !node.matchContext(['Document']);
+        leaves.push({ from, to, heading: { style: 'setext', level: Number(name.at(-1)), nested } });
+      } else if (name === 'HTMLBlock') {
+        const isCode = /^<(?:pre|script|style|textarea)\b/i.test(text.slice(from, from + 10));
+        if (!isCode) leaves.push({ from, to });
+      } else if (name === 'CommentBlock' || name === 'ProcessingInstructionBlock') {
+        leaves.push({ from, to });
+      } else return name !== 'FencedCode' && name !== 'CodeBlock';
+      return false;
+    },
+  });
+  return leaves;
+}
