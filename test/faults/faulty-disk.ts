@@ -35,7 +35,8 @@ export class FaultyDisk implements Disk {
     this.putBytes({ kind: 'append', file }, content, (part) => realDisk.append(file, `${part}`));
   }
 
-  async syncInBackground(file: string) {
+  async writeAndSync(file: string, content: string, like?: fs.BigIntStats) {
+    this.write(file, content, like);
     this.sync(file);
   }
 

@@ -27,7 +27,7 @@ export const MUTATIONS = [
   sync('the proposals folder', 'projections/proposal-store', 'this.disk.sync(this.vault.layout.proposals)', cutIn('a reject')),
   sync('an attribution', 'projections/state-store', 'this.disk.sync(file)', cutIn('a modify')),
   sync('the attribution folder', 'projections/state-store', 'this.disk.sync(this.vault.layout.attributions)', cutIn('a modify')),
-  sync('staged text', 'write-path/staging', 'this.disk.syncInBackground(draft)', cutIn('a modify')),
+  sync('staged text', 'write-path/staging', 'this.disk.writeAndSync(draft, text, like)', { by: 'this.disk.write(draft, text, like)', ...cutIn('a modify') }),
   sync('the staging folder', 'write-path/staging', 'this.disk.sync(this.layout.staging)', cutIn('letter case')),
   sync('a staged create', 'write-path/plan', /this.staging.sync\(\)(?=;\s+const step)/, recovery),
   sync('a staged modify', 'write-path/plan', /this.staging.sync\(\)(?=;\s+return)/, recovery),

@@ -9,8 +9,8 @@ export interface Disk {
   write(file: string, content: Buffer | string, like?: fs.BigIntStats): void;
   append(file: string, content: string): void;
   sync(fileOrFolder: string): void;
-  /** The same on another thread, so that the next file can be prepared meanwhile. */
-  syncInBackground(file: string): Promise<void>;
+  /** `write` and `sync`. Other threads wait for the disk, so that work can go on meanwhile. */
+  writeAndSync(file: string, content: string, like?: fs.BigIntStats): Promise<void>;
   /** Makes one folder, whose parent exists. */
   makeFolder(folder: string): void;
   rename(from: string, to: string): void;

@@ -5,21 +5,25 @@ import { errorCode, isMissing } from '#vault';
 import type { Disk } from './disk';
 import { StorageFault } from './storage-fault';
 
+const open = promisify(fs.open);
 const fsync = promisify(fs.fsync);
 
 export const realDisk: Disk = {
   write(file, content, like) {
-    // A private note's new text is never readable by others, not even for a moment.
-    withFile(fs.openSync(file, 'w', like ? 0o600 : 0o666), (descriptor) => {
-      fs.writeFileSync(descriptor, content);
-      if (like) imitate(descriptor, like);
-    });
+    withFile(fs.openSync(file, 'w', firstMode(like)), (descriptor) =>
+      fill(descriptor, content, like),
+    );
   },
   append: (file, content) => fs.appendFileSync(file, content),
   sync: (file) => withFile(fs.openSync(file, 'r'), fs.fsyncSync),
-  async syncInBackground(file) {
-    const descriptor = fs.openSync(file, 'r');
-    await fsync(descriptor).finally(() => fs.closeSync(descriptor));
+  async writeAndSync(file, content, like) {
+    const descriptor = await open(file, 'w', firstMode(like));
+    try {
+      fill(descriptor, content, like);
+      await fsync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
   },
   makeFolder: (folder) => fs.mkdirSync(folder),
   rename: (from, to) => fs.renameSync(from, to),
@@ -33,6 +37,16 @@ export const realDisk: Disk = {
     }
   },
 };
+
+/** A private note's new text is never readable by others, not even for a moment. */
+function firstMode(like?: fs.BigIntStats): number {
+  return like ? 0o600 : 0o666;
+}
+
+function fill(descriptor: number, content: Buffer | string, like?: fs.BigIntStats): void {
+  fs.writeFileSync(descriptor, content);
+  if (like) imitate(descriptor, like);
+}
 
 function imitate(descriptor: number, like: fs.BigIntStats): void {
   const own = fs.fstatSync(descriptor, { bigint: true });

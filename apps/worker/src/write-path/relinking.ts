@@ -1,4 +1,4 @@
-import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Move, remembering, type Rewritten } from '#markdown';
 import type { Vault } from '#vault';
 import { StorageFault, storageFault } from '../disk/storage-fault';
@@ -87,16 +87,13 @@ export class Relinking {
   private async *staged(paths: readonly string[], move: Move): AsyncGenerator<Staged[], void> {
     const filesNamed = remembering(this.indexer.filesNamed);
     const chunks = rewritesOf(paths, move, { notes: this.vault.notes, filesNamed, now: this.now });
-    for (let chunk = chunks.next().value; chunk;) {
-      const staging = Promise.all(chunk.map((rewrite) => this.stage(rewrite, move)));
-      try {
-        chunk = chunks.next().value;
-      } finally {
-        // Also after a fault, as recovery must find the staging folder at rest.
-        await staging;
-      }
-      yield staging;
-      if (chunk) await yieldToEvents();
+    let next = chunks.next();
+    for (let chunk; (chunk = (await next).value);) {
+      const staging = chunk.map((rewrite) => this.stage(rewrite, move));
+      next = chunks.next();
+      // No fault is thrown before all of it has ended: recovery must find the staging folder at rest.
+      await Promise.allSettled([...staging, next]);
+      yield Promise.all(staging);
     }
   }
 

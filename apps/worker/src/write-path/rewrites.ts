@@ -1,4 +1,5 @@
 import type fs from 'node:fs';
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { type FilesNamed, type Move, rewriteLinks, type Rewritten } from '#markdown';
 import { isRefused, LIMITS } from '#proposals';
 import type { Vault } from '#vault';
@@ -6,6 +7,8 @@ import type { Vault } from '#vault';
 /** A chunk's files share one append to the log and one sync of each folder. */
 const CHUNK_FILES = 100;
 const CHUNK_CHARACTERS = 4_000_000;
+/** The chunk before is being staged meanwhile, which needs turns of the event loop. */
+const FILES_IN_A_TURN = 20;
 /** A file that was written so lately may not be whole yet. */
 const SAVING_MS = 50;
 
@@ -16,8 +19,8 @@ interface Sources {
 }
 
 /**
- * What a move asks of one file, by its text at the moment of reading. A file that had links a moment
- * ago and is now `empty`, or is gone or may be cut off (`unsure`), may be halfway through a save.
+ * What a move asks of one file, by its text at the moment of reading. One that is `empty`, or that
+ * is gone or was written just now (`unsure`), may be halfway through a save.
  */
 export type Rewrite = { path: string } & (
   | { kind: 'fine' | 'unsure' | 'empty' | 'skip' }
@@ -25,16 +28,17 @@ export type Rewrite = { path: string } & (
 );
 
 /** Reads and rewrites files in memory, each chunk only once it is asked for. */
-export function* rewritesOf(
+export async function* rewritesOf(
   paths: readonly string[],
   move: Move,
   sources: Sources,
-): Generator<Rewrite[], undefined> {
+): AsyncGenerator<Rewrite[], undefined> {
   let chunk: Rewrite[] = [];
   let characters = 0;
   for (const path of paths) {
     const rewrite = rewriteOf(path, move, sources);
     chunk.push(rewrite);
+    if (chunk.length % FILES_IN_A_TURN === 0) await yieldToEvents();
     if (rewrite.kind === 'change') characters += rewrite.before.length;
     if (chunk.length < CHUNK_FILES && characters < CHUNK_CHARACTERS) continue;
     yield chunk;

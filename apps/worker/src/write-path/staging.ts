@@ -57,8 +57,7 @@ export class Staging {
   async stage(name: string, text: string, like?: fs.BigIntStats): Promise<fs.BigIntStats> {
     const draft = this.file(name + DRAFT);
     try {
-      this.disk.write(draft, text, like);
-      await this.disk.syncInBackground(draft);
+      await this.disk.writeAndSync(draft, text, like);
       this.disk.rename(draft, this.file(name));
     } catch (fault) {
       this.disk.remove(draft);
