@@ -21,7 +21,11 @@ export function listNotes(db: Database, args: Filter & Paging): NotesAnswer | Re
   const position = positionOf<[string]>(scope, args.cursor, ['']);
   if (isRefused(position)) return position;
   const [after] = position;
-  const { sql, values } = conditionsOf(args, { id: 'id', path: 'path' });
+  const { sql, values } = conditionsOf(args, {
+    id: 'id',
+    path: '+path',
+    foldedPath: 'folded_path',
+  });
   const from = `FROM files WHERE is_note ${sql}`;
   const bounds = boundsOf(args, 120);
   const total = db.get<{ n: number }>(`SELECT count(*) AS n ${from}`, ...values)?.n ?? 0;
