@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { saveFiles } from '../system/files';
+import { type Files, saveFiles } from '../system/files';
 import { useRig } from './rig';
 import { scenarioOf, stage } from './scenarios';
 import { notesOf } from './view';
@@ -18,6 +18,16 @@ async function halfSaved(state: string | null) {
   return envelope;
 }
 
+/** The worker pauses for 10 ms, then 20, and so on. The save ends in the fifth pause. */
+function saveLater(files: Files) {
+  let pauses = 0;
+  rig.onStep((_, { kind }) => {
+    if (kind !== 'pause') return;
+    rig.now += 10 * ++pauses;
+    if (pauses === 5) saveFiles(rig.root, files);
+  });
+}
+
 describe.each([
   ['empty', ''],
   ['gone', null],
@@ -30,11 +40,7 @@ describe.each([
   ])('%s gets its links fixed', async (_, isIndexed) => {
     const envelope = await halfSaved(state);
     if (isIndexed) await rig.indexer.catchUp();
-    rig.onStep((_, { kind }) => {
-      if (kind !== 'pause') return;
-      saveFiles(rig.root, { [DAY]: SAVED });
-      rig.onStep();
-    });
+    saveLater({ [DAY]: SAVED });
 
     const { rewritten, skipped } = await rig.deliver(envelope);
 
@@ -61,6 +67,26 @@ test('a linking note that was just renamed in letter case is rewritten once', as
   saveFiles(rig.root, { 'Log/day.md': scenario.notes[DAY]! });
   await rig.deliver(envelope);
   expect(notesOf(rig)['Log/day.md']).toBe(scenario.changes![DAY]);
+});
+
+test('a note that is half-saved under its name in other letter case is rewritten once', async () => {
+  const envelope = await halfSaved(null);
+  for (const text of [scenario.notes[DAY]!, '']) {
+    saveFiles(rig.root, { 'Log/day.md': text });
+    await rig.indexer.catchUp();
+  }
+  saveLater({ 'Log/day.md': SAVED });
+  await rig.deliver(envelope);
+  expect(notesOf(rig)['Log/day.md']).toBe('Rain. Read [[Seeds]].\n');
+});
+
+test('a half-saved note is waited for although its twin in other letter case links too', async () => {
+  const envelope = await halfSaved('');
+  saveFiles(rig.root, { 'Log/day.md': SAVED });
+  saveLater({ [DAY]: SAVED });
+  await rig.deliver(envelope);
+  const texts = [DAY, 'Log/day.md'].map((path) => fs.readFileSync(`${rig.root}/${path}`, 'utf8'));
+  expect(texts).toEqual(['Rain. Read [[Seeds]].\n', 'Rain. Read [[Seeds]].\n']);
 });
 
 test('a file that stays empty throughout the link rewrites is reported', async () => {

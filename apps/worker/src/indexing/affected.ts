@@ -13,11 +13,16 @@ export interface Affected {
 export function affectedBy({ store, root, formerLinks }: Survey, { from, to }: Move): Affected {
   const linking = new Set(linksNamed(store.db, from, to).map(({ path }) => path));
   linking.delete(from);
-  // A path that is gone would mean its twin in other letter case, which would be rewritten twice.
+  const former = formerLinks.to(from, to).filter((path) => path !== from && path !== to);
+  for (const path of former) if (store.stamps.has(path)) linking.add(path);
+  // Where the disk ignores case, a path that is gone may mean another, to be rewritten twice.
   const taken = new Set([from, to, ...linking].map(foldName));
-  const former = formerLinks.to(from, to).filter((path) => !taken.has(foldName(path)));
+  for (const path of former) {
+    if (!taken.has(foldName(path))) linking.add(path);
+    taken.add(foldName(path));
+  }
   const unreadable = [...store.faults.keys()].filter(
     (path) => path !== from && mayMention(`${root}/${path}`, [from, to]),
   );
-  return { candidates: [...linking, ...former], unreadable: unreadable.sort() };
+  return { candidates: [...linking], unreadable: unreadable.sort() };
 }

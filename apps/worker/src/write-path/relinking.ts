@@ -86,7 +86,7 @@ export class Relinking {
   /** One chunk at a time. The next is read and parsed while the disk syncs this one. */
   private async *staged(paths: readonly string[], move: Move): AsyncGenerator<Staged[], void> {
     const filesNamed = remembering(this.indexer.filesNamed);
-    const chunks = rewritesOf(paths, move, { notes: this.vault.notes, filesNamed, now: this.now });
+    const chunks = rewritesOf(paths, move, { vault: this.vault, filesNamed, now: this.now });
     let next = chunks.next();
     for (let chunk; (chunk = (await next).value);) {
       const staging = chunk.map((rewrite) => this.stage(rewrite, move));

@@ -2,18 +2,18 @@ import type fs from 'node:fs';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { type FilesNamed, type Move, rewriteLinks, type Rewritten } from '#markdown';
 import { isRefused, LIMITS } from '#proposals';
-import type { Vault } from '#vault';
+import { statsOf, type Vault } from '#vault';
 
 /** A chunk's files share one append to the log and one sync of each folder. */
 const CHUNK_FILES = 100;
 const CHUNK_CHARACTERS = 4_000_000;
 /** The chunk before is being staged meanwhile, which needs turns of the event loop. */
 const FILES_IN_A_TURN = 20;
-/** A file that was written so lately may not be whole yet. */
-const SAVING_MS = 50;
+/** A file that was written so lately may not be whole yet. It outlasts all the rounds of a move. */
+const SAVING_MS = 300;
 
 interface Sources {
-  notes: Vault['notes'];
+  vault: Vault;
   filesNamed: FilesNamed;
   now: () => number;
 }
@@ -48,10 +48,12 @@ export async function* rewritesOf(
   if (chunk.length > 0) yield chunk;
 }
 
-function rewriteOf(path: string, move: Move, { notes, filesNamed, now }: Sources): Rewrite {
+function rewriteOf(path: string, move: Move, { vault, filesNamed, now }: Sources): Rewrite {
   // As a path, it would mean another file.
   if (path.includes('\\')) return { path, kind: 'skip' };
-  const note = notes.note(path);
+  // Asking first saves listing the folder for other spellings, in every round.
+  if (isGone(vault.layout.note(path))) return { path, kind: 'unsure' };
+  const note = vault.notes.note(path);
   if (note.kind === 'absent') return { path, kind: 'unsure' };
   if (note.kind !== 'present') return { path, kind: 'skip' };
   if (note.text === '') return { path, kind: 'empty' };
@@ -64,4 +66,12 @@ function rewriteOf(path: string, move: Move, { notes, filesNamed, now }: Sources
     return { path, kind: isFresh && path !== move.to ? 'unsure' : 'fine' };
   }
   return { path: note.path, kind: 'change', before: note.text, after, stats: note.stats };
+}
+
+function isGone(file: string): boolean {
+  try {
+    return statsOf(file) === undefined;
+  } catch {
+    return false;
+  }
 }
