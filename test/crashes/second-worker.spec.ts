@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
@@ -69,4 +70,18 @@ test('after kill -9 the second worker takes the job in hand first, then those wa
 
   expect((await Promise.all(answers)).map(codeOf)).toEqual(Array(4).fill('200 applied'));
   expect(rig.read('Log.md')).toBe('0\n1\n2\n3\n4\n');
+});
+
+test('a service that is told to stop in its very first moment stops cleanly', () => {
+  const service = `require('#vault/settings').runService('early', async () => {
+    process.kill(process.pid, 'SIGTERM');
+    setInterval(() => {}, 1000);
+    return async () => console.log('stopped');
+  })`;
+  const { status, stdout } = spawnSync(process.execPath, ['-e', service], {
+    cwd: `${__dirname}/../..`,
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
+  expect([status, stdout]).toEqual([0, 'stopped\n']);
 });

@@ -19,7 +19,7 @@ export function runService(
     process.exit(expected ? STARTUP_FAULT_EXIT_CODE : 1);
   };
   const stopping = new AbortController();
-  const started = start(stopping.signal).catch(fail);
+  // Before `start`, or a signal during its first steps would kill the process outright.
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => {
       if (stopping.signal.aborted) return;
@@ -27,4 +27,5 @@ export function runService(
       started.then((stop) => stop()).then(() => process.exit(0), fail);
     });
   }
+  const started = start(stopping.signal).catch(fail);
 }
