@@ -29,8 +29,8 @@ export function generateVault(dir, { notes = 6500, seed = 1 } = {}) {
   const below = (count) => Math.floor(random() * count);
   const pick = (list) => list[below(list.length)];
   const skewed = (list) => list[Math.floor((list.length + 1) ** random()) - 1];
-  const some = (least, most, make) =>
-    Array.from({ length: least + below(most - least + 1) }, (_, at) => make(at));
+  const some = (min, max, make) =>
+    Array.from({ length: min + below(max - min + 1) }, (_, at) => make(at));
 
   const syllable = () => pick(ONSETS) + pick(VOWELS) + pick(CODAS);
   const words = distinct(VOCABULARY, () => some(1, 3, syllable).join(''), COMMON);

@@ -5,10 +5,10 @@ export class Report {
   rows = [];
 
   /** `against` is `[name, value]` of what the target is a multiple of, if it is one. */
-  add(work, value, unit, { against, most, least, faster }) {
+  add(work, value, unit, { against, max, min, faster }) {
     const ratio = against && (faster ? against[1] / value : value / against[1]);
     const times = faster ? '× faster' : '×';
-    const bound = most ?? least;
+    const bound = max ?? min;
     const judged = ratio ?? value;
     this.rows.push({
       work,
@@ -16,8 +16,8 @@ export class Report {
       against: against
         ? `${against[0]} ${number(against[1])} ${unit}: ${number(ratio)}${times}`
         : '',
-      target: `${most ? '≤' : '≥'} ${number(bound)}${against ? times : ` ${unit}`}`,
-      budgetUsed: most ? judged / most : least / judged,
+      target: `${max ? '≤' : '≥'} ${number(bound)}${against ? times : ` ${unit}`}`,
+      budgetUsed: max ? judged / max : min / judged,
     });
     console.error(`${work}: ${this.rows.at(-1).lettuce}`);
   }

@@ -36,8 +36,8 @@ try {
   await againstThePeer();
   await againstTheFloor();
   await moving();
-  report.add('Memory after all the above', lettuce.megabytes(), 'MB', { most: 400 });
-  report.add('CPU when idle', await idleCpu(lettuce), '%', { most: 1 });
+  report.add('Memory after all the above', lettuce.megabytes(), 'MB', { max: 400 });
+  report.add('CPU when idle', await idleCpu(lettuce), '%', { max: 1 });
   if (!options.short && !options.vault) await tenTimesLarger();
   if (!options.short) await lasting();
 } finally {
@@ -53,12 +53,12 @@ async function starting() {
   // Files saved a moment ago are read twice, in case they change within one tick of the clock.
   await sleep(2500);
   const first = await serve(subject.root, folder);
-  report.add('Start: serving', first.servingMs, 'ms', { most: 3000 });
-  report.add('First index, counted from the start', first.indexedMs, 'ms', { most: 6000 });
+  report.add('Start: serving', first.servingMs, 'ms', { max: 3000 });
+  report.add('First index, counted from the start', first.indexedMs, 'ms', { max: 6000 });
   subject.indexPace = indexPace(first, subject);
   await first.stop();
   lettuce = await serve(subject.root, folder);
-  report.add('Restart: serving, with the index current', lettuce.indexedMs, 'ms', { most: 3000 });
+  report.add('Restart: serving, with the index current', lettuce.indexedMs, 'ms', { max: 3000 });
 }
 
 function indexPace({ indexedMs, servingMs, indexedBeforeServing }, { paths }) {
@@ -86,10 +86,10 @@ async function againstThePeer() {
   const peer = ({ peer: ms }) => ['peer', ms];
   report.add('search_notes over MCP', search.ours, 'ms', {
     against: peer(search),
-    least: 100,
+    min: 100,
     faster: true,
   });
-  report.add('read_note over MCP', read.ours, 'ms', { against: peer(read), most: 3 });
+  report.add('read_note over MCP', read.ours, 'ms', { against: peer(read), max: 3 });
   await Promise.all([clients.ours.close(), clients.peer.close()]);
 }
 
@@ -98,11 +98,11 @@ async function againstTheFloor() {
   try {
     const { propose, accept } = await everyday(lettuce, subject);
     const ms = await sideBySide({ floor: floor.command, propose, accept }, 1000);
-    const target = { against: ['floor', ms.floor], most: 4 };
+    const target = { against: ['floor', ms.floor], max: 4 };
     report.add('Propose over HTTP', ms.propose, 'ms', target);
     report.add('Accept over HTTP', ms.accept, 'ms', target);
     await sleep(3000);
-    const crowded = { against: ['floor', await floorCrowd(floor, 3000)], least: 0.5 };
+    const crowded = { against: ['floor', await floorCrowd(floor, 3000)], min: 0.5 };
     report.add('32 agents proposing', await crowd(lettuce, subject, 3000), 'a second', crowded);
     const rate = await crowd(lettuce, subject, 2000, 'accept');
     report.add('The same, each accepted at once', rate, 'a second', crowded);
@@ -115,7 +115,7 @@ async function moving() {
   const token = await lettuce.key('mover');
   await sleep(3000);
   const ordinary = await renames(lettuce, token, subject.paths.splice(-15));
-  report.add('An ordinary move', ordinary.ms, 'ms', { most: 100 });
+  report.add('An ordinary move', ordinary.ms, 'ms', { max: 100 });
   const { hub } = subject;
   const { ms, rewritten } = await renames(lettuce, token, [
     hub,
@@ -123,11 +123,11 @@ async function moving() {
     renamed(renamed(hub)),
   ]);
   const work = `A move with ${rewritten.length.toLocaleString('en')} linking notes`;
-  report.add(work, ms, 'ms', { most: 4000 });
+  report.add(work, ms, 'ms', { max: 4000 });
   fs.cpSync(subject.root, `${folder}/copy`, { recursive: true });
   await replaceAll(`${folder}/copy`, rewritten);
   const against = ['as many replaces', await replaceAll(`${folder}/copy`, rewritten)];
-  report.add('The same, against durable replaces', ms, 'ms', { against, most: 4 });
+  report.add('The same, against durable replaces', ms, 'ms', { against, max: 4 });
 }
 
 async function tenTimesLarger() {
@@ -137,10 +137,10 @@ async function tenTimesLarger() {
   const second = await serve(large.root, folder);
   try {
     const against = ['usual size', subject.indexPace];
-    report.add('65,000 notes: start', second.servingMs, 'ms', { most: 3000 });
+    report.add('65,000 notes: start', second.servingMs, 'ms', { max: 3000 });
     report.add('65,000 notes: indexing 1,000', indexPace(second, large), 'ms', {
       against,
-      most: 1,
+      max: 1,
     });
     const agents = {
       usual: await everyday(lettuce, subject),
@@ -152,10 +152,10 @@ async function tenTimesLarger() {
     );
     const ms = await sideBySide(Object.fromEntries(works), 1000);
     for (const call of calls) {
-      const target = { against: ['usual size', ms[`usual ${call}`]], most: 1.5 };
+      const target = { against: ['usual size', ms[`usual ${call}`]], max: 1.5 };
       report.add(`65,000 notes, 10,000 pending: ${call}`, ms[`large ${call}`], 'ms', target);
     }
-    report.add('65,000 notes: memory', second.megabytes(), 'MB', { most: 600 });
+    report.add('65,000 notes: memory', second.megabytes(), 'MB', { max: 600 });
   } finally {
     await second.stop();
   }
@@ -170,5 +170,5 @@ async function lasting() {
   }
   console.error(`MB after each 10,000 commands: ${megabytes.map(Math.round).join(' ')}`);
   const against = ['after 20,000', megabytes[1]];
-  report.add('Memory after 100,000 commands', megabytes[9], 'MB', { against, most: 1.1 });
+  report.add('Memory after 100,000 commands', megabytes[9], 'MB', { against, max: 1.1 });
 }

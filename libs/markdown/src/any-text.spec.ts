@@ -4,6 +4,7 @@ import {
   applyEdits,
   describeNote,
   parseFile,
+  relocationOf,
   rewriteLinks,
   sectionUnder,
   updateFrontmatter,
@@ -46,7 +47,10 @@ it('no text makes anything throw, or gives a range out of bounds', () => {
           throw new Error(`${from}–${to} in ${path}`);
         end = to;
       }
-      rewriteLinks({ path, text }, { from: 'Oak.md', to: `${other}.md` }, () => []);
+      rewriteLinks(
+        { path, text },
+        relocationOf({ moves: [{ from: 'Oak.md', to: `${other}.md` }] }, () => []),
+      );
       if (path !== 'n.md') continue;
       expect(describeNote(text).tags).toEqual(parseFile(path, text).tags);
       applyEdits(text, [{ oldText: other, newText: one }], 1000);
@@ -77,6 +81,9 @@ it.each([
 ])('a link is still rewritten after 30,000 times %j', (marks) => {
   const noise = `x ${marks.repeat(30_000)} \n`;
   const file = { path: 'n.md', text: `${noise}[[Oak]]` };
-  const result = rewriteLinks(file, { from: 'Oak.md', to: 'Elm.md' }, () => []);
-  expect('text' in result && result.text === `${noise}[[Elm]]`).toBe(true);
+  const result = rewriteLinks(
+    file,
+    relocationOf({ moves: [{ from: 'Oak.md', to: 'Elm.md' }] }, () => []),
+  );
+  expect(result === `${noise}[[Elm]]`).toBe(true);
 });

@@ -1,5 +1,5 @@
 import { readFrontmatter } from './frontmatter/read';
-import { scanFile, type ScannedFile } from './links/scan-file';
+import { scanFile } from './links/scan-file';
 import { scanMarkdown } from './syntax/markdown';
 import { distinctTags, frontmatterTags, keyFor } from './tags';
 
@@ -8,7 +8,7 @@ interface NoteDescription {
   tags: string[];
 }
 
-export interface ParsedFile {
+interface ParsedFile {
   tags: string[];
   aliases: string[];
   headings: string[];
@@ -28,10 +28,7 @@ export function describeNote(text: string): NoteDescription {
 
 /** What the index keeps of a note, canvas or base. */
 export function parseFile(path: string, text: string): ParsedFile {
-  return parsedFrom(scanFile(path, text));
-}
-
-export function parsedFrom({ values, tags, headings, links, complete }: ScannedFile): ParsedFile {
+  const { values, tags, headings, links, complete } = scanFile(path, text);
   return {
     tags: distinctTags(frontmatterTags(values).concat(tags)),
     aliases: aliasesOf(values),

@@ -1,11 +1,11 @@
-export { describeNote, parseFile, type ParsedFile } from './describe';
+export { describeNote, parseFile } from './describe';
 export { applyEdits, type Edit } from './edits/apply-edits';
 export { appendToNote, sectionUnder } from './edits/sections';
 export { readFrontmatter } from './frontmatter/read';
 export { updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
-export type { Move } from './links/retarget';
-export { rewriteLinks, type Rewritten } from './links/rewrite';
+export * from './links/relocation';
+export { rewriteLinks } from './links/rewrite';
 export { foldName, isTextFile, nameKey } from './names';
 export type { TextRefused } from './refusal';
 export { foldTag } from './tags';

@@ -16,6 +16,6 @@ export function refuse(code: Code, message: string, hint?: string): TextRefused 
 }
 
 /** A user's text for a message: short, and with its white space visible. */
-export function quote(text: string, most = 80): string {
-  return JSON.stringify(text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text);
+export function quote(text: string, max = 80): string {
+  return JSON.stringify(text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
 }

@@ -15,7 +15,7 @@ const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_N
  * `stats` are taken before the bytes, so a save in between makes them look old, never current.
  * Faults such as a refused permission are thrown.
  */
-export function readFile(file: string, mostBytes: number = LIMITS.noteBytes): FileReading {
+export function readFile(file: string, maxBytes: number = LIMITS.noteBytes): FileReading {
   let descriptor: number;
   try {
     descriptor = fs.openSync(file, FLAGS);
@@ -27,7 +27,7 @@ export function readFile(file: string, mostBytes: number = LIMITS.noteBytes): Fi
   try {
     const stats = fs.fstatSync(descriptor, { bigint: true });
     if (!stats.isFile()) return { kind: 'notAFile' };
-    if (stats.size > mostBytes) return { kind: 'tooLarge', stats };
+    if (stats.size > maxBytes) return { kind: 'tooLarge', stats };
     const bytes = fs.readFileSync(descriptor);
     if (!isUtf8(bytes)) return { kind: 'notUtf8', stats };
     return { kind: 'text', text: bytes.toString('utf8'), bytes, stats };

@@ -18,7 +18,7 @@ import { ReconcileArguments } from '../tools/own-proposals';
 import { NoArguments } from '../tools/shared-arguments';
 import { AdminController, Does } from './admin-controller';
 
-const SHORT = { optional: true, most: 200 };
+const SHORT = { optional: true, max: 200 };
 
 class KeyLabel {
   @Text("The key's label, which owns its proposals.", { format: LABEL_FORMAT })

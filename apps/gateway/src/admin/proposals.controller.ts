@@ -20,7 +20,7 @@ import { AdminController, Does } from './admin-controller';
 import { resolveBatch } from './batch';
 import { listProposals, showProposal } from './review';
 
-const IDS = { most: LIMITS.idsPerBatch, format: ID_FORMAT };
+const IDS = { max: LIMITS.idsPerBatch, format: ID_FORMAT };
 const OVERRIDE = 'Accept even if the note is soft-locked.';
 
 class ListQuery extends PageArguments {

@@ -5,7 +5,7 @@ const CONTEXT = 3;
 const LINE_FEED = 0x0a;
 /** Finding the shortest diff is quadratic at worst, and its memory grows with the lines. */
 const TIME_LIMIT_MS = 250;
-const MOST_LINES = 200_000;
+const MAX_LINES = 200_000;
 
 export function unifiedDiff({ path, newPath, before, after }: Change): string {
   const [old, now] = [before ?? '', after ?? ''];
@@ -25,7 +25,7 @@ export function unifiedDiff({ path, newPath, before, after }: Change): string {
 
 function shortestHunks(old: string, now: string): StructuredPatchHunk[] | undefined {
   if (old === now) return [];
-  if (lineCount(old) + lineCount(now) > MOST_LINES) return undefined;
+  if (lineCount(old) + lineCount(now) > MAX_LINES) return undefined;
   const options = { context: CONTEXT, timeout: TIME_LIMIT_MS };
   return structuredPatch('', '', old, now, '', '', options)?.hunks;
 }

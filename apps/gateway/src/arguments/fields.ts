@@ -28,7 +28,7 @@ interface Format {
 }
 
 interface TextOptions extends Options {
-  most?: number;
+  max?: number;
   unit?: keyof typeof LENGTH_IN;
   format?: Format;
 }
@@ -40,12 +40,12 @@ const gathered = new Map<object, Map<string, Field>>();
 
 export function Text(
   description: string,
-  { most, unit = 'characters', format, ...options }: TextOptions = {},
+  { max, unit = 'characters', format, ...options }: TextOptions = {},
 ): PropertyDecorator {
-  const schema = { description, maxLength: most, pattern: format?.pattern.source };
+  const schema = { description, maxLength: max, pattern: format?.pattern.source };
   return field({ type: 'string', ...schema }, options, [
     rule.IsString(),
-    most && lengthRule(most, unit),
+    max && lengthRule(max, unit),
     format && rule.Matches(format.pattern, { message: `$property must be ${format.expected}` }),
   ]);
 }
@@ -59,7 +59,7 @@ export function Flag(description: string): PropertyDecorator {
   return field({ type: 'boolean', description }, { optional: true }, [rule.IsBoolean()]);
 }
 
-export function Whole(description: string, minimum: number, maximum?: number): PropertyDecorator {
+export function Integer(description: string, minimum: number, maximum?: number): PropertyDecorator {
   return field({ type: 'integer', description, minimum, maximum }, { optional: true }, [
     rule.IsInt(),
     rule.Min(minimum),
@@ -74,20 +74,20 @@ export function Mapping(description: string): PropertyDecorator {
 
 export function Texts(
   description: string,
-  { most, format, ...options }: Options & { most: number; format?: Format },
+  { max, format, ...options }: Options & { max: number; format?: Format },
 ): PropertyDecorator {
   const items = { type: 'string', pattern: format?.pattern.source };
   const message = `each of $property must be ${format?.expected}`;
-  return field({ type: 'array', description, items, maxItems: most }, options, [
-    ...listRules(most),
+  return field({ type: 'array', description, items, maxItems: max }, options, [
+    ...listRules(max),
     rule.IsString({ each: true }),
     format && rule.Matches(format.pattern, { each: true, message }),
   ]);
 }
 
-export function List(description: string, Item: ArgumentsClass, most: number): PropertyDecorator {
-  const schema = { description, items: schemaOf(Item), minItems: 1, maxItems: most };
-  return field({ type: 'array', ...schema }, { Item }, [...listRules(most), rule.ArrayNotEmpty()]);
+export function List(description: string, Item: ArgumentsClass, max: number): PropertyDecorator {
+  const schema = { description, items: schemaOf(Item), minItems: 1, maxItems: max };
+  return field({ type: 'array', ...schema }, { Item }, [...listRules(max), rule.ArrayNotEmpty()]);
 }
 
 /** A class's fields with those it inherits, the required ones first. */
@@ -114,16 +114,16 @@ export function schemaOf(Arguments: ArgumentsClass): JsonSchema & { type: 'objec
 }
 
 /** `MaxLength` leaves variation selectors uncounted, and makes an array of a text's emoji. */
-function lengthRule(most: number, unit: keyof typeof LENGTH_IN): PropertyDecorator {
+function lengthRule(max: number, unit: keyof typeof LENGTH_IN): PropertyDecorator {
   const validate = (value: unknown): boolean =>
-    typeof value !== 'string' || LENGTH_IN[unit](value) <= most;
-  const message = `$property is longer than the limit of ${count(most)} ${unit}`;
+    typeof value !== 'string' || LENGTH_IN[unit](value) <= max;
+  const message = `$property is longer than the limit of ${count(max)} ${unit}`;
   return rule.ValidateBy({ name: 'length', validator: { validate } }, { message });
 }
 
-function listRules(most: number): PropertyDecorator[] {
-  const message = `$property has more items than the limit of ${count(most)}`;
-  return [rule.IsArray(), rule.ArrayMaxSize(most, { message })];
+function listRules(max: number): PropertyDecorator[] {
+  const message = `$property has more items than the limit of ${count(max)}`;
+  return [rule.IsArray(), rule.ArrayMaxSize(max, { message })];
 }
 
 function field(

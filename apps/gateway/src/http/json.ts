@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { LIMITS, type Refused, refuse } from '#proposals';
 
 /** Well past the limit, which is checked later, where an MCP client can be answered in kind. */
-const MOST_DEPTH = 500;
+const MAX_DEPTH = 500;
 /** Parsing 16 MiB of `{},` would take half a gigabyte. No frontmatter has room for this many. */
-const MOST_VALUES = 50_000;
+const MAX_VALUES = 50_000;
 
 export const TOO_DEEP = refuse(
   'invalidArguments',
@@ -45,8 +45,8 @@ function measure(text: string): Refused | undefined {
       depth += 1;
       values += 1;
     }
-    if (depth > MOST_DEPTH) return TOO_DEEP;
-    if (values > MOST_VALUES) return TOO_MANY;
+    if (depth > MAX_DEPTH) return TOO_DEEP;
+    if (values > MAX_VALUES) return TOO_MANY;
   }
   return undefined;
 }

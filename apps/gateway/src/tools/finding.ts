@@ -10,13 +10,13 @@ class FilterArguments extends PageArguments {
 
   @Text('Only with this tag; "a" also matches "a/b".', {
     optional: true,
-    most: LIMITS.queryCharacters,
+    max: LIMITS.queryCharacters,
   })
   tag?: string;
 }
 
 class SearchArguments extends FilterArguments {
-  @Text('Words that must all occur. Double quotes make a phrase.', { most: LIMITS.queryCharacters })
+  @Text('Words that must all occur. Double quotes make a phrase.', { max: LIMITS.queryCharacters })
   query!: string;
 }
 

@@ -1,7 +1,7 @@
 import { describeNote, sectionUnder } from '#markdown';
 import { isRefused, noteNotFound } from '#proposals';
 import { advance, characterCount } from '../arguments/characters';
-import { Text, Whole } from '../arguments/fields';
+import { Text, Integer } from '../arguments/fields';
 import { NoteArguments } from './shared-arguments';
 import { tool } from './tool';
 
@@ -9,10 +9,10 @@ class ReadNoteArguments extends NoteArguments {
   @Text('Give only the section under this heading.', { optional: true })
   heading?: string;
 
-  @Whole('Characters to skip, within the section if a heading is given.', 0)
+  @Integer('Characters to skip, within the section if a heading is given.', 0)
   offset?: number;
 
-  @Whole('The most characters to give.', 1)
+  @Integer('The most characters to give.', 1)
   limit?: number;
 }
 

@@ -1,7 +1,7 @@
 import { LIMITS } from '#proposals';
-import { Text, Whole } from '../arguments/fields';
+import { Text, Integer } from '../arguments/fields';
 
-export const PATH_LENGTH = { most: LIMITS.pathBytes, unit: 'bytes' } as const;
+export const PATH_LENGTH = { max: LIMITS.pathBytes, unit: 'bytes' } as const;
 
 export function NotePath(
   description = 'Relative to the vault; ".md" may be left out.',
@@ -11,7 +11,7 @@ export function NotePath(
 
 export function LockSeconds(): PropertyDecorator {
   const description = `How long to hold it; ${LIMITS.defaultLockSeconds} if left out.`;
-  return Whole(description, 1, LIMITS.lockSeconds);
+  return Integer(description, 1, LIMITS.lockSeconds);
 }
 
 export class NoArguments {}
@@ -27,7 +27,7 @@ export class LockArguments extends NoteArguments {
 }
 
 export class PageArguments {
-  @Whole('The most items to give.', 1, 1000)
+  @Integer('The most items to give.', 1, 1000)
   limit?: number;
 
   @Text('The nextCursor of the page before.', { optional: true })

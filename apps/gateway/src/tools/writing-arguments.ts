@@ -3,12 +3,12 @@ import { Flag, List, Mapping, Text, Texts } from '../arguments/fields';
 import { ID_FORMAT } from '../arguments/formats';
 import { NoteArguments, NotePath } from './shared-arguments';
 
-const SOME = { optional: true, most: 1000 };
+const SOME = { optional: true, max: 1000 };
 
 export class WriteArguments extends NoteArguments {
   @Text('Why, in one line, for the person who reviews it.', {
     optional: true,
-    most: LIMITS.reasonCharacters,
+    max: LIMITS.reasonCharacters,
   })
   reason?: string;
 

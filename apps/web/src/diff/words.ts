@@ -13,8 +13,8 @@ const WORD = String.raw`${UNSPACED}\p{M}{0,4}|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}
 const WORDS = new RegExp(WORD, 'gu');
 const TOKENS = new RegExp(String.raw`\r\n|${EMOJI}|${WORD}|[^]`, 'gu');
 
-const MOST_CHARACTERS = 100_000;
-const MOST_EDITS = 600;
+const MAX_CHARACTERS = 100_000;
+const MAX_EDITS = 600;
 const SAMPLE = 2000;
 
 /** One line against its new form. Past the deadline, all between the common ends is one change. */
@@ -24,8 +24,8 @@ export function compareWords(before: string, after: string, deadline: number): P
   const fresh = after.slice(head, after.length - tail);
   const timeout = deadline - Date.now();
   const changes =
-    timeout > 0 && old.length + fresh.length <= MOST_CHARACTERS
-      ? diffArrays(tokens(old), tokens(fresh), { timeout, maxEditLength: MOST_EDITS })
+    timeout > 0 && old.length + fresh.length <= MAX_CHARACTERS
+      ? diffArrays(tokens(old), tokens(fresh), { timeout, maxEditLength: MAX_EDITS })
       : undefined;
   const middle: Piece[] = changes?.map(({ added, removed, value }) => ({
     kind: added ? 'added' : removed ? 'removed' : 'same',

@@ -7,7 +7,7 @@ import { Revealed } from '../text/text';
 import { count } from '../text/wording';
 import { parse, type Tree } from './parse';
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 const DEEPEST = 100;
 const FRONTMATTER = /^\uFEFF?---\n((?:[^]*?\n)??)---(?:\n|$)/;
 const WIKILINK = /\[\[([^[\]\n]{1,300})\]\]/;
@@ -17,7 +17,7 @@ const PLAIN_TAGS = new Set(
 );
 
 export function Preview({ text }: { text: string }): ReactNode {
-  const start = text.slice(0, MOST_CHARACTERS).replaceAll('\r\n', '\n');
+  const start = text.slice(0, MAX_CHARACTERS).replaceAll('\r\n', '\n');
   const [block = '', frontmatter] = FRONTMATTER.exec(start) ?? [];
   const body = start.slice(block.length);
   const { data, error } = useQuery({
@@ -37,10 +37,10 @@ export function Preview({ text }: { text: string }): ReactNode {
       )}
       {rendered}
       {error && <Notice tone="plain" title={error.message} />}
-      {text.length > MOST_CHARACTERS && (
+      {text.length > MAX_CHARACTERS && (
         <Notice
           tone="plain"
-          title={`The preview leaves out the last ${count(text.length - MOST_CHARACTERS, 'character')}.`}
+          title={`The preview leaves out the last ${count(text.length - MAX_CHARACTERS, 'character')}.`}
         />
       )}
     </div>

@@ -6,7 +6,7 @@ import { count } from '../text/wording';
 const MUCH = 0.4;
 /** Losing less than a short sentence is plain from the diff, whatever share of the note it is. */
 const LEAST_CHARACTERS = 40;
-const MOST_COMPARED = 500_000;
+const MAX_COMPARED = 500_000;
 const WORD = /(?:\p{sc=Han}|[^\s\p{sc=Han}]{1,40})\s?/gu;
 
 /** What is easy to miss in a diff, a sentence each. */
@@ -33,7 +33,7 @@ export function cautions(change: Change, { before, after, stretches }: Compariso
 
 /** By words, so that text which was only moved or wrapped anew does not count as lost. */
 function charactersLost(removed: string, added: string): number {
-  if (removed.length + added.length > MOST_COMPARED) return removed.length - added.length;
+  if (removed.length + added.length > MAX_COMPARED) return removed.length - added.length;
   const kept = new Map<string, number>();
   for (const word of added.match(WORD) ?? []) {
     kept.set(word.trim(), (kept.get(word.trim()) ?? 0) + 1);

@@ -8,7 +8,7 @@ import { useStore } from '../store';
 import { Text } from '../text/text';
 import { count, number } from '../text/wording';
 
-const MOST_NAMES = 3;
+const MAX_NAMES = 3;
 
 export function HealthBanner(): ReactNode {
   const { data, isError } = useHealth();
@@ -57,8 +57,8 @@ function describe(health: Health): [tone: string, sentence: string][] {
     lines.push(['plain', `Indexing the vault${progress ?? ''}. Lists of links may be incomplete.`]);
   }
   if (unreadableProposals.length > 0) {
-    const names = unreadableProposals.slice(0, MOST_NAMES).join(', ');
-    const more = unreadableProposals.length > MOST_NAMES ? ' and more' : '';
+    const names = unreadableProposals.slice(0, MAX_NAMES).join(', ');
+    const more = unreadableProposals.length > MAX_NAMES ? ' and more' : '';
     const files = count(unreadableProposals.length, 'file');
     lines.push(['warning', `${files} in .lettuce/proposals cannot be read: ${names}${more}`]);
   }

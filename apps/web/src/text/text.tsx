@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { codePoints, nameHidden, spellOutHidden, splitAtHidden } from './hidden-characters';
 
-const MOST_PARTS = 60;
+const MAX_PARTS = 60;
 
 /** Text from a note or an agent, with its hidden characters replaced by their names. */
 export function Revealed({ children }: { children: string }): ReactNode {
   const parts = splitAtHidden(children);
   // An element for each of many thousands would take seconds to lay out.
-  if (parts.length > MOST_PARTS) return spellOutHidden(children);
+  if (parts.length > MAX_PARTS) return spellOutHidden(children);
   return parts.map((part, index) =>
     index % 2 ? (
       <span key={index} className="hidden-character" dir="ltr" title={codePoints(part)}>

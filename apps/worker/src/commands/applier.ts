@@ -55,13 +55,13 @@ export class Applier {
   async finish(entry: Entry): Promise<void> {
     const { log, projections, relinking } = this.parts;
     const refusal = refusalOf(entry);
-    const written = refusal ? undefined : await relinking.complete(entry);
+    if (!refusal) await relinking.complete(entry);
     const changed = writesOf(entry)
       .filter(({ verdict }) => verdict?.type === 'writeCommitted')
       .flatMap(({ step }) => pathsOf(step));
     for (let start = 0; start < changed.length; start += INDEXED_AT_ONCE) {
       if (start > 0) await yieldToEvents();
-      projections.notesChanged(changed.slice(start, start + INDEXED_AT_ONCE), written);
+      projections.notesChanged(changed.slice(start, start + INDEXED_AT_ONCE));
     }
     log.finish(entry, refusal?.code ?? 'done');
   }

@@ -9,7 +9,7 @@ import { answerLost, interrupted, notApplied, poisonous, tooLate } from './failu
 import { Recovery } from './recovery';
 
 /** A command that has brought the worker down this often is refused. */
-const MOST_CRASHES = 3;
+const MAX_CRASHES = 3;
 
 export interface Handled {
   answer: object;
@@ -73,7 +73,7 @@ export class CommandLoop {
       if (now() > envelope.deadline) return this.turnAway(envelope, earlierStarts, tooLate());
 
       const decision =
-        earlierStarts < MOST_CRASHES ? decide(envelope.command, this.facts.at(now())) : poisonous();
+        earlierStarts < MAX_CRASHES ? decide(envelope.command, this.facts.at(now())) : poisonous();
       if (isRefused(decision)) return this.answerOnly(id, decision);
       if (!decision.write && decision.events.length === 0) {
         return this.answerOnly(id, decision.answer);

@@ -4,7 +4,7 @@ import type { Rescues } from '../write-path/second-look';
 import type { Applier, ApplierParts } from './applier';
 import { describeFault, isPassing } from './failures';
 
-const MOST_NOTICES = 20;
+const MAX_NOTICES = 20;
 
 /** Brings the files into line with the log: at start-up, after a fault, and after a late save. */
 export class Recovery implements Rescues {
@@ -126,6 +126,6 @@ export class Recovery implements Rescues {
   private notice(text: string): void {
     if (this.notices.includes(text)) return;
     console.error(text.replace(/\p{Cc}/gu, '?'));
-    if (this.notices.push(text) > MOST_NOTICES) this.notices.shift();
+    if (this.notices.push(text) > MAX_NOTICES) this.notices.shift();
   }
 }

@@ -1,4 +1,4 @@
-import { parseFile, type Rewritten } from '#markdown';
+import { parseFile } from '#markdown';
 import { LIMITS } from '#proposals';
 
 /** Room for the longest path behind as many `../` as it can need. */
@@ -17,13 +17,9 @@ export interface Content {
   fault?: string;
 }
 
-/** By path: texts that have just been written, and that need not be parsed once more. */
-export type Written = ReadonlyMap<string, Rewritten>;
-
-export function contentOf(path: string, text: string, written?: Rewritten): Content {
+export function contentOf(path: string, text: string): Content {
   try {
-    const known = written?.text === text ? written.parsed : undefined;
-    const { tags, aliases, headings, links, complete } = known ?? parseFile(path, text);
+    const { tags, aliases, headings, links, complete } = parseFile(path, text);
     const targets = links.map(({ target }) => target.toWellFormed());
     return {
       text,

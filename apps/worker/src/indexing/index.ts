@@ -1,2 +1,1 @@
-export type { Written } from './content';
 export { Indexer } from './indexer';

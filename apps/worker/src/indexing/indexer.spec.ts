@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseFile } from '#markdown';
 import { indexFileOf, openDatabase } from '#vault';
 import { indexedVault, soon } from '../../../../test/index/indexed-vault';
 
@@ -32,14 +31,6 @@ describe('what is indexed', () => {
       'huge.md is over the size limit.',
       'latin.md is not UTF-8.',
     ]);
-  });
-
-  it('is the text on disk, if another program has saved over what was written', async () => {
-    const vault = await indexedVault();
-    const text = '#written';
-    vault.save({ 'a.md': '#saved' });
-    vault.indexer.update(['a.md'], new Map([['a.md', { text, parsed: parseFile('a.md', text) }]]));
-    expect(vault.reader.listTags({})).toMatchObject({ tags: [{ tag: 'saved' }] });
   });
 
   (process.platform === 'linux' ? it : it.skip)('reports a name that is not UTF-8', async () => {

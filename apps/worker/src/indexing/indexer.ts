@@ -2,14 +2,13 @@ import fs from 'node:fs';
 import { nameKey, type FilesNamed, type Move } from '#markdown';
 import { filesNamedIn, indexFileOf } from '#vault';
 import { type Affected, affectedBy } from './affected';
-import type { Written } from './content';
 import { isDamaged } from './integrity';
 import { Store, TAMPERED, discard } from './store';
 import { Upkeep } from './upkeep';
 
 const HEARTBEAT_MS = 1000;
 const BUSY_MS = 100;
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 interface Options {
   root: string;
@@ -56,9 +55,9 @@ export class Indexer {
   status(): { state: 'building' | 'ready'; done: number; total: number; problems: string[] } {
     const { upkeep, fault } = this;
     const files = [...(upkeep?.survey.passedOver ?? []), ...(upkeep?.store.faults ?? [])];
-    const problems = files.slice(0, MOST_PROBLEMS).map(([path, why]) => `${path || '.'} ${why}.`);
-    if (files.length > MOST_PROBLEMS) {
-      problems.push(`${files.length - MOST_PROBLEMS} more files could not be indexed.`);
+    const problems = files.slice(0, MAX_PROBLEMS).map(([path, why]) => `${path || '.'} ${why}.`);
+    if (files.length > MAX_PROBLEMS) {
+      problems.push(`${files.length - MAX_PROBLEMS} more files could not be indexed.`);
     }
     if (upkeep?.watcher.failure) {
       problems.unshift(
@@ -80,8 +79,8 @@ export class Indexer {
   }
 
   /** Reads these files again, now. A fault is never the caller's: the index is rebuilt instead. */
-  update(paths: readonly string[], written?: Written): void {
-    this.attempt((upkeep) => upkeep.update(paths, written));
+  update(paths: readonly string[]): void {
+    this.attempt((upkeep) => upkeep.update(paths));
   }
 
   /** Makes the index match the disk as it is now, whatever the watcher has reported. */

@@ -3,7 +3,7 @@ import { nameKey } from '#markdown';
 import { LIMITS } from '#proposals';
 import { statsOf } from '#vault';
 
-const MOST_BYTES = 4 * LIMITS.noteBytes;
+const MAX_BYTES = 4 * LIMITS.noteBytes;
 
 /**
  * Whether a file that cannot be parsed might link to one of the paths. It cannot if it lacks a
@@ -13,7 +13,7 @@ export function mayMention(file: string, paths: readonly string[]): boolean {
   try {
     const stats = statsOf(file);
     if (!stats?.isFile()) return false;
-    if (stats.size > MOST_BYTES) return true;
+    if (stats.size > MAX_BYTES) return true;
     const text = fs
       .readFileSync(file, 'latin1')
       .replaceAll('\0', '')

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
 import { errorCode, isMissing, readFile } from '#vault';
-import { contentOf, unknownContent, type Written } from './content';
+import { contentOf, unknownContent } from './content';
 import type { FormerLinks } from './former-links';
 import { isUnchanged, plainStatsOf, stampOf, type Stamp } from './stamp';
 import type { Store } from './store';
@@ -11,12 +11,6 @@ type Finding =
   | { kind: 'attachment'; stamp: Stamp }
   | { kind: 'text'; stamp: Stamp; text: string }
   | { kind: 'fault'; stamp: Stamp; fault: string };
-
-interface Extras {
-  written?: Written;
-  /** Is told what the file linked to before. */
-  formerLinks?: FormerLinks;
-}
 
 const UNKNOWN: Stamp = { size: 0, modified: 0, changed: 0, inode: 0, settled: false };
 
@@ -28,7 +22,7 @@ export function refresh(
   store: Store,
   root: string,
   path: string,
-  { written, formerLinks }: Extras,
+  formerLinks?: FormerLinks,
 ): boolean {
   const known = store.stamps.get(path);
   const found = examine(`${root}/${path}`, known);
@@ -44,7 +38,7 @@ export function refresh(
       return false;
     case 'text':
       if (known?.size !== found.stamp.size || !store.holds(path, found.text)) {
-        store.put(path, found.stamp, contentOf(path, found.text, written?.get(path)));
+        store.put(path, found.stamp, contentOf(path, found.text));
         return true;
       }
       store.restamp(path, found.stamp);

@@ -51,13 +51,13 @@ export function* sweep(
     // It may lie unchanged behind a symlink that has taken its folder's place.
     const stamp = store.stamps.get(path);
     if (stamp) stamp.settled = false;
-    if (refresh(store, root, path, { formerLinks })) onChange(path);
+    if (refresh(store, root, path, formerLinks)) onChange(path);
     yield;
   }
   for (const path of found) {
     // The listing says all that matters of an attachment, unless that was not listed.
     const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
-    if (!isCurrent && refresh(store, root, path, { formerLinks })) onChange(path);
+    if (!isCurrent && refresh(store, root, path, formerLinks)) onChange(path);
     progress.done++;
     yield;
   }

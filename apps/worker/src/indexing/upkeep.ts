@@ -1,5 +1,4 @@
 import { FINISHING_TOUCHES } from '#vault';
-import type { Written } from './content';
 import { erase, oweMerge } from './erase';
 import { FormerLinks } from './former-links';
 import { Pacer, SHORT_SLICE_MS } from './pacer';
@@ -67,13 +66,13 @@ export class Upkeep {
     this.schedule();
   }
 
-  update(paths: readonly string[], written?: Written): void {
+  update(paths: readonly string[]): void {
     const { store, root, confirmVault } = this.options;
     const refreshAll = (): void => {
       for (const path of paths.filter(isVisible)) {
         const stamp = store.stamps.get(path);
         if (stamp) stamp.settled = false;
-        refresh(store, root, path, { written });
+        refresh(store, root, path);
         this.survey.formerLinks.forget(path);
       }
       confirmVault();

@@ -1,6 +1,6 @@
 import type { Announcement, StateEvent } from '#proposals';
 import type { LoggedEvent } from '../event-log/entry';
-import type { Indexer, Written } from '../indexing';
+import type { Indexer } from '../indexing';
 import type { ProposalStore } from './proposal-store';
 import type { StateStore } from './state-store';
 
@@ -34,10 +34,10 @@ export class Projections {
     this.announce(announcements);
   }
 
-  notesChanged(files: string[], written?: Written): void {
+  notesChanged(files: string[]): void {
     const paths = files.filter((file) => !file.startsWith('.trash/'));
     if (paths.length === 0) return;
-    this.indexer.update(paths, written);
+    this.indexer.update(paths);
     this.announce(paths.map((path) => ({ type: 'noteChanged', path })));
   }
 

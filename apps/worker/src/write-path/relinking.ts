@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Move, remembering, type Rewritten } from '#markdown';
+import { type Move, remembering } from '#markdown';
 import type { Vault } from '#vault';
 import { StorageFault, storageFault } from '../disk/storage-fault';
 import {
@@ -10,7 +10,7 @@ import {
   writesOf,
 } from '../event-log/entry';
 import type { EventLog } from '../event-log/event-log';
-import type { Indexer, Written } from '../indexing';
+import type { Indexer } from '../indexing';
 import type { Planner } from './plan';
 import { type Rewrite, rewritesOf } from './rewrites';
 import type { Staging } from './staging';
@@ -19,12 +19,9 @@ import type { WritePath } from './write-path';
 /** How often a file that is being saved is tried again, a little later each time. */
 const ROUNDS = 8;
 const ROUND_WAIT_MS = 10;
-/** How much rewritten text is kept in memory for the index, which parses the rest again. */
-const REMEMBERED_CHARACTERS = 16_000_000;
 
 type Staged =
-  | Exclude<Rewrite, { kind: 'change' }>
-  | { path: string; kind: 'staged'; after: Rewritten; write: Started };
+  Exclude<Rewrite, { kind: 'change' }> | { path: string; kind: 'staged'; write: Started };
 
 /** Rewrites the links to a moved note, each file from its text on disk at that moment. */
 export class Relinking {
@@ -58,29 +55,22 @@ export class Relinking {
   }
 
   /** Does what the log says is left. No file is rewritten twice: that could misdirect a link. */
-  async complete(entry: Entry): Promise<Written | undefined> {
+  async complete(entry: Entry): Promise<void> {
     const planned = entry.events.find((event) => event.type === 'relinkingPlanned');
-    if (!planned) return undefined;
+    if (!planned) return;
     const { move } = planned;
     const { rewritten, skipped } = relinkingReport(entry);
     const done = new Set([...rewritten, ...skipped]);
-    const written = new Map<string, Rewritten>();
-    let room = REMEMBERED_CHARACTERS;
     // Sorted, so that a chunk has few folders to sync.
     let left = planned.paths.filter((path) => !done.has(path)).sort();
     for (let round = 1; left.length > 0; round += 1) {
       const again: string[] = [];
       for await (const chunk of this.staged(left, move)) {
         again.push(...this.commit(entry, chunk, round === ROUNDS));
-        for (const each of chunk) {
-          if (each.kind !== 'staged' || (room -= each.after.text.length) < 0) continue;
-          written.set(each.path, each.after);
-        }
       }
       left = again;
       if (left.length > 0) await sleep(round * ROUND_WAIT_MS);
     }
-    return written;
   }
 
   /** One chunk at a time. The next is read and parsed while the disk syncs this one. */
@@ -101,8 +91,8 @@ export class Relinking {
     if (rewrite.kind !== 'change') return rewrite;
     const { path, before, after, stats } = rewrite;
     try {
-      const write = await this.planner.relink({ path, before, after: after.text }, stats, move);
-      return { path, kind: 'staged', after, write };
+      const write = await this.planner.relink({ path, before, after }, stats, move);
+      return { path, kind: 'staged', write };
     } catch (fault) {
       if (storageFault(fault)) return { path, kind: 'skip' };
       throw fault;

@@ -1,6 +1,6 @@
 import type fs from 'node:fs';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import { type FilesNamed, type Move, rewriteLinks, type Rewritten } from '#markdown';
+import { type FilesNamed, type Move, relocationOf, rewriteLinks } from '#markdown';
 import { isRefused, LIMITS } from '#proposals';
 import { statsOf, type Vault } from '#vault';
 
@@ -24,7 +24,7 @@ interface Sources {
  */
 export type Rewrite = { path: string } & (
   | { kind: 'fine' | 'unsure' | 'empty' | 'skip' }
-  | { kind: 'change'; before: string; after: Rewritten; stats: fs.BigIntStats }
+  | { kind: 'change'; before: string; after: string; stats: fs.BigIntStats }
 );
 
 /** Reads and rewrites files in memory, each chunk only once it is asked for. */
@@ -57,11 +57,11 @@ function rewriteOf(path: string, move: Move, { vault, filesNamed, now }: Sources
   if (note.kind === 'absent') return { path, kind: 'unsure' };
   if (note.kind !== 'present') return { path, kind: 'skip' };
   if (note.text === '') return { path, kind: 'empty' };
-  const after = rewriteLinks(note, move, filesNamed);
-  if (isRefused(after) || Buffer.byteLength(after.text) > LIMITS.noteBytes) {
+  const after = rewriteLinks(note, relocationOf({ moves: [move] }, filesNamed));
+  if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) {
     return { path, kind: 'skip' };
   }
-  if (after.text === note.text) {
+  if (after === note.text) {
     const isFresh = Math.abs(now() - Number(note.stats.mtimeMs)) < SAVING_MS;
     return { path, kind: isFresh && path !== move.to ? 'unsure' : 'fine' };
   }

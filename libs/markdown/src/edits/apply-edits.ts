@@ -3,7 +3,7 @@ import { BOM, lineEndOf, lineNumbers } from '../text';
 import { Draft } from './draft';
 import {
   findMatches,
-  MOST_MATCHES_NAMED,
+  MAX_MATCHES_NAMED,
   replaceMatches,
   type Edit,
   type Spelling,
@@ -13,14 +13,14 @@ import { nearestText } from './nearest';
 export type { Edit };
 
 const MANY_EDITS = 8;
-const MOST_REPLACEMENTS = 6_000_000;
-const MOST_SLOW_SEARCH = 50_000_000;
+const MAX_REPLACEMENTS = 6_000_000;
+const MAX_SLOW_SEARCH = 50_000_000;
 
 /** Applies literal edits in order, all or none. */
 export function applyEdits(
   text: string,
   edits: readonly Edit[],
-  mostCharacters: number,
+  maxCharacters: number,
 ): string | TextRefused {
   const lineEnds = lineEndsOf(text);
   const draft = new Draft(text);
@@ -35,8 +35,8 @@ export function applyEdits(
     if (!edit.oldText.isWellFormed() || !edit.newText.isWellFormed()) {
       return refuse('invalidArguments', `${name} holds half of a surrogate pair.`);
     }
-    if (effort.slow > MOST_SLOW_SEARCH) {
-      const message = `The edits search more than ${MOST_SLOW_SEARCH} characters of repetitive text.`;
+    if (effort.slow > MAX_SLOW_SEARCH) {
+      const message = `The edits search more than ${MAX_SLOW_SEARCH} characters of repetitive text.`;
       return refuse('tooLarge', message, `Send at most ${index} of them in one call.`);
     }
     if (index % MANY_EDITS === 0 && manySingleEdits(edits, index)) draft.divide();
@@ -44,8 +44,8 @@ export function applyEdits(
     const count = spellings.reduce((sum, { starts }) => sum + starts.length, 0);
     if (count === 0) return notFound(name, draft.slice(), edit.oldText);
     if (count > 1 && !edit.replaceAll) return ambiguous(name, draft.slice(), spellings);
-    if ((replacements += count) > MOST_REPLACEMENTS) {
-      const message = `The edits make more than ${MOST_REPLACEMENTS} replacements in all.`;
+    if ((replacements += count) > MAX_REPLACEMENTS) {
+      const message = `The edits make more than ${MAX_REPLACEMENTS} replacements in all.`;
       return refuse('tooLarge', message, 'Use write_note instead.');
     }
     const length = spellings.reduce(
@@ -53,8 +53,8 @@ export function applyEdits(
         sum + starts.length * (newText.length - oldText.length),
       draft.length,
     );
-    if (length > mostCharacters) {
-      const message = `${name} would take the note past the limit of ${mostCharacters} characters.`;
+    if (length > maxCharacters) {
+      const message = `${name} would take the note past the limit of ${maxCharacters} characters.`;
       return refuse('tooLarge', message);
     }
     replaceMatches(draft, spellings);
@@ -90,8 +90,8 @@ function notFound(name: string, text: string, oldText: string): TextRefused {
 
 function ambiguous(name: string, text: string, spellings: Spelling[]): TextRefused {
   const starts = spellings.flatMap((spelling) => spelling.starts).sort((a, b) => a - b);
-  const lines = [...new Set(lineNumbers(text, starts.slice(0, MOST_MATCHES_NAMED)))];
-  const times = starts.length > MOST_MATCHES_NAMED ? `over ${MOST_MATCHES_NAMED}` : starts.length;
+  const lines = [...new Set(lineNumbers(text, starts.slice(0, MAX_MATCHES_NAMED)))];
+  const times = starts.length > MAX_MATCHES_NAMED ? `over ${MAX_MATCHES_NAMED}` : starts.length;
   return refuse(
     'editAmbiguous',
     `${name} matches ${times} times, at line${lines.length > 1 ? 's' : ''} ${lines.join(', ')}.`,

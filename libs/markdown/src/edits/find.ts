@@ -11,7 +11,7 @@ export interface Effort {
 export function findAll(
   text: string,
   needle: string,
-  most: number,
+  max: number,
   overlapping: boolean,
   effort: Effort,
 ): number[] {
@@ -20,11 +20,11 @@ export function findAll(
   let falseStarts = 0;
   for (let at = text.indexOf(head); at >= 0; at = text.indexOf(head, at)) {
     if (head === needle || text.startsWith(needle, at)) {
-      if (found.push(at) === most) break;
+      if (found.push(at) === max) break;
       at += overlapping ? 1 : needle.length;
     } else if (++falseStarts > FALSE_STARTS) {
       effort.slow += text.length;
-      return knuthMorrisPratt(text, needle, most, overlapping);
+      return knuthMorrisPratt(text, needle, max, overlapping);
     } else at++;
   }
   return found;
@@ -33,7 +33,7 @@ export function findAll(
 function knuthMorrisPratt(
   text: string,
   needle: string,
-  most: number,
+  max: number,
   overlapping: boolean,
 ): number[] {
   const border = new Int32Array(needle.length + 1);
@@ -48,7 +48,7 @@ function knuthMorrisPratt(
   for (let at = 0, matched = 0; at < text.length; at++) {
     matched = extend(matched, text.charCodeAt(at));
     if (matched < needle.length) continue;
-    if (found.push(at + 1 - matched) === most) break;
+    if (found.push(at + 1 - matched) === max) break;
     matched = overlapping ? (border[matched] ?? 0) : 0;
   }
   return found;

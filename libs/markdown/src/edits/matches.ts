@@ -13,7 +13,7 @@ export interface Spelling extends Edit {
   starts: number[];
 }
 
-export const MOST_MATCHES_NAMED = 20;
+export const MAX_MATCHES_NAMED = 20;
 
 /** Without `replaceAll`, stops once there are more matches than a refusal would name. */
 export function findMatches(
@@ -44,7 +44,7 @@ export function findMatches(
         : findAll(
             text,
             oldText,
-            edit.replaceAll ? Infinity : MOST_MATCHES_NAMED + 1,
+            edit.replaceAll ? Infinity : MAX_MATCHES_NAMED + 1,
             !edit.replaceAll,
             effort,
           );

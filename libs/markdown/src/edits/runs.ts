@@ -1,7 +1,7 @@
 /** The longest part of a needle that is looked up in a set of runs. */
 export const REACH = 32;
 const RUN = 4;
-const MOST_RUNS_WEIGHED = 512;
+const MAX_RUNS_WEIGHED = 512;
 
 /** A 17-bit hash of each run of four characters. */
 export function runsOf(text: string): Int32Array {
@@ -34,7 +34,7 @@ export function rarestPart(needle: string, pieces: { runs: Uint8Array | null }[]
     if (weighed.has(run)) continue;
     const count = pieces.reduce((sum, { runs }) => sum + Number(mayHold(runs, run)), 0);
     if (count < fewest) [rarest, fewest] = [at, count];
-    if (fewest <= 1 || weighed.add(run).size > MOST_RUNS_WEIGHED) break;
+    if (fewest <= 1 || weighed.add(run).size > MAX_RUNS_WEIGHED) break;
   }
   const from = Math.min(Math.max(0, rarest - REACH / 2), needle.length - REACH);
   return needle.slice(from, from + REACH);

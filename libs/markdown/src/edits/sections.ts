@@ -15,7 +15,7 @@ import {
   type Range,
 } from '../text';
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** From the heading's line to the next heading of its level or above. */
 export function sectionUnder(text: string, heading: string): Range | TextRefused {
@@ -31,13 +31,13 @@ export function sectionUnder(text: string, heading: string): Range | TextRefused
   const matches = matching(headings, heading.trim());
   const [match] = matches;
   if (!match) {
-    const names = headings.slice(0, MOST_NAMED).map((each) => quote(each.text));
-    const more = headings.length > MOST_NAMED ? ' and more' : '';
+    const names = headings.slice(0, MAX_NAMED).map((each) => quote(each.text));
+    const more = headings.length > MAX_NAMED ? ' and more' : '';
     const hint = names.length ? `Its headings: ${names.join(', ')}${more}.` : 'It has no headings.';
     return refuse('headingNotFound', `The note has no heading ${quote(heading)}.`, hint);
   }
   if (matches.length > 1) {
-    const lines = lineNumbers(text, matches.slice(0, MOST_NAMED).map(lineOf)).join(', ');
+    const lines = lineNumbers(text, matches.slice(0, MAX_NAMED).map(lineOf)).join(', ');
     return refuse(
       'headingAmbiguous',
       `${matches.length} headings match ${quote(heading)}, at lines ${lines}.`,

@@ -1,6 +1,6 @@
 import { quote, refuse, type TextRefused } from '../refusal';
 import { foldTag, tagAt } from '../tags';
-import { MOST_NESTING } from './yaml';
+import { MAX_NESTING } from './yaml';
 
 export interface FrontmatterChange {
   set?: Record<string, unknown>;
@@ -35,7 +35,7 @@ function faultIn(value: unknown, depth: number): string | null {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return null;
   if (typeof value === 'number') return Number.isFinite(value) ? null : 'a number out of range';
   if (typeof value !== 'object') return 'a value that is not JSON';
-  if (depth >= MOST_NESTING) return `more than ${MOST_NESTING} levels of nesting, the limit`;
+  if (depth >= MAX_NESTING) return `more than ${MAX_NESTING} levels of nesting, the limit`;
   for (const item of Object.values(value)) {
     const fault = faultIn(item, depth + 1);
     if (fault) return fault;

@@ -18,9 +18,9 @@ export class YamlFault extends Error {
   }
 }
 
-export const MOST_NESTING = 64;
-const MOST_TOKENS = 100_000;
-const MOST_ALIASED_CHARACTERS = 1_000_000;
+export const MAX_NESTING = 64;
+const MAX_TOKENS = 100_000;
+const MAX_ALIASED_CHARACTERS = 1_000_000;
 
 export function parseYaml(source: string): YamlDocument | YamlFault {
   try {
@@ -57,16 +57,16 @@ function* tokens(text: string): Generator<CST.Token> {
       if (token.type === 'error') throw new YamlFault(token.message.slice(0, 200), token.offset);
       yield token;
     }
-    if (parser.stack.length > MOST_NESTING + 2) throw tooDeep(parser.offset);
-    if (++count > MOST_TOKENS) {
-      throw new YamlFault(`The limit is ${MOST_TOKENS} tokens`, parser.offset, 'tooLarge');
+    if (parser.stack.length > MAX_NESTING + 2) throw tooDeep(parser.offset);
+    if (++count > MAX_TOKENS) {
+      throw new YamlFault(`The limit is ${MAX_TOKENS} tokens`, parser.offset, 'tooLarge');
     }
   }
   yield* parser.end();
 }
 
 function tooDeep(at: number): YamlFault {
-  return new YamlFault(`The limit is ${MOST_NESTING} levels of nesting`, at, 'invalidArguments');
+  return new YamlFault(`The limit is ${MAX_NESTING} levels of nesting`, at, 'invalidArguments');
 }
 
 /** Turns nodes into JSON values, and notes where the strings stand. */
@@ -97,7 +97,7 @@ class Reading {
     if (isAlias(node)) return this.alias(node, node.source, depth);
     if (node.anchor && this.aliasDepth === 0) this.anchors.set(node.anchor, node);
     if (isScalar(node)) return this.scalar(node);
-    if (depth >= MOST_NESTING) throw tooDeep(node.range[0]);
+    if (depth >= MAX_NESTING) throw tooDeep(node.range[0]);
 
     const [from, to] = node.range;
     const written = this.text.slice(from, to);
@@ -115,8 +115,8 @@ class Reading {
     const target = this.targets.get(node);
     if (!target) throw new YamlFault(`No anchor is named ${quote(name)}`, node.range[0]);
     this.aliased += target.range[1] - target.range[0] + 1;
-    if (this.aliased > MOST_ALIASED_CHARACTERS) {
-      const message = `Aliases may repeat at most ${MOST_ALIASED_CHARACTERS} characters`;
+    if (this.aliased > MAX_ALIASED_CHARACTERS) {
+      const message = `Aliases may repeat at most ${MAX_ALIASED_CHARACTERS} characters`;
       throw new YamlFault(message, node.range[0]);
     }
     this.aliasDepth++;

@@ -3,8 +3,9 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { parseFile } from '../describe';
 import { nameKey } from '../names';
+import { relocationOf } from './relocation';
 import { resolveLink } from './resolve';
-import { rewriteLinks, type Rewritten } from './rewrite';
+import { rewriteLinks } from './rewrite';
 
 const markdownIt = new MarkdownIt({ html: true });
 
@@ -65,11 +66,8 @@ it('after any move, every link resolves to the same file and no other byte diffe
       );
       const text = parts.map((each) => each.join('')).join('\n\n');
 
-      const { text: result } = rewriteLinks(
-        { path: follow(holder), text },
-        { from, to },
-        named(before),
-      ) as Rewritten;
+      const relocation = relocationOf({ moves: [{ from, to }] }, named(before));
+      const result = rewriteLinks({ path: follow(holder), text }, relocation) as string;
 
       const [old, now] = [targetsOf(text), targetsOf(result)];
       expect(now).toHaveLength(old.length);

@@ -1,36 +1,26 @@
 import { folderOf, foldName, lastPart, nameKey } from '../names';
 import type { Link } from '../syntax/link';
-import { isRelative, normalise, resolveLink, type FilesNamed } from './resolve';
-
-export interface Move {
-  from: string;
-  to: string;
-}
+import type { Move, Relocation } from './relocation';
+import { isRelative, normalise, resolveLink } from './resolve';
 
 /**
- * For the links of the file now at `path`: the target that each needs after the move. That is its
- * own if it still resolves rightly or never resolved, and null if no target would do.
+ * For the links of the file now at `path`: the target that each needs after the relocation. That is
+ * its own if it still resolves rightly or never resolved, and null if no target would do.
  */
-export function retargeter(
-  path: string,
-  move: Move,
-  filesNamed: FilesNamed,
-): (link: Link) => string | null {
-  const oldPath = path === move.to ? move.from : path;
-  const before = vaultWith(move.from, move, filesNamed);
-  const after = vaultWith(move.to, move, filesNamed);
-  const keys = [nameKey(move.from), nameKey(move.to)];
+export function retargeter(path: string, relocation: Relocation): (link: Link) => string | null {
+  const oldPath = relocation.oldPathOf(path);
 
   const retarget = (link: Link): string | null => {
     const { kind, target } = link;
-    if (oldPath === path && !keys.includes(nameKey(target))) return target;
-    const was = resolveLink(target, oldPath, before);
-    if (was === null) return target;
-    const now = was === move.from ? move.to : was;
-    const leadsThere = (each: string): boolean => resolveLink(each, path, after) === now;
-    if (kind === 'canvasFile') return was === now && leadsThere(target) ? target : now;
+    if (oldPath === path && !relocation.keys.has(nameKey(target))) return target;
+    const file = relocation.follow(target, oldPath);
+    if (!file) return target;
+    const leadsThere = (each: string): boolean =>
+      resolveLink(each, path, relocation.filesNamed) === file.to;
+    if (kind === 'canvasFile')
+      return file.from === file.to && leadsThere(target) ? target : file.to;
     if (leadsThere(target)) return target;
-    const forms = formsOf(link, { from: oldPath, to: path }, { from: was, to: now });
+    const forms = formsOf(link, { from: oldPath, to: path }, file);
     return forms.find(leadsThere) ?? null;
   };
 
@@ -39,15 +29,6 @@ export function retargeter(
     const key = `${link.kind} ${link.target}`;
     if (!known.has(key)) known.set(key, retarget(link));
     return known.get(key) ?? null;
-  };
-}
-
-/** The vault with the moved file at `path`, whichever side of the move `filesNamed` shows. */
-function vaultWith(path: string, move: Move, filesNamed: FilesNamed): FilesNamed {
-  const ownKey = nameKey(path);
-  return (key) => {
-    const others = filesNamed(key).filter((file) => file !== move.from && file !== move.to);
-    return key === ownKey ? [...others, path] : others;
   };
 }
 

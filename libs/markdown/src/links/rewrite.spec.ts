@@ -1,17 +1,15 @@
-import { parseFile } from '../describe';
-import { nameKey } from '../names';
+import { filesNamedAmong, relocationOf } from './relocation';
 import { rewriteLinks } from './rewrite';
 
 function moved(from, to, text, path = 'n.md', others: string[] = []): any {
   const [before, after] = [from, to].map((own) =>
-    rewriteLinks({ path, text }, { from, to }, (key) =>
-      [own, ...others].filter((file) => nameKey(file) === key),
+    rewriteLinks(
+      { path, text },
+      relocationOf({ moves: [{ from, to }] }, filesNamedAmong([own, ...others])),
     ),
   );
   expect(before).toEqual(after);
-  if ('error' in after!) return after;
-  if (after!.parsed) expect(after!.parsed).toEqual(parseFile(path, after!.text));
-  return after!.text;
+  return after;
 }
 const front = (yaml) => `---\n${yaml}\n---\n`;
 
@@ -106,5 +104,30 @@ describe('a file that cannot be rewritten is refused', () => {
 
   it('unless it does not mention the note', () => {
     expect(moved('Oak.md', 'Elm.md', '{"nodes":[', 'm.canvas')).toBe('{"nodes":[');
+  });
+});
+
+describe('files that change places at once', () => {
+  const relocated = (map, files: string[], text: string, path = 'n.md') =>
+    rewriteLinks({ path, text }, relocationOf(map, filesNamedAmong(files)));
+  const moves = (...pairs: string[][]) => pairs.map(([from, to]) => ({ from, to }));
+
+  it('may swap names', () => {
+    const map = { moves: moves(['a.md', 'b.md'], ['b.md', 'a.md']) };
+    expect(relocated(map, ['a.md', 'b.md'], '[[a]] then [[b]]')).toBe('[[b]] then [[a]]');
+  });
+
+  it('keep the spelling of their links to each other', () => {
+    const map = { moves: moves(['x/a.md', 'y/z/a.md'], ['x/b.md', 'y/z/b.md']) };
+    expect(relocated(map, ['c.md'], '[b](./b.md) [c](../c.md)', 'y/z/a.md')).toBe(
+      '[b](./b.md) [c](../../c.md)',
+    );
+  });
+
+  it('lose no link to a new note of the same name, and take none from a deleted one', () => {
+    const map = { moves: moves(['b.md', 'a.md']), created: ['Plan.md'], deleted: ['a.md'] };
+    expect(relocated(map, ['Work/Plan.md'], '[[Plan]] [[a]] [[b]]')).toBe(
+      '[[Work/Plan]] [[a]] [[a]]',
+    );
   });
 });

@@ -18,8 +18,8 @@ interface Blocks {
 }
 
 /** A block is 2 units of work. A line is a quarter, and 1 for each list, item or quote open on it. */
-const MOST_WORK = 1_200_000;
-const MOST_WORK_IN_A_TREE = 300_000;
+const MAX_WORK = 1_200_000;
+const MAX_WORK_IN_A_TREE = 300_000;
 
 export function parseBlocks(source: string): Blocks {
   // Lezer knows only LF. The offsets stay as they are.
@@ -29,10 +29,10 @@ export function parseBlocks(source: string): Blocks {
   const blocks: Blocks = { prose: [], headings: [], complete: true };
   let from = 0;
   try {
-    for (let left = MOST_WORK; from < text.length;) {
+    for (let left = MAX_WORK; from < text.length;) {
       const { leaves, length, work } = someLeaves(
         text.slice(from),
-        Math.min(left, MOST_WORK_IN_A_TREE),
+        Math.min(left, MAX_WORK_IN_A_TREE),
       );
       left -= work;
       collect(leaves, text, from, blocks);

@@ -8,7 +8,7 @@ interface Destination extends Range {
   end: number;
 }
 
-const MOST_PARENTHESES = 32;
+const MAX_PARENTHESES = 32;
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 const LABEL = /[ \t>]*\[(?!\^)(?:[^[\]\\]|\\[^]){1,999}\]:/y;
 
@@ -67,7 +67,7 @@ function readDestination(text: string, from: number): Destination | null {
   for (; at < text.length && text.charCodeAt(at) > 32; at++) {
     const character = text[at];
     if (character === '\\' && text.charCodeAt(at + 1) > 32) at++;
-    else if (character === '(' && ++depth > MOST_PARENTHESES) return null;
+    else if (character === '(' && ++depth > MAX_PARENTHESES) return null;
     else if (character === ')' && depth-- === 0) return { from, to: at, wrapped: false, end: at };
   }
   return depth === 0 ? { from, to: at, wrapped: false, end: at } : null;

@@ -11,7 +11,7 @@ export const TOO_INTRICATE =
   'its lists and quotes are nested more than 64 deep, or it has hundreds of thousands of blocks';
 
 /** Lezer counts the document, and a list apart from its item. */
-const MOST_DEPTH = 2 * 64 + 1;
+const MAX_DEPTH = 2 * 64 + 1;
 const USUAL_WORK_IN_A_TREE = 4000;
 const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
 const ATX_MARKS = /^#{1,6}(?![^ \t])/;
@@ -46,7 +46,7 @@ const parser = commonMark.configure({
       name: 'DepthLimit',
       before: 'IndentedCode',
       parse(context) {
-        if (context.depth > MOST_DEPTH) throw new RangeError(TOO_INTRICATE);
+        if (context.depth > MAX_DEPTH) throw new RangeError(TOO_INTRICATE);
         return false;
       },
     },
@@ -82,11 +82,11 @@ parser.parseInline = () => [];
 
 /**
  * The leaves at the start of a text, in order. Stops early, at a line that no earlier block can
- * continue, so that trees stay small. Throws a RangeError past `mostWork`.
+ * continue, so that trees stay small. Throws a RangeError past `maxWork`.
  */
 export function someLeaves(
   text: string,
-  mostWork: number,
+  maxWork: number,
 ): { leaves: Leaf[]; length: number; work: number } {
   let context: BlockContext | undefined = undefined;
   let work = 0;
@@ -96,7 +96,7 @@ export function someLeaves(
     read: (from, to) => text.slice(from, to),
     chunk(from) {
       work += (context?.depth ?? 1) - 0.75;
-      if (work > mostWork) throw new RangeError(TOO_INTRICATE);
+      if (work > maxWork) throw new RangeError(TOO_INTRICATE);
       return text.slice(from);
     },
   };

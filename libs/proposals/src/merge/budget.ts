@@ -1,6 +1,6 @@
 /** A step is about the cost of comparing two tokens. */
 const STEPS = 4_000_000;
-const MOST_LINES = 500_000;
+const MAX_LINES = 500_000;
 
 class Exhausted extends Error {}
 
@@ -27,7 +27,7 @@ export function withinBudget<T>(work: (spend: Spend) => T | undefined): T | unde
 export function hasTooManyLines(text: string): boolean {
   let lines = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
-    if (++lines > MOST_LINES) return true;
+    if (++lines > MAX_LINES) return true;
   }
   return false;
 }

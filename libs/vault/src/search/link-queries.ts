@@ -1,4 +1,11 @@
-import { nameKey, remembering, resolveLink, rewriteLinks, type FilesNamed } from '#markdown';
+import {
+  nameKey,
+  relocationOf,
+  remembering,
+  resolveLink,
+  rewriteLinks,
+  type FilesNamed,
+} from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
 import { boundsOf, bytesOf, cursorAt, fill, positionOf, type Paging } from './paging';
@@ -69,14 +76,10 @@ export function leftDangling(db: Database, path: string): string[] {
 
 export function rewrittenBy(db: Database, move: { from: string; to: string }): string[] {
   const { from, to } = move;
-  const before = remembered(db);
-  const after: FilesNamed = (key) => [
-    ...before(key).filter((file) => file !== from && file !== to),
-    ...(key === nameKey(to) ? [to] : []),
-  ];
+  const relocation = relocationOf({ moves: [move] }, remembered(db));
   const breaks = ({ path, target }: { path: string; target: string }): boolean => {
-    const now = resolveLink(target, path, before);
-    return now !== null && resolveLink(target, path, after) !== (now === from ? to : now);
+    const file = relocation.follow(target, path);
+    return file !== null && resolveLink(target, path, relocation.filesNamed) !== file.to;
   };
   const changes = (path: string): boolean => {
     const text = db.get<{ text: string }>(
@@ -84,8 +87,8 @@ export function rewrittenBy(db: Database, move: { from: string; to: string }): s
       path,
     )?.text;
     if (text === undefined) return false;
-    const result = rewriteLinks({ path: path === from ? to : path, text }, move, before);
-    return !isRefused(result) && result.text !== text;
+    const result = rewriteLinks({ path: path === from ? to : path, text }, relocation);
+    return !isRefused(result) && result !== text;
   };
   // Parsing thousands of notes would hold up the gateway, and their targets say enough. A canvas
   // has a rule of its own, and the moved note's links start from another folder.

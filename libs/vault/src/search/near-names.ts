@@ -3,7 +3,7 @@ import { foldName, nameKey } from '#markdown';
 import type { Database } from './database';
 import { filesNamedIn } from './link-queries';
 
-const MOST = 3;
+const MAX_NAMES = 3;
 
 /** The same name in another folder, then names a few slips away, then names that contain it. */
 export function nearNames(db: Database, path: string): string[] {
@@ -25,7 +25,7 @@ export function nearNames(db: Database, path: string): string[] {
   const gapTo = (file: string): number => distance(foldName(path), foldName(file));
   return [...near]
     .sort((one, other) => one[1] - other[1])
-    .slice(0, MOST)
+    .slice(0, MAX_NAMES)
     .flatMap(([name]) => filesNamedIn(db, name).sort((one, other) => gapTo(one) - gapTo(other)))
-    .slice(0, MOST);
+    .slice(0, MAX_NAMES);
 }

@@ -7,11 +7,11 @@ export interface Paging {
 }
 
 const DEFAULT_BYTES = 7800;
-const MOST_BYTES = 256 * 1024;
+const MAX_BYTES = 256 * 1024;
 
 /** How many items, and how many bytes of their JSON, a page may hold. */
 export function boundsOf({ limit }: Paging, usualCount: number): { count: number; bytes: number } {
-  return { count: limit ?? usualCount, bytes: limit === undefined ? DEFAULT_BYTES : MOST_BYTES };
+  return { count: limit ?? usualCount, bytes: limit === undefined ? DEFAULT_BYTES : MAX_BYTES };
 }
 
 /** Makes items while they fit. The first always does, so that paging always moves on. */

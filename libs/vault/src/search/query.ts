@@ -4,7 +4,7 @@ import { wordsOf } from './words';
 export type Phrase = readonly string[];
 
 const TERM = /["“„]([^"“”„]*)["”“]|[^\s"“”„]+/g;
-const MOST_REPEATS = 8;
+const MAX_REPEATS = 8;
 const CJK_STOP = '。';
 
 /** Each quoted part is a phrase, and so is a term like `half-baked`. A lone quote is ignored. */
@@ -29,7 +29,7 @@ function withFewRepeats(phrases: readonly Phrase[]): Phrase[] {
     for (const word of phrase) {
       const count = (uses.get(word) ?? 0) + 1;
       uses.set(word, count);
-      if (count <= MOST_REPEATS) parts.at(-1)?.push(word);
+      if (count <= MAX_REPEATS) parts.at(-1)?.push(word);
       else parts.push([]);
     }
   }

@@ -26,15 +26,15 @@ export function readSettings(env: Environment = process.env): Settings {
     vault,
     stateDir: stateFolderOf(vault, env),
     host: env.LETTUCE_HOST || '127.0.0.1',
-    port: wholeNumber(env, 'LETTUCE_PORT', { usual: 4747, least: 1, most: 65_535 }),
+    port: wholeNumber(env, 'LETTUCE_PORT', { usual: 4747, min: 1, max: 65_535 }),
     adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
     redisUrl: redisUrl(env.REDIS_URL),
     allowedHosts: (env.LETTUCE_ALLOWED_HOSTS ?? '').split(/[\s,]+/).filter(Boolean),
-    rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, least: 0, most: 1e9 }),
+    rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, min: 0, max: 1e9 }),
     commandTimeoutMs: wholeNumber(env, 'LETTUCE_COMMAND_TIMEOUT_MS', {
       usual: 30_000,
-      least: 1,
-      most: 3_600_000,
+      min: 1,
+      max: 3_600_000,
     }),
   };
 }
@@ -84,13 +84,13 @@ function stateFolderOf(vault: string, env: Environment): string {
 function wholeNumber(
   env: Environment,
   name: string,
-  { usual, least, most }: { usual: number; least: number; most: number },
+  { usual, min, max }: { usual: number; min: number; max: number },
 ): number {
   const text = env[name]?.trim();
   if (!text) return usual;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
   throw new StartupFault(
-    `${name} is ${JSON.stringify(text)}. It must be a whole number from ${least} to ${most}.`,
+    `${name} is ${JSON.stringify(text)}. It must be a whole number from ${min} to ${max}.`,
   );
 }
 
