@@ -21,7 +21,7 @@ module.exports = {
       name: 'pure-libs-use-no-framework-redis-or-other-lib',
       severity: 'error',
       from: { path: PURE },
-      to: { path: 'node_modules/(@nestjs|bullmq|ioredis|fastify)|^libs/(vault|queue)/' },
+      to: { path: 'node_modules/(@nestjs|bullmq|ioredis|fastify)|^libs/(vault|queue|service)/' },
     },
     {
       name: 'pure-libs-use-no-file-system-or-network',

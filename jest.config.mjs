@@ -3,7 +3,7 @@ const project = {
   transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.json', diagnostics: false }] },
   moduleNameMapper: {
     '^#vault/settings$': '<rootDir>/libs/vault/src/settings/index.ts',
-    '^#(clients|markdown|proposals|queue|vault)$': '<rootDir>/libs/$1/src/index.ts',
+    '^#(clients|markdown|proposals|queue|service|vault)$': '<rootDir>/libs/$1/src/index.ts',
   },
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
 };

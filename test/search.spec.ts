@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { indexFileOf, openDatabase } from '#vault';
 import { readFiles } from './system/files';
 import { bodyOf, startLettuce, type Lettuce } from './system/lettuce';
 import { eventually } from './system/processes';
@@ -93,6 +94,22 @@ it.each([
       total: 2,
     }),
   );
+});
+
+it('logs a fault in a query of the index, with its cause', async () => {
+  const db = openDatabase(indexFileOf(lettuce.state), { readOnly: false });
+  lettuce.worker.child.kill('SIGSTOP');
+  try {
+    db.exec('DROP TABLE tags');
+    expect(await call('list_tags')).toEqual({ tags: [], incomplete: true });
+  } finally {
+    db.close();
+    lettuce.worker.child.kill('SIGCONT');
+  }
+  await eventually(() =>
+    expect(lettuce.gateway.output()).toMatch(/no such table: tags.*A query of the index failed/),
+  );
+  await eventually(async () => expect(await call('list_tags')).not.toHaveProperty('incomplete'));
 });
 
 it('takes a folder in any spelling, but the exact one where it has a twin', async () => {

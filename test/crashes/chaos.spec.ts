@@ -57,7 +57,7 @@ test(
     expect(violations).toEqual([]);
     expect(unreadableProposals).toEqual([]);
     expect(fs.existsSync(`${lettuce.state}/set-aside`)).toBe(false);
-    expect(lettuce.output()).not.toMatch(/^\s+at /m);
+    expect(lettuce.output()).not.toMatch(/^\s+at |"stack":/m);
   },
   IS_LONG ? 6 * 3_600_000 : 180_000,
 );

@@ -8,7 +8,10 @@ import { type Rig, startRig } from './rig';
 
 let rig: Rig;
 beforeAll(async () => {
-  rig = await startRig({ files: { 'Old.md': 'replacedword\n', 'Stale.md': 'text\n' } });
+  rig = await startRig({
+    files: { 'Old.md': 'replacedword\n', 'Stale.md': 'text\n' },
+    env: { LETTUCE_LOG_LEVEL: 'debug' },
+  });
 });
 afterAll(() => rig?.close());
 
@@ -50,10 +53,21 @@ test('two seconds after it is resolved, nothing is kept of a proposal', async ()
   expect((await rig.accept(accepted)).status).toBe(404);
   await sleep(2000);
 
-  const texts = ['why', 'replaced', 'rejected', 'amended', 'withdrawn', 'stale'].map(
-    (word) => `${word}word`,
-  );
-  expect(await placesOf([...texts, rejected, amended, withdrawn, stale, accepted])).toEqual([]);
-  const logs = rig.output() + rig.redis.process.output();
-  expect([...texts, 'The new text'].filter((text) => logs.includes(text))).toEqual([]);
+  const texts = ['why', 'rejected', 'amended', 'withdrawn', 'stale'].map((word) => `${word}word`);
+  const ids = [rejected, amended, withdrawn, stale, accepted];
+  expect(await placesOf([...texts, ...ids])).toEqual([]);
+  // The note's old text leaves the index's files too, but with no deadline.
+  await eventually(async () => expect(await placesOf(['replacedword'])).toEqual([]));
+  const metrics = await fetch(`${rig.url}/v1/admin/metrics`, {
+    headers: { authorization: `Bearer ${rig.adminToken}` },
+  });
+  const logs = (await metrics.text()) + rig.output() + rig.redis.process.output();
+  const names = ['Rejected', 'Withdrawn', 'Stale', 'Old.md', 'asks'];
+  const tokens = [rig.proposer, rig.adminToken];
+  expect(logs).toMatch(/"type":"accept","ms":\d+,"outcome":"contentDrifted"/);
+  expect(
+    [...texts, ...ids, ...names, ...tokens, 'replacedword', 'The new text'].filter((text) =>
+      logs.includes(text),
+    ),
+  ).toEqual([]);
 });

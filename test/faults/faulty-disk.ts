@@ -1,7 +1,6 @@
-import type fs from 'node:fs';
+import fs from 'node:fs';
 import { statsOf } from '#vault';
-import type { Disk } from '../../apps/worker/src/disk/disk';
-import { realDisk } from '../../apps/worker/src/disk/real-disk';
+import { copyModeAndOwner, type Disk, realDisk } from '../../apps/worker/src/disk/disk';
 import type { Unsynced } from './unsynced';
 
 export const FILE_SYSTEMS = ['ordinary', 'without exchange', 'without exchange or links'] as const;
@@ -27,16 +26,19 @@ export class FaultyDisk implements Disk {
     private readonly isDead: () => boolean,
   ) {}
 
-  write(file: string, content: Buffer | string, like?: fs.BigIntStats) {
-    this.putBytes({ kind: 'write', file }, content, (part) => realDisk.write(file, part, like));
+  write(file: string, content: string) {
+    this.putBytes({ kind: 'write', file }, content, (part) => realDisk.write(file, part));
   }
 
   append(file: string, content: string) {
-    this.putBytes({ kind: 'append', file }, content, (part) => realDisk.append(file, `${part}`));
+    this.putBytes({ kind: 'append', file }, content, (part) => realDisk.append(file, part));
   }
 
   async writeAndSync(file: string, content: string, like?: fs.BigIntStats) {
-    this.write(file, content, like);
+    this.write(file, content);
+    const descriptor = fs.openSync(file, 'r');
+    if (like) copyModeAndOwner(descriptor, like);
+    fs.closeSync(descriptor);
     this.sync(file);
   }
 
@@ -51,6 +53,11 @@ export class FaultyDisk implements Disk {
   makeFolder(folder: string) {
     this.start({ kind: 'makeFolder', file: folder });
     this.unsynced.changeNames([folder], () => realDisk.makeFolder(folder));
+  }
+
+  removeFolder(folder: string) {
+    this.start({ kind: 'removeFolder', file: folder });
+    this.unsynced.changeNames([folder], () => realDisk.removeFolder(folder), true);
   }
 
   rename(from: string, to: string) {
@@ -76,11 +83,7 @@ export class FaultyDisk implements Disk {
   }
 
   /** A write that fails gets halfway. */
-  private putBytes(
-    operation: Operation,
-    content: Buffer | string,
-    put: (part: Buffer | string) => void,
-  ) {
+  private putBytes(operation: Operation, content: string, put: (part: string) => void) {
     this.stopIfDead();
     const fault = this.before(operation);
     const part = fault ? content.slice(0, content.length >> 1) : content;

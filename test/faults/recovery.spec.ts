@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { readFiles, saveFiles } from '../system/files';
 import { type Operation, systemError } from './faulty-disk';
-import { useRig } from './rig';
+import { HELPER, useRig } from './rig';
 import { scenarioOf, stage } from './scenarios';
 import { notesOf, pendingIds, remainsOf } from './view';
 
@@ -60,6 +60,10 @@ test.each([
   ['an unknown event', '{"command":"a","deadline":1,"answer":{},"events":[{"type":"sown"}]}'],
   ['a bare event', '{"command":"a","deadline":1,"answer":{},"events":[{"type":"proposalFiled"}]}'],
   ['a bare write', '{"command":"a","deadline":1,"answer":{},"events":[{"type":"writeStarted"}]}'],
+  [
+    'a bare transaction',
+    '{"command":"a","deadline":1,"answer":{},"events":[{"type":"transactionStarted"}]}',
+  ],
   ['a line that is not JSON', '\0\0\0 half a line'],
 ])('%s in the log is set aside, and what follows is still applied', async (_, line) => {
   await rig.reset({ [PLAN]: 'Sow.\n' });
@@ -71,13 +75,13 @@ test.each([
   await rig.settle();
   await rig.crash('everything');
   await rig.start();
-  expect(rig.vault.state.keys()).toEqual([key]);
+  expect(rig.vault.state.key('later')).toEqual(key);
   expect(Object.values(readFiles(rig.vault.layout.setAside))).toEqual([`${line}\n`]);
   expect(rig.engine.status()).toMatchObject({
     serving: true,
     problems: [expect.stringContaining('set-aside')],
   });
-  expect(await rig.send({ type: 'lock', holder: 'later', path: PLAN })).toHaveProperty('lock');
+  expect(await rig.send({ type: 'lock', path: PLAN })).toHaveProperty('lock');
 });
 
 test('a note in the middle of a move is kept in sight even if the log is lost', async () => {
@@ -204,7 +208,7 @@ test('faults in later commands do not put off the erasure of an accepted proposa
   const call = { tool: 'write_note', path: 'Other.md', content: 'x' } as const;
   for (let tries = 0; tries < 4; tries += 1) {
     rig.onStep((step) => (step === 0 ? systemError('ENOSPC') : undefined));
-    const { error } = await rig.send({ type: 'propose', agentLabel: 'helper', call });
+    const { error } = await rig.send({ type: 'write', principal: HELPER, call });
     expect(error.code).toBe('storageFailed');
     await rig.wait(400);
   }

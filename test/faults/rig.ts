@@ -1,20 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
-import type { Command } from '#proposals';
+import { type Action, type Principal, THE_PERSON } from '#proposals';
 import type { Envelope } from '#queue';
-import { Vault } from '#vault';
+import { log } from '#service';
+import { IndexReader, Vault } from '#vault';
 import { Engine } from '../../apps/worker/src/engine';
-import { Indexer } from '../../apps/worker/src/indexing';
+import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 import { type Files, readFiles, saveFiles } from '../system/files';
 import { FaultyDisk, type FileSystem, type Operation } from './faulty-disk';
 import { type Loss, Unsynced } from './unsynced';
 
-const mockPause = { hook: () => {} };
-jest.mock('node:timers/promises', () => ({
-  ...jest.requireActual('node:timers/promises'),
-  setTimeout: async () => mockPause.hook(),
-}));
+/** Every vault of the rig has these keys. */
+export const HELPER = { kind: 'key', label: 'helper', hash: 'of helper' } as const;
+export const SCRIBE = { kind: 'key', label: 'scribe', hash: 'of scribe' } as const;
+const KEYS = [
+  { label: HELPER.label, hash: HELPER.hash, mode: 'propose', createdAt: '2025-01-01T00:00:00Z' },
+  { label: SCRIBE.label, hash: SCRIBE.hash, mode: 'write', createdAt: '2025-01-02T00:00:00Z' },
+];
+
+/** A command of the person's, unless it names another principal. */
+export type Sent = Action & { principal?: Principal };
 
 export type Crash = 'kill' | Loss;
 
@@ -24,17 +30,20 @@ export class Rig {
   readonly root = `${this.base}/vault`;
   readonly stateDir = `${this.base}/state`;
   /** One index outlives every crash: it is rebuilt from the notes, and has tests of its own. */
-  readonly indexer = new Indexer({
+  readonly indexer = new LocalIndexer({
     root: this.root,
     stateDir: `${this.base}/index`,
     vaultIsPresent: () => true,
     onOutsideChange: () => {},
+    onStatus: () => {},
+    onFault: () => {},
   });
+  private readonly index = new IndexReader(`${this.base}/index`, () => {});
   vault!: Vault;
   engine!: Engine;
   unsynced!: Unsynced;
   now = 0;
-  /** All that the workers have printed since the last reset. */
+  /** All that the workers have warned of since the last reset. */
   printed: string[] = [];
   private fileSystem: FileSystem = 'ordinary';
   private life = { isOver: false };
@@ -51,8 +60,9 @@ export class Rig {
       }
     }
     saveFiles(this.root, notes);
+    saveFiles(this.stateDir, { 'keys.json': JSON.stringify({ keys: KEYS }) });
     // Or a move would take the last case's notes for ones that are being saved.
-    this.indexer.update(Object.keys(earlier));
+    await this.indexer.update(Object.keys(earlier));
     this.unsynced = new Unsynced(`${this.base}/stash`);
     this.now = Date.parse('2026-01-01T00:00:00Z');
     this.printed = [];
@@ -64,15 +74,15 @@ export class Rig {
   async start() {
     const life = (this.life = { isOver: false });
     const before = (operation: Operation) => this.hook?.(operation) ?? undefined;
-    mockPause.hook = () => void (life.isOver || before({ kind: 'pause', file: '' }));
-    this.vault = new Vault(this.root, this.stateDir, () => {});
+    const sleep = async () => void (life.isOver || before({ kind: 'pause', file: '' }));
+    this.vault = Object.assign(new Vault(this.root, this.stateDir), { index: this.index });
     this.engine = new Engine({
       vault: this.vault,
       disk: new FaultyDisk(this.unsynced, this.fileSystem, before, () => life.isOver),
       indexer: this.indexer,
-      holdLock: () => true,
+      acquireLock: () => true,
       announce: () => {},
-      now: () => this.now,
+      clock: { now: () => this.now, sleep },
     });
     await this.engine.recover();
   }
@@ -100,7 +110,8 @@ export class Rig {
     if (crash !== 'kill') this.unsynced.cutPower(crash, random);
   }
 
-  envelope(command: Command): Envelope {
+  envelope(sent: Sent): Envelope {
+    const command = { principal: THE_PERSON, ...sent };
     return { id: randomUUID(), command, deadline: this.now + 30_000 };
   }
 
@@ -110,14 +121,14 @@ export class Rig {
     return this.isDead ? undefined : answer;
   }
 
-  send(command: Command) {
+  send(command: Sent) {
     return this.deliver(this.envelope(command));
   }
 
-  /** Lets time pass, with the calls of `tidy` that the worker's timer would make. */
+  /** Lets time pass, with the calls of `cleanUp` that the worker's timer would make. */
   async wait(milliseconds: number) {
     this.now += milliseconds;
-    await this.engine.tidy();
+    await this.engine.cleanUp();
     await this.engine.idle();
   }
 
@@ -127,6 +138,7 @@ export class Rig {
   }
 
   async close() {
+    this.index.close();
     await this.indexer.close();
     fs.rmSync(this.base, { recursive: true });
   }
@@ -135,7 +147,8 @@ export class Rig {
 export function useRig() {
   const rig = new Rig();
   beforeAll(() => {
-    jest.spyOn(console, 'error').mockImplementation((text) => {
+    log.level = 'silent';
+    jest.spyOn(log, 'warn').mockImplementation((text) => {
       if (!rig.isDead) rig.printed.push(String(text));
     });
   });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import type { Command, WriteCall } from '#proposals';
+import type { WriteCall } from '#proposals';
 import { type Files, saveFiles } from '../system/files';
 import type { FileSystem } from './faulty-disk';
-import type { Rig } from './rig';
+import { HELPER, type Rig, SCRIBE, type Sent } from './rig';
 
 /** In every text that a proposal or a write takes out of the vault or never brings into it. */
 export const SECRET = 'zucchini';
@@ -11,7 +11,7 @@ export interface Scenario {
   name: string;
   notes: Record<string, string>;
   /** Brings the vault to where the command under test is next, and returns that. */
-  prepare(rig: Rig): Promise<Command> | Command;
+  prepare(rig: Rig): Promise<Sent> | Sent;
   /** The files that the command changes; null for one that goes. */
   changes?: Files;
   /** Part of what else holds afterwards, in the shape of a `View`. */
@@ -30,16 +30,16 @@ const write = (content: string, at = path): WriteCall => ({
   path: at,
   content,
 });
-const live = (call: WriteCall): Command => ({ type: 'writeLive', agentLabel: 'scribe', call });
-const propose = (call: WriteCall, amend?: string): Command => {
-  return { type: 'propose', agentLabel: 'helper', call, amend };
+const live = (call: WriteCall): Sent => ({ type: 'write', principal: SCRIBE, call });
+const propose = (call: WriteCall, amend?: string): Sent => {
+  return { type: 'write', principal: HELPER, call, amend };
 };
 const filed = async (rig: Rig, call: WriteCall) => (await rig.send(propose(call))).id as string;
-const accept = async (rig: Rig, call: WriteCall): Promise<Command> => {
+const accept = async (rig: Rig, call: WriteCall): Promise<Sent> => {
   return { type: 'accept', id: await filed(rig, call), overrideLock: true };
 };
-const lock: Command = { type: 'lock', holder: 'scribe', path };
-const createKey: Command = { type: 'createKey', label: 'helper', mode: 'propose', hash: 'aa' };
+const lock: Sent = { type: 'lock', principal: SCRIBE, path };
+const createKey: Sent = { type: 'createKey', label: 'guest', mode: 'propose', hash: 'aa' };
 
 /** Makes `scribe` the last writer of these notes. */
 async function sign(rig: Rig, notes: Record<string, string>) {
@@ -155,21 +155,21 @@ export const SCENARIOS: Scenario[] = [
   {
     name: 'unlocking',
     notes: plan,
-    prepare: (rig) => rig.send(lock).then(() => ({ type: 'unlock', holder: 'scribe', path })),
+    prepare: (rig) => rig.send(lock).then(() => ({ type: 'unlock', principal: SCRIBE, path })),
     then: { locks: {} },
   },
-  { name: 'making a key', notes: {}, prepare: () => createKey, then: { keys: { helper: 'aa' } } },
+  { name: 'making a key', notes: {}, prepare: () => createKey, then: { keys: { guest: 'aa' } } },
   {
     name: 'rotating a key',
     notes: {},
     prepare: (rig) =>
-      rig.send(createKey).then(() => ({ type: 'rotateKey', label: 'helper', hash: 'bb' })),
-    then: { keys: { helper: 'bb' } },
+      rig.send(createKey).then(() => ({ type: 'rotateKey', label: 'guest', hash: 'bb' })),
+    then: { keys: { guest: 'bb' } },
   },
   {
     name: 'revoking a key',
     notes: {},
-    prepare: (rig) => rig.send(createKey).then(() => ({ type: 'revokeKey', label: 'helper' })),
+    prepare: (rig) => rig.send(createKey).then(() => ({ type: 'revokeKey', label: 'guest' })),
     then: { keys: {} },
   },
 ];

@@ -2,12 +2,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
-import type { Command } from '#proposals';
+import { type Action, THE_PERSON } from '#proposals';
 import { Vault } from '#vault';
 import { adminTokenOf, openStateFolder } from '#vault/settings';
-import { realDisk } from '../../apps/worker/src/disk/real-disk';
+import { realDisk } from '../../apps/worker/src/disk/disk';
 import { Engine } from '../../apps/worker/src/engine';
-import { Indexer } from '../../apps/worker/src/indexing';
+import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 import { readFiles } from '../system/files';
 
 describe('a vault and a state folder of format 1', () => {
@@ -15,11 +15,17 @@ describe('a vault and a state folder of format 1', () => {
   const [root, stateDir] = [`${base}/vault`, `${base}/state`];
   const now = Date.parse('2026-01-01T00:01:20Z');
   let vault: Vault;
-  let indexer: Indexer;
+  let indexer: LocalIndexer;
   let engine: Engine;
 
-  const deliver = async (id: string, command: Command): Promise<any> =>
-    (await engine.handle({ id, command, deadline: now + 1000 })).answer;
+  const deliver = async (id: string, action: Action): Promise<any> =>
+    (
+      await engine.handle({
+        id,
+        command: { ...action, principal: THE_PERSON },
+        deadline: now + 1000,
+      })
+    ).answer;
 
   beforeAll(async () => {
     fs.cpSync(`${__dirname}/../fixtures/format-1`, base, { recursive: true });
@@ -27,9 +33,21 @@ describe('a vault and a state folder of format 1', () => {
     fs.utimesSync(`${root}/Jobs.md`, 1767225600, 1767225600);
     openStateFolder(stateDir);
     vault = new Vault(root, stateDir, () => {});
-    indexer = new Indexer({ root, stateDir, vaultIsPresent: () => true, onOutsideChange() {} });
+    indexer = new LocalIndexer({
+      root,
+      stateDir,
+      vaultIsPresent: () => true,
+      onOutsideChange() {},
+      onStatus() {},
+      onFault() {},
+    });
     const parts = { vault, disk: realDisk, indexer };
-    engine = new Engine({ ...parts, holdLock: () => true, announce() {}, now: () => now });
+    engine = new Engine({
+      ...parts,
+      acquireLock: () => true,
+      announce() {},
+      clock: { now: () => now, sleep: async () => {} },
+    });
     await engine.recover();
   });
 

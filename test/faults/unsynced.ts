@@ -7,7 +7,7 @@ export type Loss = (typeof LOSSES)[number];
 
 /** One atomic change of names. `was` is the stashed file that a name had before. */
 interface NameChange {
-  names: { file: string; was?: string }[];
+  names: { file: string; was?: string; wasFolder?: boolean }[];
   isRemoval?: boolean;
   needs?: NameChange;
 }
@@ -34,7 +34,11 @@ export class Unsynced {
   }
 
   changeNames(files: string[], change: () => void, isRemoval = false) {
-    const names = files.map((file) => ({ file, was: this.stashed(file) }));
+    const names = files.map((file) => ({
+      file,
+      was: this.stashed(file),
+      wasFolder: statsOf(file)?.isDirectory(),
+    }));
     change();
     this.changes.push({ names, isRemoval });
   }
@@ -79,8 +83,10 @@ export class Unsynced {
     for (const [stashed, { synced }] of this.bytes) {
       fs.writeFileSync(stashed, isSeeded ? torn(synced, fs.readFileSync(stashed), random) : synced);
     }
-    for (const { file, was } of this.changes.reverse().flatMap(({ names }) => names)) {
+    for (const { file, was, wasFolder } of this.changes.reverse().flatMap(({ names }) => names)) {
       fs.rmSync(file, { recursive: true, force: true });
+      if (was || wasFolder)
+        fs.mkdirSync(wasFolder ? file : path.dirname(file), { recursive: true });
       if (was) fs.linkSync(was, file);
     }
     this.changes = [];

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { readFiles } from '../system/files';
-import type { Rig } from './rig';
+import { HELPER, type Rig, SCRIBE } from './rig';
 import { SECRET } from './scenarios';
 
 export type View = ReturnType<typeof viewOf>;
@@ -23,6 +23,7 @@ export function viewOf(rig: Rig) {
     const writer = state.attribution(path, stats);
     if (writer) writers[path] = writer.agentLabel;
   }
+  const guests = state.keys().filter(({ hash }) => hash !== HELPER.hash && hash !== SCRIBE.hash);
   return {
     notes,
     modes,
@@ -32,7 +33,7 @@ export function viewOf(rig: Rig) {
     }),
     unreadable: proposals.unreadable(),
     locks: Object.fromEntries(state.locks(rig.now).map(({ path, holder }) => [path, holder])),
-    keys: Object.fromEntries(state.keys().map(({ label, hash }) => [label, hash])),
+    keys: Object.fromEntries(guests.map(({ label, hash }) => [label, hash])),
   };
 }
 

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { readFiles, saveFiles } from '../system/files';
 import { type Lettuce, startLettuce } from '../system/lettuce';
@@ -64,7 +66,7 @@ describe('every route', () => {
   });
 });
 
-describe('the gate', () => {
+describe('the guard', () => {
   it('admits its own origin and the allowed hosts', async () => {
     const proxied = { host: 'Notes.test', origin: 'https://notes.test' };
     for (const headers of [{ origin: lettuce.url }, { host: 'localhost:9' }, proxied]) {
@@ -104,6 +106,19 @@ describe('the gate', () => {
     expect(JSON.stringify(readFiles(lettuce.state))).not.toContain(second);
     await lettuce.admin('DELETE', route);
     expect(await statusWith(second)).toBe(401);
+  });
+
+  it.each([
+    ['write_note', { path: 'Late', content: 'x' }],
+    ['read_note', { path: 'Oak' }],
+  ])('refuses %s if the key is revoked while the body is arriving', async (name, args) => {
+    const token = await lettuce.key(name, 'write');
+    const headers = { authorization: `Bearer ${token}`, expect: '100-continue' };
+    const request = http.request(`${lettuce.url}/v1/tools/${name}`, { method: 'POST', headers });
+    await once(request, 'continue');
+    await lettuce.admin('DELETE', `/keys/${name}`);
+    const [response] = await once(request.end(JSON.stringify(args)), 'response');
+    expect([response.resume().statusCode, lettuce.notes()['Late.md']]).toEqual([401, undefined]);
   });
 
   it('counts the calls of each key apart', async () => {

@@ -212,7 +212,7 @@ it('streams what happens, by whichever hand', async () => {
   expect(events.map(([, name, data]) => [name, JSON.parse(data!)])).toEqual(
     expect.arrayContaining([
       ['proposalFiled', { type: 'proposalFiled', id, path: 'Told.md' }],
-      ['proposalResolved', { type: 'proposalResolved', id, path: 'Told.md' }],
+      ['proposalResolved', { type: 'proposalResolved', id, path: 'Told.md', outcome: 'accepted' }],
       ['noteChanged', { type: 'noteChanged', path: 'Told.md' }],
       ['noteChanged', { type: 'noteChanged', path: 'Hand.md' }],
     ]),
@@ -261,4 +261,28 @@ it('answers 503 without the worker, and still reads', async () => {
   const batch = await lettuce.admin('POST', '/proposals/accept', { ids: [randomUUID()] });
   expect(batch).toMatchObject(refusal(503, 'unavailable', 'worker'));
   expect((await lettuce.tool(ann, 'read_note', { path: 'Seeds' })).body.content).toBe(SEEDS);
+});
+
+it('gives metrics by tool and outcome, in the text format of Prometheus', async () => {
+  const key = await lettuce.key('Counted');
+  await lettuce.tool(key, 'get_links', { path: 'Counted nowhere' });
+  await lettuce.tool(key, 'Counted tool');
+  const { total } = (await lettuce.admin('GET', '/proposals')).body;
+
+  const headers = { authorization: `Bearer ${lettuce.adminToken}` };
+  const response = await fetch(`${lettuce.url}/v1/admin/metrics`, { headers });
+  const text = await response.text();
+
+  expect(response.headers.get('content-type')).toContain('text/plain; version=0.0.4');
+  expect(text.split('\n')).toEqual(
+    expect.arrayContaining([
+      'lettuce_tool_call_seconds_count{tool="get_links",outcome="noteNotFound"} 1',
+      'lettuce_tool_call_seconds_count{tool="unknown",outcome="routeNotFound"} 1',
+      `lettuce_pending_proposals ${total}`,
+      'lettuce_index_ready 1',
+      expect.stringMatching(/^lettuce_queue_wait_seconds_count [1-9]/),
+      expect.stringMatching(/^lettuce_event_loop_delay_seconds\{process="worker"\} \d/),
+    ]),
+  );
+  expect(text).not.toContain('Counted');
 });

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { IndexReader } from '#vault';
-import { Indexer } from '../../apps/worker/src/indexing';
+import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 
 type Files = Record<string, string | Buffer | null>;
 
@@ -20,11 +20,13 @@ export async function indexedVault(files: Files = {}) {
   for (const folder of [marker, stateDir]) fs.mkdirSync(folder, { recursive: true });
   const outsideChanges: string[] = [];
   const newIndexer = () =>
-    new Indexer({
+    new LocalIndexer({
       root,
       stateDir,
       vaultIsPresent: () => fs.existsSync(marker),
-      onOutsideChange: (file) => outsideChanges.push(file),
+      onOutsideChange: (files) => outsideChanges.push(...files),
+      onStatus() {},
+      onFault() {},
     });
   const vault = {
     dir,
@@ -32,7 +34,7 @@ export async function indexedVault(files: Files = {}) {
     stateDir,
     outsideChanges,
     indexer: newIndexer(),
-    reader: new IndexReader({ root, stateDir, onDamage: () => vault.indexer.repair() }),
+    reader: new IndexReader(stateDir, () => vault.indexer.repair()),
     at: (file: string) => path.join(root, file),
     save(changes: Files) {
       for (const [file, content] of Object.entries(changes)) {

@@ -1,41 +1,36 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { VaultClient } from '#queue';
 import { Vault } from '#vault';
-import { EventsController } from './admin/events.controller';
-import { KeysController } from './admin/keys.controller';
-import { LocksController } from './admin/locks.controller';
-import { ProposalsController } from './admin/proposals.controller';
-import { ServerController } from './admin/server.controller';
-import { RateLimit } from './auth/rate-limit';
+import { AdminModule } from './admin/admin.module';
+import { ArgumentsPipe } from './arguments/read-arguments';
+import { AuthModule } from './auth/auth.module';
 import { Commands } from './commands/commands';
 import { GatewayContext } from './context';
-import { HealthController } from './health/health.controller';
-import { McpController } from './tools/mcp.controller';
-import { ToolCalls } from './tools/tool-calls';
-import { ToolsController } from './tools/tools.controller';
+import { HealthModule } from './health/health.module';
+import { FaultFilter } from './http/faults';
+import { LoggingInterceptor } from './metrics/logging.interceptor';
+import { Metrics } from './metrics/metrics';
+import { ToolsModule } from './tools/tools.module';
 
 @Module({
-  controllers: [
-    McpController,
-    ToolsController,
-    ProposalsController,
-    KeysController,
-    LocksController,
-    EventsController,
-    ServerController,
-    HealthController,
+  imports: [AuthModule, ToolsModule, AdminModule, HealthModule],
+  providers: [
+    { provide: APP_PIPE, useClass: ArgumentsPipe },
+    { provide: APP_FILTER, useClass: FaultFilter },
+    { provide: APP_INTERCEPTOR, useClass: LoggingInterceptor },
   ],
-  providers: [Commands, RateLimit, ToolCalls],
 })
 export class GatewayModule {
+  /** Every feature module can inject what is provided here. */
   static with(context: GatewayContext, vault: Vault, worker: VaultClient): DynamicModule {
-    return {
-      module: GatewayModule,
-      providers: [
-        { provide: GatewayContext, useValue: context },
-        { provide: Vault, useValue: vault },
-        { provide: VaultClient, useValue: worker },
-      ],
-    };
+    const providers = [
+      { provide: GatewayContext, useValue: context },
+      { provide: Vault, useValue: vault },
+      { provide: VaultClient, useValue: worker },
+      Commands,
+      Metrics,
+    ];
+    return { module: GatewayModule, global: true, providers, exports: providers };
   }
 }

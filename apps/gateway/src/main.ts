@@ -3,48 +3,41 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { addressOf, REPAIR_INDEX, VaultClient, VaultServer } from '#queue';
+import { log, logFault, nestLogger, runService } from '#service';
 import { errorCode, Vault } from '#vault';
 import {
   adminTokenOf,
   openStateFolder,
-  readSettings,
   requireRedisUrl,
-  runService,
   type Settings,
   StartupFault,
 } from '#vault/settings';
 import { EventsController } from './admin/events.controller';
-import { ArgumentsPipe } from './arguments/read-arguments';
-import { Gate } from './auth/gate';
 import { Commands } from './commands/commands';
 import { GatewayContext } from './context';
 import { GatewayModule } from './gateway.module';
-import { serveApiReference } from './http/api-reference';
-import { FaultFilter } from './http/faults';
-import { servePage } from './http/page';
-import { createServer } from './http/server';
+import { createServer, setUpServer } from './http/server';
 
 /** How long a stop waits for the last answers to leave. */
 const FLUSH_MS = 500;
 
-runService('gateway', async () => {
-  const settings = readSettings();
+runService('gateway', async (settings) => {
   const redisUrl = requireRedisUrl(settings);
   const { vaultId } = openStateFolder(settings.stateDir);
   const context = new GatewayContext(settings, adminTokenOf(settings), vaultId, redisUrl);
   const worker = new VaultClient(addressOf(redisUrl), vaultId);
-  const vault = new Vault(settings.vault, settings.stateDir, () => worker.tell(REPAIR_INDEX, {}));
+  const vault = new Vault(settings.vault, settings.stateDir, (fault) => {
+    if (fault) logFault('A query of the index failed', fault);
+    worker.tell(REPAIR_INDEX, {});
+  });
   vault.proposals.pending();
 
   const app = await NestFactory.create<NestFastifyApplication>(
     GatewayModule.with(context, vault, worker),
-    createServer(new Gate(context, vault)),
-    { logger: ['error'], bodyParser: false, abortOnError: false },
+    createServer(),
+    { logger: nestLogger, bodyParser: false, abortOnError: false },
   );
-  app.useGlobalPipes(new ArgumentsPipe());
-  app.useGlobalFilters(new FaultFilter());
-  servePage(app);
-  serveApiReference(app);
+  setUpServer(app);
 
   const events = app.get(EventsController);
   const announcements = new VaultServer(addressOf(redisUrl), vaultId);
@@ -52,6 +45,7 @@ runService('gateway', async () => {
   await app.startAllMicroservices();
   announcements.onReconnect(() => events.endStreams());
   await app.listen(settings.port, settings.host).catch((fault) => cannotListen(settings, fault));
+  log.info({ host: settings.host, port: settings.port }, 'Started');
 
   return async () => {
     await app.get(Commands).drain();

@@ -1,115 +1,259 @@
-import type { Announcement } from '#proposals';
+import { randomUUID } from 'node:crypto';
+import {
+  type Command,
+  decide,
+  type Facts,
+  isRefused,
+  MAX_FILED,
+  outcomeOf,
+  type Refused,
+  refuse,
+  type SignedDecision,
+} from '#proposals';
 import type { Envelope, WorkerStatus } from '#queue';
-import type { Vault } from '#vault';
-import type { ApplierParts } from './commands/applier';
-import { CommandLoop, type Handled } from './commands/command-loop';
-import { describeFault } from './commands/failures';
-import type { Disk } from './disk/disk';
+import { log, logFault } from '#service';
+import type { Environment } from './environment';
 import { EventLog } from './event-log/event-log';
-import type { Indexer } from './indexing';
-import { Projections } from './projections/projections';
-import { ProposalStore } from './projections/proposal-store';
-import { StateStore } from './projections/state-store';
-import { Planner } from './write-path/plan';
-import { Relinking } from './write-path/relinking';
-import { SecondLook } from './write-path/second-look';
+import { type CommandId, type Entry, refusalOf, relinkingPlanOf } from './event-log/events';
+import * as failures from './failures';
+import { announcementsOf, Projections } from './projections';
+import { Recovery } from './recovery';
+import { TaskQueue } from './task-queue';
+import { Relinking, relinkingReport } from './write-path/relinking';
+import { Rollback } from './write-path/rollback';
+import { SECOND_LOOK_MS, SecondLook } from './write-path/second-look';
 import { Staging } from './write-path/staging';
-import { Steps } from './write-path/steps';
-import { WritePath } from './write-path/write-path';
+import { Transactions } from './write-path/transaction';
 
-export interface EngineOptions {
-  vault: Vault;
-  disk: Disk;
-  indexer: Indexer;
-  holdLock: () => boolean;
-  announce: (announcements: Announcement[]) => void;
-  now: () => number;
+/** A command that has brought the worker down this often is refused. */
+const MAX_CRASHES = 3;
+/** A pending proposal further ahead than this came from a wrong clock, and is not followed. */
+const CLOCK_SLACK_MS = 60_000;
+/** The promise: nothing is kept of a resolved proposal for longer than this. */
+const ERASED_WITHIN_MS = 2000;
+const CLEAN_UP_EVERY_MS = (ERASED_WITHIN_MS - SECOND_LOOK_MS) / 4;
+
+interface Handled {
+  answer: object;
+  /** The proposals that the command filed or resolved. */
+  touched: string[];
+  /** True if the event log has no trace of the command, so that a second delivery would run it. */
+  unrecorded?: boolean;
 }
 
-/** The worker without Redis or timers. Make it only while holding the vault's lock. */
+/** The worker without Redis. Make it only while holding the vault's lock. */
 export class Engine {
-  private readonly parts: ApplierParts;
-  private readonly loop: CommandLoop;
-  private tidyFault?: string;
+  private readonly tasks = new TaskQueue();
+  private readonly eventLog: EventLog;
+  private readonly staging: Staging;
+  private readonly projections: Projections;
+  private readonly transactions: Transactions;
+  private readonly relinking: Relinking;
+  private readonly recovery: Recovery;
+  private cleanUpFault?: string;
 
-  constructor(private readonly options: EngineOptions) {
-    this.parts = assemble(options);
-    this.loop = new CommandLoop(options.vault, this.parts, options.holdLock);
+  constructor(readonly environment: Environment) {
+    const eventLog = (this.eventLog = new EventLog(environment.vault.layout, environment.disk));
+    const staging = (this.staging = new Staging(environment.vault.layout, environment.disk));
+    const rollback = new Rollback(environment.vault.layout, environment.disk, staging);
+    const parts = { ...environment, tasks: this.tasks, eventLog, staging, rollback };
+    const projections = (this.projections = new Projections(parts));
+    const writing = { ...parts, projections, secondLook: new SecondLook(parts) };
+    const transactions = (this.transactions = new Transactions(writing));
+    const relinking = (this.relinking = new Relinking({ ...writing, transactions }));
+    this.recovery = new Recovery({ ...writing, transactions, relinking });
   }
 
-  handle(envelope: Envelope, earlierStarts?: number): Promise<Handled> {
-    return this.loop.handle(envelope, earlierStarts);
+  /** Runs a command in its turn. `earlierStarts` counts the times that it began and never ended. */
+  handle(envelope: Envelope, earlierStarts = 0): Promise<Handled> {
+    return this.tasks.enqueue(async () => {
+      const start = performance.now();
+      const handled = await this.run(envelope, earlierStarts);
+      const outcome = outcomeOf(handled.answer);
+      const ms = Math.round(performance.now() - start);
+      log.debug({ type: envelope.command.type, ms, outcome }, 'Ran a command');
+      return handled;
+    });
   }
 
-  recover(): Promise<void> {
-    return this.loop.recover();
-  }
-
-  idle(): Promise<void> {
-    return this.loop.idle();
-  }
-
-  /** Never throws: a fault shows in `status`, and the next call tries again. */
-  async tidy(): Promise<void> {
-    if (this.loop.recovery.isNeeded()) await this.loop.recover();
+  /** Decide, log, apply, answer. A fault before the log has the decision changes nothing. */
+  private async run(envelope: Envelope, earlierStarts: number): Promise<Handled> {
+    const { vault, clock } = this.environment;
+    const { command, deadline } = envelope;
+    const id = { command: envelope.id, deadline };
+    const turnAway = (why: Refused): Handled => this.turnAway(id, earlierStarts, why);
+    let entry: Entry;
     try {
-      this.loop.tidy();
-      this.tidyFault = undefined;
+      const obstacle = this.obstacle() ?? vault.mismatch(envelope.vault);
+      if (obstacle) return turnAway(obstacle);
+      await this.recovery.runIfNeeded();
+
+      const redelivered = this.answerAgain(id);
+      if (redelivered) return redelivered;
+      if (clock.now() > deadline) return turnAway(failures.tooLate());
+      if (!command.principal) return turnAway(failures.fromOlderGateway());
+      if (earlierStarts >= MAX_CRASHES) return this.answerOnly(id, failures.crashedTooOften());
+
+      const decision = decide(command, this.factsFor(command));
+      if (isRefused(decision)) return this.answerOnly(id, decision);
+      if (!decision.transaction && decision.events.length === 0) {
+        return this.answerOnly(id, decision.answer);
+      }
+      entry = await this.logDecision(id, decision);
     } catch (fault) {
-      this.tidyFault = describeFault(fault);
+      this.recovery.markNeeded();
+      return turnAway(failures.notApplied(fault));
+    }
+    try {
+      await this.apply(entry);
+      return handledOf(entry);
+    } catch (fault) {
+      this.recovery.markNeeded();
+      return { ...handledOf(entry), answer: failures.interrupted(fault) };
     }
   }
 
-  /** When `tidy` next has something to do; undefined if never. */
-  nextTidy(): number | undefined {
-    const now = this.options.now();
-    return this.loop.recovery.isNeeded() ? now : this.parts.log.nextErasure(now);
+  /** Stages what the decision needs, where nobody sees it, and appends it to the event log. */
+  private async logDecision(id: CommandId, decision: SignedDecision): Promise<Entry> {
+    const { transaction, events, answer, actor } = decision;
+    this.projections.prepare(events);
+    if (!transaction) return this.eventLog.begin(id, answer, events);
+    const relinking = await this.relinking.plan(transaction, actor);
+    const started = await this.transactions.stage(transaction, events, actor);
+    return this.eventLog.begin(id, answer, [started, ...relinking]);
   }
 
-  /** True while a displaced file waits for its second look, or an event for its erasure. */
-  hasEntries(): boolean {
-    return this.parts.log.entries().length > 0;
+  private async apply(entry: Entry): Promise<void> {
+    const [first] = entry.events;
+    if (first?.type !== 'transactionStarted') await this.projections.apply(entry.events);
+    else {
+      // The watcher would take the files of a long command for another program's changes.
+      const isLong = first.steps.length > 1 || relinkingPlanOf(entry) !== undefined;
+      if (isLong) this.environment.indexer.pauseWatching(true);
+      try {
+        await this.transactions.run(entry, [first]);
+        await this.relinking.run(entry);
+        await this.projections.indexed();
+      } finally {
+        if (isLong) this.environment.indexer.pauseWatching(false);
+      }
+    }
+    this.eventLog.finish(entry, refusalOf(entry)?.code ?? 'done');
+  }
+
+  private factsFor({ principal }: Command): Facts {
+    const { vault, clock } = this.environment;
+    const now = clock.now();
+    const newest = vault.proposals.newestBefore(now + CLOCK_SLACK_MS);
+    // Rising timestamps keep the proposals in the order of their filing.
+    const first = Math.max(now, newest + 1);
+    const stamps = Array.from({ length: MAX_FILED }, (_, n) => ({
+      id: randomUUID(),
+      timestamp: new Date(first + n).toISOString(),
+    }));
+    return { vault: vault.as(principal), now, stamps };
+  }
+
+  private answerAgain({ command }: CommandId): Handled | undefined {
+    const entry = this.eventLog.entry(command);
+    if (entry) return handledOf(entry);
+    const outcome = this.eventLog.outcomeOf(command);
+    return outcome === undefined
+      ? undefined
+      : { answer: failures.answerLost(outcome), touched: [] };
+  }
+
+  private answerOnly(id: CommandId, answer: object): Handled {
+    this.eventLog.addReceipt(id, outcomeOf(answer));
+    return { answer, touched: [] };
+  }
+
+  /** Refuses a command without running it. One that may have run earlier gets `outcomeUnknown`. */
+  private turnAway(id: CommandId, earlierStarts: number, refusal: Refused): Handled {
+    // Past the deadline a receipt is erased, so an earlier start may have been a whole run.
+    const mayBeForgotten = earlierStarts > 0 && this.environment.clock.now() > id.deadline;
+    if (mayBeForgotten || this.answerAgain(id)) {
+      return { answer: failures.answerLost(undefined), touched: [] };
+    }
+    return { answer: refusal, touched: [], unrecorded: true };
+  }
+
+  private obstacle(): Refused | undefined {
+    const absence = this.environment.vault.absence();
+    if (absence || this.environment.acquireLock()) return absence;
+    return refuse('unavailable', 'Another worker has taken the lock on the vault.');
+  }
+
+  /** Finishes what the event log says is unfinished. Never throws: a fault shows in `status`. */
+  recover(): Promise<void> {
+    const task = async (): Promise<void> => {
+      if (!this.obstacle()) await this.recovery.runIfNeeded();
+    };
+    return this.tasks.enqueue(task).catch((fault) => logFault('Recovery failed', fault));
+  }
+
+  /** Never throws: a fault shows in `status`, and the next call tries again. */
+  async cleanUp(): Promise<void> {
+    if (this.recovery.isNeeded) await this.recover();
+    await this.tasks.enqueueUrgent((isMidCommand) => {
+      try {
+        if (!this.obstacle()) this.recovery.cleanUp(isMidCommand);
+        this.cleanUpFault = undefined;
+      } catch (fault) {
+        logFault('Clean-up failed', fault);
+        this.cleanUpFault = failures.describeFault(fault);
+      }
+    });
+  }
+
+  /** Cleans up whenever there is something to clean up. After the signal, it finishes what is left. */
+  async keepCleaningUp(stopping: AbortSignal): Promise<void> {
+    const { clock } = this.environment;
+    while (!stopping.aborted) {
+      await clock.sleep(CLEAN_UP_EVERY_MS);
+      if (this.recovery.isNeeded || this.eventLog.hasErasable(clock.now())) await this.cleanUp();
+    }
+    const end = clock.now() + 3 * SECOND_LOOK_MS;
+    while (this.eventLog.entries().length > 0 && clock.now() < end) {
+      await clock.sleep(CLEAN_UP_EVERY_MS).then(() => this.cleanUp());
+    }
+  }
+
+  idle(): Promise<void> {
+    return this.tasks.idle();
   }
 
   status(): WorkerStatus {
-    const { vault, indexer } = this.options;
-    const { log, staging } = this.parts;
-    const { state, done, total, problems } = indexer.status();
-    const { fault } = this.loop.recovery;
-    const absence = vault.absence()?.error.message;
+    const { state, done, total, problems } = this.environment.indexer.status();
+    const { fault, notices } = this.recovery;
+    const absence = this.environment.vault.absence()?.error.message;
     const blocked = absence ?? (fault && `Commands are refused until this clears: ${fault}.`);
-    const setAside = log.setAsideFiles().length;
+    const hasSetAside = this.eventLog.setAsideFiles().length > 0;
     return {
       serving: !blocked,
       index: state,
       indexProgress: state === 'building' ? { done, total } : undefined,
-      writeMethod: staging.method(),
+      writeMethod: this.staging.method(),
       problems: [
         blocked,
-        this.tidyFault && `Cannot tidy up after commands: ${this.tidyFault}.`,
-        setAside > 0 && `The state folder's set-aside folder holds events that were not applied.`,
-        ...this.loop.recovery.notices,
+        this.cleanUpFault && `Cannot tidy up after commands: ${this.cleanUpFault}.`,
+        hasSetAside && `The state folder's set-aside folder holds events that were not applied.`,
+        ...notices,
         ...problems,
       ].filter((problem) => typeof problem === 'string'),
     };
   }
 }
 
-function assemble({ vault, disk, indexer, announce, now }: EngineOptions): ApplierParts {
-  const { layout } = vault;
-  const log = new EventLog(layout, disk);
-  const staging = new Staging(layout, disk);
-  const proposals = new ProposalStore(vault, disk, staging);
-  const projections = new Projections(
-    proposals,
-    new StateStore(vault, disk, now),
-    indexer,
-    announce,
-  );
-  const steps = new Steps(layout, disk, staging);
-  const secondLook = new SecondLook(layout, disk, staging, steps);
-  const planner = new Planner(vault, staging);
-  const writePath = new WritePath(log, steps, secondLook, projections, now);
-  const relinking = new Relinking(vault, indexer, log, staging, planner, writePath, now);
-  return { log, projections, staging, planner, writePath, relinking, secondLook, now };
+function handledOf(entry: Entry): Handled {
+  return { answer: answerOf(entry), touched: announcementsOf(entry.events).map(({ id }) => id) };
+}
+
+function answerOf(entry: Entry): object {
+  if (entry.outcome === 'setAside') {
+    return refuse('outcomeUnknown', 'The command could not be completed.', 'See `lettuce status`.');
+  }
+  const error = refusalOf(entry);
+  if (error) return { error };
+  return relinkingPlanOf(entry) ? { ...entry.answer, ...relinkingReport(entry) } : entry.answer;
 }

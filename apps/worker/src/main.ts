@@ -1,35 +1,37 @@
 import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { NestFactory } from '@nestjs/core';
+import type { Announcement } from '#proposals';
+import { addressOf, ANNOUNCEMENTS, RedisLink, VaultClient, VaultServer } from '#queue';
+import { log, logFault, nestLogger, runService } from '#service';
 import { Vault } from '#vault';
-import {
-  openStateFolder,
-  readSettings,
-  requireRedisUrl,
-  runService,
-  StartupFault,
-} from '#vault/settings';
+import { openStateFolder, requireRedisUrl, StartupFault } from '#vault/settings';
+import { realDisk } from './disk/disk';
+import { lockStateFolder, VaultLock } from './disk/locks';
 import { storageFault } from './disk/storage-fault';
-import { realDisk } from './disk/real-disk';
-import { holdStateFolder } from './disk/state-lock';
-import { VaultLock } from './disk/vault-lock';
-import { work } from './worker';
+import { Engine } from './engine';
+import { startIndexThread } from './indexing/thread';
+import { Consumer } from './queue/consumer';
+import { WorkerModule } from './worker.module';
 
 const STANDBY_POLL_MS = 200;
+/** How long a stop waits for Redis to take the last answer. */
+const LAST_ANSWER_MS = 1000;
 
-runService('worker', async (stopping) => {
-  const settings = readSettings();
+runService('worker', async (settings, stopping) => {
   const redisUrl = requireRedisUrl(settings);
   const { vaultId } = openStateFolder(settings.stateDir);
-  const vault = new Vault(settings.vault, settings.stateDir, () => {});
+  const vault = new Vault(settings.vault, settings.stateDir, (fault) => {
+    if (fault) logFault('A query of the index failed', fault);
+  });
   const lock = new VaultLock(vault.layout, realDisk);
 
   let holdsState = false;
   const takeOver = (): boolean =>
-    (holdsState ||= holdStateFolder(settings.stateDir)) && takeLock(vault, lock);
-
+    (holdsState ||= lockStateFolder(settings.stateDir)) && lockVault(vault, lock);
   const absence = vault.absence()?.error;
-  if (absence) console.error(absence.message, absence.hint);
-  else if (!takeOver()) console.error('Another worker has this vault. Standing by.');
+  if (absence) log.warn(`${absence.message} ${absence.hint}`);
+  else if (!takeOver()) log.info('Another worker has this vault. Standing by.');
   while (!takeOver()) {
     if (stopping.aborted) return () => Promise.resolve();
     await sleep(STANDBY_POLL_MS);
@@ -37,12 +39,12 @@ runService('worker', async (stopping) => {
   // Damage to these is a fault to report now, not at the first command.
   vault.state.keys();
   vault.state.locks(Date.now());
-  return work(vault, lock, { redisUrl, vaultId });
+  return work(vault, lock, redisUrl, vaultId);
 });
 
-function takeLock(vault: Vault, lock: VaultLock): boolean {
+function lockVault(vault: Vault, lock: VaultLock): boolean {
   try {
-    return vault.isPresent() && lock.hold();
+    return vault.isPresent() && lock.acquire();
   } catch (cause) {
     throw new StartupFault(
       `Cannot write in the vault ${vault.layout.root}: ${storageFault(cause) ?? String(cause)}. ` +
@@ -50,4 +52,54 @@ function takeLock(vault: Vault, lock: VaultLock): boolean {
       { cause },
     );
   }
+}
+
+/** Recovers, then takes commands. Resolves to the function that stops it. */
+async function work(
+  vault: Vault,
+  lock: VaultLock,
+  redisUrl: string,
+  vaultId: string,
+): Promise<() => Promise<void>> {
+  const address = addressOf(redisUrl);
+  const gateways = new VaultClient(address, vaultId);
+  const announce = (all: Announcement[]): void => gateways.tell(ANNOUNCEMENTS, all);
+  const indexer = startIndexThread(vault.layout, {
+    onOutsideChange: (paths) => announce(paths.map((path) => ({ type: 'noteChanged', path }))),
+    onFault: (fault) => logFault('The index failed, and is being rebuilt', fault),
+  });
+  const engine = new Engine({
+    vault,
+    disk: realDisk,
+    clock: { now: Date.now, sleep },
+    indexer,
+    announce,
+    acquireLock: () => lock.acquire(),
+  });
+  await engine.recover();
+  vault.proposals.pending();
+  const stopCleaning = new AbortController();
+  const cleaning = engine.keepCleaningUp(stopCleaning.signal);
+
+  const consumer = new Consumer(vault, vaultId, engine);
+  const link = new RedisLink(address, vaultId);
+  void link.run((session) => consumer.start(session));
+  const app = await NestFactory.createMicroservice(WorkerModule.with(vault, engine, consumer), {
+    strategy: new VaultServer(address, vaultId),
+    logger: nestLogger,
+  });
+  await app.listen();
+  log.info('Started');
+
+  return async () => {
+    await Promise.race([consumer.stop(), engine.idle().then(() => sleep(LAST_ANSWER_MS))]);
+    link.close();
+    // Stop listening only now, since a gateway soon gives up on a worker that does not listen.
+    await app.close();
+    await engine.idle();
+    stopCleaning.abort();
+    await cleaning;
+    await indexer.close();
+    await gateways.close();
+  };
 }

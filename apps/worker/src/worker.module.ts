@@ -1,5 +1,43 @@
-import { type DynamicModule, Module } from '@nestjs/common';
-import { StatusController } from './status.controller';
+import { Controller, type DynamicModule, Module } from '@nestjs/common';
+import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { EVENT_LOOP_DELAY, REPAIR_INDEX, STATUS, type WorkerStatus } from '#queue';
+import { watchEventLoop } from '#service';
+import { Vault } from '#vault';
+import { Engine } from './engine';
+import { Consumer } from './queue/consumer';
+
+/** Only the worker that holds the lock listens, so a listener here means that one is at work. */
+@Controller()
+class StatusController {
+  private readonly longestDelay = watchEventLoop();
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly engine: Engine,
+    private readonly consumer: Consumer,
+  ) {}
+
+  @MessagePattern(STATUS)
+  status(@Payload() asker: { vault: string }): WorkerStatus {
+    const { serving, problems, ...status } = this.engine.status();
+    const mismatch = this.vault.mismatch(asker.vault)?.error.message;
+    return {
+      ...status,
+      serving: serving && this.consumer.isTaking() && !mismatch,
+      problems: mismatch ? [mismatch] : problems,
+    };
+  }
+
+  @MessagePattern(EVENT_LOOP_DELAY)
+  eventLoopDelay(): number {
+    return this.longestDelay();
+  }
+
+  @EventPattern(REPAIR_INDEX)
+  repairIndex(): void {
+    this.engine.environment.indexer.repair();
+  }
+}
 
 @Module({ controllers: [StatusController] })
 export class WorkerModule {

@@ -101,9 +101,12 @@ export interface LockList {
   locks: ({ path: string } & Lock)[];
 }
 
+export type Resolution = 'accepted' | 'rejected' | 'withdrawn' | 'reissued';
+
 /** A server-sent event. `type` is both the event's name and a field of its JSON data. */
 export type Announcement =
-  | { type: 'proposalFiled' | 'proposalResolved'; id: string; path: string }
+  | { type: 'proposalFiled'; id: string; path: string }
+  | { type: 'proposalResolved'; id: string; path: string; outcome: Resolution }
   | { type: 'noteChanged'; path: string };
 
 export interface Health {

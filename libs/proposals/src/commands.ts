@@ -9,6 +9,7 @@ import type {
   ScheduleAnswer,
   WriteAnswer,
 } from './answers';
+import type { Principal } from './principal';
 import type { Position } from './proposal';
 
 /** A call of one of the six writing tools. Its paths are as the agent spelled them. */
@@ -22,7 +23,6 @@ export type WriteCall = { path: string } & (
 );
 
 export interface WriteRequest {
-  agentLabel: string;
   call: WriteCall;
   reason?: string;
   ifVersion?: string;
@@ -48,10 +48,10 @@ export interface ScheduleRequest {
   onConflict?: OnConflict;
 }
 
-export type Command =
-  | ({ type: 'propose' } & WriteRequest)
-  | ({ type: 'writeLive' } & WriteRequest)
-  | { type: 'withdraw'; agentLabel: string; id: string }
+/** What a principal asks for. */
+export type Action =
+  | ({ type: 'write' } & WriteRequest)
+  | { type: 'withdraw'; id: string }
   | { type: 'accept'; id: string; overrideLock?: boolean }
   | { type: 'reject'; id: string }
   | {
@@ -61,20 +61,21 @@ export type Command =
       onConflict: OnConflict;
       cursor?: PassCursor;
     }
-  | { type: 'runSchedule'; label: string; cursor?: PassCursor }
-  | { type: 'lock'; holder: string; path: string; ttlSeconds?: number }
-  | { type: 'unlock'; holder: string; path: string }
+  | { type: 'runSchedule'; cursor?: PassCursor }
+  | { type: 'lock'; path: string; ttlSeconds?: number }
+  | { type: 'unlock'; path: string }
   | { type: 'createKey'; label: string; mode: KeyMode; hash: string }
   | { type: 'rotateKey'; label: string; hash: string }
   | { type: 'revokeKey'; label: string }
   | ({ type: 'setSchedule'; label: string } & ScheduleRequest)
   | { type: 'removeSchedule'; label: string };
 
+export type Command = Action & { principal: Principal };
+
 export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
 
 export interface Answers {
-  propose: WriteAnswer;
-  writeLive: WriteAnswer;
+  write: WriteAnswer;
   withdraw: { id: string; status: 'withdrawn' };
   accept: Accepted;
   reject: Rejected;

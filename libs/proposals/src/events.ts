@@ -1,5 +1,6 @@
-import type { Lock } from './answers';
+import type { Lock, Resolution } from './answers';
 import type { Key } from './key';
+import type { Actor } from './principal';
 import type { Proposal } from './proposal';
 
 /** A note's last writer. It holds while the file has this size and modification time. */
@@ -10,15 +11,32 @@ export interface Attribution {
   mtimeNs: string;
 }
 
+/** The events that end a proposal, each with its `outcome` on the event stream. */
+export const RESOLUTIONS = {
+  proposalAccepted: 'accepted',
+  proposalRejected: 'rejected',
+  proposalWithdrawn: 'withdrawn',
+  proposalReissued: 'reissued',
+} as const satisfies Record<string, Resolution>;
+
+export type ResolutionType = keyof typeof RESOLUTIONS;
+
 /**
- * A change of state. Each event carries the whole new value, never a difference, so projecting
- * it a second time after a crash changes nothing more.
+ * What happened. Each carries the whole new value, never a difference, so projecting it a second
+ * time after a crash changes nothing more.
  */
-export type StateEvent =
+export type StateChange =
   | { type: 'proposalFiled'; proposal: Proposal }
-  | { type: 'proposalResolved'; id: string; path: string }
+  | { type: ResolutionType; id: string; path: string }
   | { type: 'noteLocked'; path: string; lock: Lock }
   | { type: 'noteUnlocked'; path: string }
   | { type: 'noteAttributed'; path: string; attribution: Attribution | null }
   | { type: 'keyCreated' | 'keyRotated' | 'scheduleChanged' | 'scheduleRan'; key: Key }
   | { type: 'keyRevoked'; label: string };
+
+/** What happened, and who did it. */
+export type StateEvent = StateChange & { actor: Actor };
+
+export function resolved(type: ResolutionType, { id, path }: Proposal): StateChange {
+  return { type, id, path };
+}

@@ -8,6 +8,7 @@ export * from './limits';
 export * from './not-found';
 export * from './note-state';
 export * from './parse-proposal';
+export * from './principal';
 export * from './proposal';
 export * from './refusal';
 export * from './schedule';

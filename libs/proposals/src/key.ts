@@ -12,6 +12,10 @@ export interface Key {
 
 export const KEY_MODES: readonly KeyMode[] = ['read', 'propose', 'write'];
 
+export function allows(mode: KeyMode, needed: KeyMode): boolean {
+  return KEY_MODES.indexOf(mode) >= KEY_MODES.indexOf(needed);
+}
+
 export const LABEL = /^[A-Za-z0-9][A-Za-z0-9 ._-]{0,63}$/;
 
 export function foldLabel(label: string): string {

@@ -1,23 +1,19 @@
-import type { ProposalSummary } from './proposal';
+import type { VaultFacts } from './decide/facts';
 import { type Refused, refuse } from './refusal';
 
-/** `own` are the caller's pending proposals on that path. */
-export function noteNotFound(
-  path: string,
-  own: readonly ProposalSummary[],
-  nearNames: readonly string[],
-): Refused {
-  return refuse('noteNotFound', `There is no note at ${path}.`, notFoundHint(own, nearNames));
+export function noteNotFound(path: string, vault: VaultFacts): Refused {
+  return refuse('noteNotFound', `There is no note at ${path}.`, notFoundHint(path, vault));
 }
 
-function notFoundHint(own: readonly ProposalSummary[], nearNames: readonly string[]): string {
-  const create = own.findLast(({ operation }) => operation === 'create');
+function notFoundHint(path: string, vault: VaultFacts): string {
+  const create = vault.pendingOn(path).findLast(({ operation }) => operation === 'create');
   if (create) {
     return (
       `It exists only as your pending proposal ${create.id}, which has not been accepted yet. ` +
       'To build on that, pass its id as amend.'
     );
   }
+  const nearNames = vault.nearNames(path);
   if (nearNames.length > 0) return `Notes with similar names: ${nearNames.join(', ')}`;
   return 'Find it with search_notes or list_notes.';
 }

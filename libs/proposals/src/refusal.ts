@@ -55,3 +55,8 @@ export function isRefused(
 ): value is { error: Omit<Refusal, 'holder' | 'expiresAt'> } {
   return typeof value === 'object' && value !== null && 'error' in value;
 }
+
+/** All that a log, a metric or a receipt may keep of an answer. */
+export function outcomeOf(answer: unknown): string {
+  return isRefused(answer) ? answer.error.code : 'done';
+}

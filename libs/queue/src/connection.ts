@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
+import { log } from '#service';
 import { type Envelope, QUEUE_PREFIX } from './contract';
 
 export const RECONNECT_DELAY_MS = 100;
@@ -124,7 +125,8 @@ export class RedisLink {
   private report(fault: string | undefined): void {
     const starting = process.uptime() < 3 && /ENOENT|ECONNREFUSED/.test(fault ?? '');
     if (fault === this.fault || starting || this.closed.signal.aborted) return;
-    console.error(fault ? `Cannot use Redis (${fault}); trying on.` : 'Redis is back.');
+    if (fault) log.error({ cause: fault }, 'Cannot use Redis, and will keep trying');
+    else log.info('Redis is back');
     this.fault = fault;
   }
 }

@@ -22,6 +22,8 @@ export interface Reply {
   answer: object;
   /** Proposals that the command filed or resolved, so that this gateway lists them at once. */
   touched: string[];
+  /** How long the command was in the queue. */
+  waitedMs: number;
 }
 
 export type WorkerStatus = Pick<Health, 'indexProgress' | 'writeMethod' | 'problems'> & {
@@ -33,6 +35,7 @@ export type WorkerStatus = Pick<Health, 'indexProgress' | 'writeMethod' | 'probl
 /** Patterns on the Nest transport. */
 export const ANNOUNCEMENTS = 'announcements';
 export const STATUS = 'status';
+export const EVENT_LOOP_DELAY = 'eventLoopDelay';
 export const REPAIR_INDEX = 'repairIndex';
 
 export const QUEUE_PREFIX = 'lettuce';

@@ -1,8 +1,13 @@
 import { Logger } from '@nestjs/common';
 import { ClientRedis, type MessageHandler, ServerRedis } from '@nestjs/microservices';
 import type { Redis } from 'ioredis';
+import { firstValueFrom, timeout } from 'rxjs';
+import { nestLogger } from '#service';
 import { type Address, RECONNECT_DELAY_MS } from './connection';
 import { channelOf } from './contract';
+
+/** A worker that is connected and stays silent for this long is paused or stuck. */
+const ANSWER_WITHIN_MS = 2000;
 
 type TransportOptions = ConstructorParameters<typeof ClientRedis>[0];
 
@@ -63,7 +68,7 @@ export class VaultClient extends ClientRedis {
   ) {
     super(optionsFor(address));
     // It connects before the application, which would set this, is made.
-    Logger.overrideLogger(['error']);
+    Logger.overrideLogger(nestLogger);
     this.connect().catch(() => {});
   }
 
@@ -73,6 +78,12 @@ export class VaultClient extends ClientRedis {
    */
   tell(pattern: string, data: object): void {
     this.dispatchEvent({ pattern, data }).catch(() => {});
+  }
+
+  /** The worker's answer; undefined if none comes. */
+  ask<Answer>(pattern: string, data: object): Promise<Answer | undefined> {
+    const answer = this.send<Answer>(pattern, data).pipe(timeout(ANSWER_WITHIN_MS));
+    return firstValueFrom(answer).catch(() => undefined);
   }
 
   protected override normalizePattern(pattern: string): string {

@@ -4,3 +4,4 @@ export * from './read-file';
 export * from './search';
 export type { HeldLock } from './state/state-files';
 export * from './vault';
+export type { VaultView } from './view';

@@ -6,6 +6,7 @@ export class Layout {
   readonly proposals: string;
   readonly staging: string;
   readonly lock: string;
+  readonly state: string;
   readonly keys: string;
   readonly softLocks: string;
   readonly attributions: string;
@@ -20,6 +21,7 @@ export class Layout {
     this.proposals = `${this.own}/proposals`;
     this.staging = `${this.own}/staging`;
     this.lock = `${this.own}/lock`;
+    this.state = `${stateDir}/state.json`;
     this.keys = `${stateDir}/keys.json`;
     this.softLocks = `${stateDir}/locks.json`;
     this.attributions = `${stateDir}/attribution`;

@@ -38,8 +38,18 @@ export function readFile(file: string, maxBytes: number = LIMITS.noteBytes): Fil
 
 /** What is at a path, without following a symlink; undefined if nothing is. */
 export function statsOf(file: string): fs.BigIntStats | undefined {
+  return unlessMissing(() => fs.lstatSync(file, { bigint: true, throwIfNoEntry: false }));
+}
+
+/** Like `statsOf`, but with plain numbers, which a sweep gets through much faster. */
+export function plainStatsOf(file: string): fs.Stats | undefined {
+  return unlessMissing(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+}
+
+/** Gives undefined instead of the fault that a file or folder is missing. */
+export function unlessMissing<Result>(use: () => Result): Result | undefined {
   try {
-    return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+    return use();
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;

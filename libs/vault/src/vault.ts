@@ -1,11 +1,12 @@
 import fs from 'node:fs';
-import { type Refused, refuse } from '#proposals';
+import { type Principal, type Refused, refuse } from '#proposals';
 import { Layout } from './layout';
 import { NoteFiles } from './paths/note-files';
 import { ProposalFiles } from './proposals/proposal-files';
 import { statsOf } from './read-file';
 import { IndexReader } from './search';
 import { StateFiles } from './state/state-files';
+import { VaultView } from './view';
 
 /** Everything that can be read of one vault. Nothing here writes. */
 export class Vault {
@@ -16,15 +17,24 @@ export class Vault {
   readonly index: IndexReader;
   private identity?: string;
 
-  constructor(root: string, stateDir: string, onIndexDamage: () => void) {
+  constructor(
+    root: string,
+    stateDir: string,
+    onIndexFailure: (fault?: unknown) => void = () => {},
+  ) {
     this.layout = new Layout(root, stateDir);
     this.notes = new NoteFiles(root);
     this.proposals = new ProposalFiles(this.layout);
     this.state = new StateFiles(this.layout);
-    this.index = new IndexReader({ root, stateDir, onDamage: onIndexDamage });
+    this.index = new IndexReader(stateDir, onIndexFailure);
     // A vault that was served before and is utterly empty now is a disk that is not mounted.
     const isMountPoint = statsOf(this.layout.eventLog) && isBare(root);
     this.identity = isMountPoint ? undefined : identityOf(root);
+  }
+
+  /** Tools and decisions read through this, and through nothing else. */
+  as(principal: Principal): VaultView {
+    return new VaultView(this, principal);
   }
 
   /** False once the folder is gone, or another stands in its place, as a bare mount point does. */

@@ -5,7 +5,7 @@ import type { FastifyReply } from 'fastify';
 import type { Announcement } from '#proposals';
 import { ANNOUNCEMENTS } from '#queue';
 import { Vault } from '#vault';
-import { AdminController, Does } from './admin-controller';
+import { AdminController, AdminEndpoint } from './endpoint';
 
 /** Proxies close a connection that stays silent. */
 const HEARTBEAT_MS = 15_000;
@@ -20,7 +20,10 @@ export class EventsController {
   constructor(private readonly vault: Vault) {}
 
   @Get()
-  @Does('Follow changes', 'Server-sent events: proposalFiled, proposalResolved, noteChanged')
+  @AdminEndpoint(
+    'Follow changes',
+    'Server-sent events: proposalFiled, proposalResolved, noteChanged',
+  )
   follow(@Res() reply: FastifyReply): void {
     const stream = reply.hijack().raw;
     stream.writeHead(200, {

@@ -8,6 +8,7 @@ import {
   type KeyMode,
   type Refused,
   type ScheduleAnswer,
+  THE_PERSON,
 } from '#proposals';
 import { Vault } from '#vault';
 import { OneOf, Text } from '../arguments/fields';
@@ -16,7 +17,7 @@ import { newToken } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { ReconcileArguments } from '../tools/own-proposals';
 import { NoArguments } from '../tools/shared-arguments';
-import { AdminController, Does } from './admin-controller';
+import { AdminController, AdminEndpoint } from './endpoint';
 
 const SHORT = { optional: true, max: 200 };
 
@@ -49,15 +50,15 @@ export class KeysController {
   ) {}
 
   @Post()
-  @Does('Create a key', 'label, mode, and the token, which is shown only this once', 201)
+  @AdminEndpoint('Create a key', 'label, mode, and the token, which is shown only this once', 201)
   async create(@Body() { label, mode = 'propose' }: NewKeyBody): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send({ type: 'createKey', label, mode, hash });
+    const key = await this.commands.send(THE_PERSON, { type: 'createKey', label, mode, hash });
     return isRefused(key) ? key : { ...key, token };
   }
 
   @Get()
-  @Does('List the keys', 'keys: label, mode, createdAt, schedule')
+  @AdminEndpoint('List the keys', 'keys: label, mode, createdAt, schedule')
   list(): KeyList {
     return {
       keys: this.vault.state.keys().map(({ label, mode, createdAt, schedule }) => ({
@@ -70,34 +71,34 @@ export class KeysController {
   }
 
   @Post(':label/rotate')
-  @Does('Give a key a new token; it keeps its proposals', 'label, mode, token')
+  @AdminEndpoint('Give a key a new token; it keeps its proposals', 'label, mode, token')
   async rotate(
     @Param() { label }: KeyLabel,
     @Body() body: NoArguments,
   ): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send({ type: 'rotateKey', label, hash, ...body });
+    const key = await this.commands.send(THE_PERSON, { type: 'rotateKey', label, hash, ...body });
     return isRefused(key) ? key : { ...key, token };
   }
 
   @Delete(':label')
-  @Does('Revoke a key; its proposals stay', 'label, status')
+  @AdminEndpoint('Revoke a key; its proposals stay', 'label, status')
   revoke(@Param() { label }: KeyLabel): Promise<object> {
-    return this.commands.send({ type: 'revokeKey', label });
+    return this.commands.send(THE_PERSON, { type: 'revokeKey', label });
   }
 
   @Put(':label/schedule')
-  @Does("Reconcile an agent's proposals on a schedule", 'The schedule, with nextRunAt')
+  @AdminEndpoint("Reconcile an agent's proposals on a schedule", 'The schedule, with nextRunAt')
   setSchedule(
     @Param() { label }: KeyLabel,
     @Body() body: ScheduleBody,
   ): Promise<ScheduleAnswer | Refused> {
-    return this.commands.send({ type: 'setSchedule', label, ...body });
+    return this.commands.send(THE_PERSON, { type: 'setSchedule', label, ...body });
   }
 
   @Delete(':label/schedule')
-  @Does('End a schedule', 'label, schedule: null')
+  @AdminEndpoint('End a schedule', 'label, schedule: null')
   removeSchedule(@Param() { label }: KeyLabel): Promise<object> {
-    return this.commands.send({ type: 'removeSchedule', label });
+    return this.commands.send(THE_PERSON, { type: 'removeSchedule', label });
   }
 }

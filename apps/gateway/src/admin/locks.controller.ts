@@ -1,11 +1,11 @@
 import { Body, Delete, Get, Put, Query } from '@nestjs/common';
-import { isRefused, type LockAnswer, type LockList, PERSON, type Refused } from '#proposals';
+import { isRefused, type LockAnswer, type LockList, type Refused, THE_PERSON } from '#proposals';
 import { Vault } from '#vault';
 import { Text } from '../arguments/fields';
 import { readArguments } from '../arguments/read-arguments';
 import { Commands } from '../commands/commands';
 import { LockArguments, LockSeconds, NoteArguments, PATH_LENGTH } from '../tools/shared-arguments';
-import { AdminController, Does } from './admin-controller';
+import { AdminController, AdminEndpoint } from './endpoint';
 
 class MaybePath {
   @Text("A note's path.", { optional: true, ...PATH_LENGTH })
@@ -26,7 +26,10 @@ export class LocksController {
   ) {}
 
   @Get()
-  @Does("List everyone's soft-locks, or those on one note", 'locks: path, holder, expiresAt')
+  @AdminEndpoint(
+    "List everyone's soft-locks, or those on one note",
+    'locks: path, holder, expiresAt',
+  )
   list(@Query() { path }: MaybePath): LockList | Refused {
     const all = this.vault.state.locks(Date.now());
     if (!path) return { locks: all };
@@ -36,16 +39,16 @@ export class LocksController {
   }
 
   @Put()
-  @Does('Lock a note as the person', 'path, lock')
+  @AdminEndpoint('Lock a note as the person', 'path, lock')
   async lock(@Query() query: MaybeLock, @Body() body: MaybeLock): Promise<LockAnswer | Refused> {
     const args = readArguments(LockArguments, { ...query, ...body });
-    return isRefused(args) ? args : this.commands.send({ type: 'lock', holder: PERSON, ...args });
+    return isRefused(args) ? args : this.commands.send(THE_PERSON, { type: 'lock', ...args });
   }
 
   @Delete()
-  @Does("Release anyone's lock", 'path, lock: null')
+  @AdminEndpoint("Release anyone's lock", 'path, lock: null')
   async unlock(@Query() query: MaybePath, @Body() body: MaybePath): Promise<LockAnswer | Refused> {
     const args = readArguments(NoteArguments, { ...query, ...body });
-    return isRefused(args) ? args : this.commands.send({ type: 'unlock', holder: PERSON, ...args });
+    return isRefused(args) ? args : this.commands.send(THE_PERSON, { type: 'unlock', ...args });
   }
 }

@@ -8,6 +8,7 @@ import {
   type ReconcileAnswer,
   type Refused,
   type Rejected,
+  THE_PERSON,
 } from '#proposals';
 import { Vault } from '#vault';
 import { Flag, Text, Texts } from '../arguments/fields';
@@ -16,7 +17,7 @@ import { Commands } from '../commands/commands';
 import { reconcilePass } from '../commands/reconcile-pass';
 import { ProposalId, ReconcileArguments } from '../tools/own-proposals';
 import { NoArguments, PageArguments } from '../tools/shared-arguments';
-import { AdminController, Does } from './admin-controller';
+import { AdminController, AdminEndpoint } from './endpoint';
 import { resolveBatch } from './batch';
 import { listProposals, showProposal } from './review';
 
@@ -59,45 +60,48 @@ export class ProposalsController {
   ) {}
 
   @Get('proposals')
-  @Does('List pending proposals, oldest first', 'proposals, total, nextCursor?')
+  @AdminEndpoint('List pending proposals, oldest first', 'proposals, total, nextCursor?')
   list(@Query() query: ListQuery): Promise<ProposalList | Refused> {
     return listProposals(this.vault, query);
   }
 
   @Get('proposals/:id')
-  @Does('Show a proposal', 'Its stored fields, staleReason, diff, overlaps, affectedLinks, lock')
+  @AdminEndpoint(
+    'Show a proposal',
+    'Its stored fields, staleReason, diff, overlaps, affectedLinks, lock',
+  )
   show(@Param() { id }: ProposalId): ProposalDetail | Refused {
     return showProposal(this.vault, id);
   }
 
   @Post('proposals/:id/accept')
-  @Does('Accept a proposal, unless it is stale', 'id, status, path, rewritten, skipped')
+  @AdminEndpoint('Accept a proposal, unless it is stale', 'id, status, path, rewritten, skipped')
   accept(@Param() { id }: ProposalId, @Body() body: AcceptBody): Promise<Accepted | Refused> {
-    return this.commands.send({ type: 'accept', id, ...body });
+    return this.commands.send(THE_PERSON, { type: 'accept', id, ...body });
   }
 
   @Post('proposals/:id/reject')
-  @Does('Reject a proposal', 'id, status')
+  @AdminEndpoint('Reject a proposal', 'id, status')
   reject(@Param() { id }: ProposalId, @Body() body: NoArguments): Promise<Rejected | Refused> {
-    return this.commands.send({ type: 'reject', id, ...body });
+    return this.commands.send(THE_PERSON, { type: 'reject', id, ...body });
   }
 
   @Post('proposals/accept')
-  @Does('Accept several proposals', 'results: for each an answer, or id and error')
+  @AdminEndpoint('Accept several proposals', 'results: for each an answer, or id and error')
   acceptAll(@Body() { ids, ...body }: AcceptBatchBody): Promise<BatchAnswer<Accepted> | Refused> {
     return resolveBatch(this.vault, ids, (id) => this.accept({ id }, body));
   }
 
   @Post('proposals/reject')
-  @Does('Reject several proposals', 'results: for each an answer, or id and error')
+  @AdminEndpoint('Reject several proposals', 'results: for each an answer, or id and error')
   rejectAll(@Body() { ids }: BatchBody): Promise<BatchAnswer<Rejected> | Refused> {
     return resolveBatch(this.vault, ids, (id) => this.reject({ id }, {}));
   }
 
   @Post('reconcile')
-  @Does('Carry stale proposals over to the current text', 'results')
+  @AdminEndpoint('Carry stale proposals over to the current text', 'results')
   reconcile(@Body() body: ReconcileBody): Promise<ReconcileAnswer | Refused> {
     const { agent, ids, onConflict = 'keep' } = body;
-    return reconcilePass(this.commands, { agentLabel: agent, ids, onConflict });
+    return reconcilePass(this.commands, THE_PERSON, { agentLabel: agent, ids, onConflict });
   }
 }

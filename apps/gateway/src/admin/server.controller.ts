@@ -1,17 +1,32 @@
-import { Get } from '@nestjs/common';
+import { Get, Header } from '@nestjs/common';
+import { Registry } from 'prom-client';
 import type { ServerInfo } from '#proposals';
 import { Vault } from '#vault';
 import { CLI_SCRIPT, VERSION } from '../installation';
-import { AdminController, Does } from './admin-controller';
+import { Metrics } from '../metrics/metrics';
+import { AdminController, AdminEndpoint } from './endpoint';
 
-@AdminController('Server', 'server')
+@AdminController('Server')
 export class ServerController {
-  constructor(private readonly vault: Vault) {}
+  constructor(
+    private readonly vault: Vault,
+    private readonly metrics: Metrics,
+  ) {}
 
-  @Get()
-  @Does('Describe this server', "vault, version, and cli: how to run this installation's command")
+  @Get('server')
+  @AdminEndpoint(
+    'Describe this server',
+    "vault, version, and cli: how to run this installation's command",
+  )
   describe(): ServerInfo {
     const cli = { node: process.execPath, script: CLI_SCRIPT };
     return { vault: this.vault.layout.root, version: VERSION, cli };
+  }
+
+  @Get('metrics')
+  @AdminEndpoint("Give this gateway's metrics", "Prometheus's text format")
+  @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
+  scrape(): Promise<string> {
+    return this.metrics.registry.metrics();
   }
 }

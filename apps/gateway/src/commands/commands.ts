@@ -2,7 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Queue } from 'bullmq';
-import { type Answers, type Command, type Refused, refuse } from '#proposals';
+import {
+  type Action,
+  type Answers,
+  type Command,
+  type Principal,
+  type Refused,
+  refuse,
+} from '#proposals';
 import {
   addressOf,
   channelOf,
@@ -15,12 +22,13 @@ import {
 } from '#queue';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
+import { Metrics } from '../metrics/metrics';
 import { outcomeUnknown, Waiters } from './waiters';
 
 const REDIS_TIMEOUT_MS = 3000;
 const INDEX_POLL_MS = 50;
 
-interface Line {
+interface Connection {
   queue: Queue<Envelope>;
   waiters: Waiters;
   workerIsThere: () => Promise<boolean>;
@@ -32,12 +40,13 @@ export class Commands implements OnModuleInit {
   private readonly link: RedisLink;
   private readonly replyTo: string;
   private readonly inFlight = new Set<Promise<object>>();
-  private line?: Line;
+  private connection?: Connection;
   private stopping = false;
 
   constructor(
     private readonly context: GatewayContext,
     private readonly vault: Vault,
+    private readonly metrics: Metrics,
   ) {
     this.link = new RedisLink(addressOf(context.redisUrl), context.vaultId);
     this.replyTo = channelOf(context.vaultId, `replies:${randomUUID()}`);
@@ -47,14 +56,19 @@ export class Commands implements OnModuleInit {
     void this.link.run((session) => this.open(session));
   }
 
-  async send<Sent extends Command>(command: Sent): Promise<Answers[Sent['type']] | Refused> {
-    if (this.isMove(command) && !(await this.indexBecomesReady())) {
+  /** Queues the command for the worker's `Consumer`, and waits for the answer that it publishes. */
+  async send<Sent extends Action>(
+    principal: Principal,
+    action: Sent,
+  ): Promise<Answers[Sent['type']] | Refused> {
+    const command: Command = { ...action, principal };
+    if (this.isMove(command) && !(await this.waitForIndex())) {
       return unavailable('a move needs the index, which is still being built');
     }
     const missing = await this.missing();
-    const { line } = this;
+    const { connection } = this;
     if (this.stopping) return unavailable('the gateway is stopping');
-    if (missing || !line) return unavailable(`${missing ?? 'Redis'} cannot be reached`);
+    if (missing || !connection) return unavailable(`${missing ?? 'Redis'} cannot be reached`);
 
     const { replyTo } = this;
     const deadline = Date.now() + this.context.settings.commandTimeoutMs;
@@ -65,19 +79,21 @@ export class Commands implements OnModuleInit {
       replyTo,
       vault: this.vault.layout.root,
     };
-    const answer = line.waiters.expect(envelope);
+    const answer = connection.waiters.expect(envelope);
     this.inFlight.add(answer);
-    line.queue
+    connection.queue
       .add(command.type, envelope, { ...JOB_OPTIONS, jobId: envelope.id })
-      .catch((fault: Error) => line.waiters.settle(envelope.id, outcomeUnknown(fault.message)));
+      .catch((fault: Error) =>
+        connection.waiters.settle(envelope.id, outcomeUnknown(fault.message)),
+      );
     return (await answer.finally(() => this.inFlight.delete(answer))) as Answers[Sent['type']];
   }
 
   /** What a command would lack right now. */
   async missing(): Promise<'Redis' | 'the worker' | undefined> {
     try {
-      if (!this.line) return 'Redis';
-      return (await this.line.workerIsThere()) ? undefined : 'the worker';
+      if (!this.connection) return 'Redis';
+      return (await this.connection.workerIsThere()) ? undefined : 'the worker';
     } catch {
       return 'Redis';
     }
@@ -91,14 +107,17 @@ export class Commands implements OnModuleInit {
   }
 
   private isMove(command: Command): boolean {
-    if (command.type === 'writeLive') return command.call.tool === 'move_note';
+    if (command.type === 'write' && command.principal.kind === 'key') {
+      const key = this.vault.state.key(command.principal.label);
+      return command.call.tool === 'move_note' && key?.mode === 'write';
+    }
     return (
       command.type === 'accept' && this.vault.proposals.summary(command.id)?.operation === 'move'
     );
   }
 
-  /** A move waits here, since in the worker it would hold up every command behind it. */
-  private async indexBecomesReady(): Promise<boolean> {
+  /** Waits here, since in the worker it would hold up every command behind. False on a timeout. */
+  private async waitForIndex(): Promise<boolean> {
     const end = Date.now() + this.context.settings.commandTimeoutMs;
     while (!this.vault.index.isReady() && !this.stopping && !(await this.missing())) {
       if (Date.now() > end) return false;
@@ -121,15 +140,16 @@ export class Commands implements OnModuleInit {
     await subscriber.subscribe(this.replyTo);
 
     session.ended.throwIfAborted();
-    this.line = { queue, waiters, workerIsThere };
+    this.connection = { queue, waiters, workerIsThere };
     session.ended.addEventListener('abort', () => {
-      this.line = undefined;
+      this.connection = undefined;
       waiters.giveUp('the connection to Redis was lost');
     });
   }
 
   private receive(message: string, waiters: Waiters): void {
-    const { id, answer, touched } = JSON.parse(message) as Reply;
+    const { id, answer, touched, waitedMs } = JSON.parse(message) as Reply;
+    this.metrics.queueWait.observe(waitedMs / 1000);
     for (const proposal of touched) this.vault.proposals.notice(proposal);
     waiters.settle(id, answer);
   }

@@ -2,6 +2,7 @@ import {
   type CommandOf,
   isRefused,
   type PassCursor,
+  type Principal,
   type ReconcileAnswer,
   type ReconcileResult,
   type Refused,
@@ -12,12 +13,13 @@ import type { Commands } from './commands';
 /** Sends one command for each slice of the pass, so that other commands get in between. */
 export async function reconcilePass(
   commands: Commands,
-  pass: Omit<CommandOf<'reconcile'>, 'type' | 'cursor'>,
+  principal: Principal,
+  pass: Omit<CommandOf<'reconcile'>, 'type' | 'principal' | 'cursor'>,
 ): Promise<ReconcileAnswer | Refused> {
   const results: ReconcileResult[] = [];
   let cursor: PassCursor | undefined;
   do {
-    const slice = await commands.send({ type: 'reconcile', ...pass, cursor });
+    const slice = await commands.send(principal, { type: 'reconcile', ...pass, cursor });
     if (isRefused(slice)) {
       if (results.every(({ outcome }) => outcome === 'kept')) return slice;
       // The slice's own refusal would say that nothing has changed.

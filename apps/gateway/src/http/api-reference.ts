@@ -2,8 +2,8 @@ import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { schemaOf } from '../arguments/fields';
 import { VERSION } from '../installation';
-import { TOOLS } from '../tools/tools';
-import { HTTP_STATUS } from './statuses';
+import { TOOLS } from '../tools/tool-calls';
+import { HTTP_STATUS } from './faults';
 
 const REFUSAL = {
   type: 'object',

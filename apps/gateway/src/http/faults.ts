@@ -2,11 +2,41 @@ import type { Socket } from 'node:net';
 import { basename } from 'node:path';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { type Refused, refuse } from '#proposals';
+import { type RefusalCode, type Refused, refuse } from '#proposals';
+import { logFault } from '#service';
 import { StartupFault } from '#vault/settings';
-import { HTTP_STATUS } from './statuses';
 
-/** Carries a refusal out of the places that cannot return one: pipes and parsers. */
+export const HTTP_STATUS: Record<RefusalCode, number> = {
+  invalidArguments: 400,
+  invalidPath: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  noteNotFound: 404,
+  proposalNotFound: 404,
+  keyNotFound: 404,
+  routeNotFound: 404,
+  contentDrifted: 409,
+  sourceMissing: 409,
+  targetAlreadyExists: 409,
+  destinationOccupied: 409,
+  labelTaken: 409,
+  tooLarge: 413,
+  editNotFound: 422,
+  editAmbiguous: 422,
+  headingNotFound: 422,
+  headingAmbiguous: 422,
+  invalidFrontmatter: 422,
+  unsupportedFile: 422,
+  softLocked: 423,
+  rateLimited: 429,
+  tooManyProposals: 429,
+  storageFailed: 500,
+  internal: 500,
+  unavailable: 503,
+  outcomeUnknown: 504,
+};
+
+/** Carries a refusal out of the places that cannot return one: guards, pipes and parsers. */
 export class RefusalError extends Error {
   constructor(readonly refused: Refused) {
     super(refused.error.message);
@@ -35,12 +65,12 @@ export function refusalFor(fault: unknown, request?: FastifyRequest): Refused {
   if (status === 413) return refuse('tooLarge', 'The request is larger than the limit of 16 MiB.');
   if (status === 404 && request) return routeNotFound(request);
   if (status !== undefined && status < 500) return refuse('invalidArguments', message);
+  logFault('A request failed', fault);
   if (fault instanceof StartupFault) return refuse('storageFailed', message);
   const { syscall, code, path = 'A file' } = fault as NodeJS.ErrnoException;
   if (syscall) {
     return refuse('storageFailed', `${basename(path)} could not be read (${code}).`, PERMISSIONS);
   }
-  console.error(fault);
   return refuse('internal', 'The gateway failed. Its log has the cause.');
 }
 

@@ -1,10 +1,20 @@
-import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import fs from 'node:fs';
+import fastifyStatic from '@fastify/static';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
-import type { Gate } from '../auth/gate';
-import { RefusalError, refusalFor, refuseUnreadable, routeNotFound, sendRefusal } from './faults';
+import { AuthGuard, declareRoles } from '../auth/auth.guard';
+import { PAGE_FOLDER } from '../installation';
+import { serveApiReference } from './api-reference';
+import {
+  HTTP_STATUS,
+  RefusalError,
+  refusalFor,
+  refuseUnreadable,
+  routeNotFound,
+  sendRefusal,
+} from './faults';
 import { parseBody } from './json';
-import { HTTP_STATUS } from './statuses';
 
 const POLICY =
   "default-src 'none'; script-src 'self'; img-src 'self' data:; connect-src 'self'; " +
@@ -13,12 +23,13 @@ const POLICY =
 /** Swagger UI styles its elements inline. It shows no text from the vault. */
 const REFERENCE_POLICY = `${POLICY} 'unsafe-inline'`;
 
-/** Fastify, set up so that a handler may simply return a `Refused`. */
-export function createServer(gate: Gate): FastifyAdapter {
-  const adapter = new FastifyAdapter({
+const REFERENCE_ROUTE = /^\/(docs($|\/)|openapi\.json$)/;
+
+export function createServer(): FastifyAdapter {
+  return new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
     return503OnClosing: false,
-    // So that the gate answers a missing Host, and the arguments' rules a long id or label.
+    // So that the guard answers a missing Host, and the arguments' rules a long id or label.
     http: { requireHostHeader: false },
     routerOptions: { maxParamLength: 16_384 },
     clientErrorHandler: refuseUnreadable,
@@ -26,9 +37,14 @@ export function createServer(gate: Gate): FastifyAdapter {
       sendRefusal(reply, refusalFor(fault, request));
     },
   });
-  const fastify = adapter.getInstance();
+}
 
-  // A hook rather than a Nest guard, which would run only after the whole body has been read.
+/** Sets Fastify up, so that a handler may simply return a `Refused`. */
+export function setUpServer(app: NestFastifyApplication): void {
+  const fastify = app.getHttpAdapter().getInstance();
+  const guard = app.get(AuthGuard);
+
+  // Nest calls a guard only after the whole body has been read, so ask it here as well.
   fastify.addHook('onRequest', (request, reply, done) => {
     void reply.headers({
       'content-security-policy': request.url.startsWith('/docs') ? REFERENCE_POLICY : POLICY,
@@ -36,7 +52,7 @@ export function createServer(gate: Gate): FastifyAdapter {
       'referrer-policy': 'no-referrer',
       'cache-control': 'no-store',
     });
-    const refused = gate.admit(request) ?? misdirected(request);
+    const refused = guard.check(request) ?? misdirected(request);
     if (refused) sendRefusal(reply, refused);
     else done();
   });
@@ -53,7 +69,17 @@ export function createServer(gate: Gate): FastifyAdapter {
     if (isRefused(parsed)) done(new RefusalError(parsed));
     else done(null, parsed.value);
   });
-  return adapter;
+
+  void fastify.register(servePage);
+  declareRoles(fastify, REFERENCE_ROUTE);
+  serveApiReference(app);
+}
+
+/** Each of the review page's files gets a route of its own, so that no path is interpreted. */
+async function servePage(scope: FastifyInstance): Promise<void> {
+  if (!fs.existsSync(PAGE_FOLDER)) return;
+  declareRoles(scope, /^/);
+  await scope.register(fastifyStatic, { root: PAGE_FOLDER, wildcard: false });
 }
 
 function misdirected(request: FastifyRequest): Refused | undefined {

@@ -1,5 +1,4 @@
-import { isRefused, LIMITS, noteNotFound, type Refused } from '#proposals';
-import type { Vault } from '#vault';
+import { LIMITS } from '#proposals';
 import { Text } from '../arguments/fields';
 import { NotePath, PageArguments, PATH_LENGTH } from './shared-arguments';
 import { tool } from './tool';
@@ -31,10 +30,7 @@ export const searchNotes = tool({
   description: 'Full-text search, best match first, with snippets. Case and accents are ignored.',
   Arguments: SearchArguments,
   needs: 'read',
-  run(args, { vault }) {
-    const folder = folderOf(args, vault);
-    return isRefused(folder) ? folder : vault.index.search({ ...args, folder });
-  },
+  run: (args, { vault }) => vault.search(args),
 });
 
 export const listNotes = tool({
@@ -43,10 +39,7 @@ export const listNotes = tool({
   description: 'The notes of the vault, of a folder or with a tag, by path.',
   Arguments: FilterArguments,
   needs: 'read',
-  run(args, { vault }) {
-    const folder = folderOf(args, vault);
-    return isRefused(folder) ? folder : vault.index.listNotes({ ...args, folder });
-  },
+  run: (args, { vault }) => vault.listNotes(args),
 });
 
 export const listTags = tool({
@@ -55,7 +48,7 @@ export const listTags = tool({
   description: 'The tags in use, without "#", most used first, each with its number of notes.',
   Arguments: PageArguments,
   needs: 'read',
-  run: (args, { vault }) => vault.index.listTags(args),
+  run: (args, { vault }) => vault.listTags(args),
 });
 
 export const getLinks = tool({
@@ -65,16 +58,5 @@ export const getLinks = tool({
     'The links in a note, each with the file that it leads to, and the files linking to it.',
   Arguments: LinksArguments,
   needs: 'read',
-  run(args, { agent, vault }) {
-    const found = vault.notes.locate(args.path);
-    const { path } = found;
-    if ('error' in found) return { error: found.error };
-    if (found.kind === 'file') return vault.index.links({ ...args, path });
-    const own = vault.proposals.pendingOn(path, agent.label);
-    return noteNotFound(path, own, vault.index.nearNames(path));
-  },
+  run: (args, { vault }) => vault.links(args),
 });
-
-function folderOf({ folder = '' }: FilterArguments, vault: Vault): string | undefined | Refused {
-  return vault.notes.folder(folder) || undefined;
-}

@@ -7,7 +7,7 @@ export const lockNote = tool({
   description: "Holds off others' writes to a note for a time. Locking it again renews the lock.",
   Arguments: LockArguments,
   needs: 'write',
-  run: (args, { agent, commands }) => commands.send({ type: 'lock', holder: agent.label, ...args }),
+  run: (args, { principal, commands }) => commands.send(principal, { type: 'lock', ...args }),
 });
 
 export const unlockNote = tool({
@@ -16,6 +16,5 @@ export const unlockNote = tool({
   description: 'Releases your lock on a note.',
   Arguments: NoteArguments,
   needs: 'write',
-  run: ({ path }, { agent, commands }) =>
-    commands.send({ type: 'unlock', holder: agent.label, path }),
+  run: ({ path }, { principal, commands }) => commands.send(principal, { type: 'unlock', path }),
 });

@@ -5,11 +5,10 @@ import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { isRefused, KEY_MODES, type KeyMode } from '#proposals';
 import { schemaOf } from '../arguments/fields';
-import { type Agent, Caller } from '../auth/gate';
+import { type Agent, Allow, Caller } from '../auth/auth.guard';
 import { VERSION } from '../installation';
 import { INSTRUCTIONS } from './instructions';
-import { ToolCalls } from './tool-calls';
-import { mayUse, TOOLS } from './tools';
+import { ToolCalls, toolsFor } from './tool-calls';
 import { WRITING_TOOLS } from './writing';
 
 /** For the clients that never show a model the server's instructions. */
@@ -29,12 +28,18 @@ export class McpController {
   constructor(private readonly calls: ToolCalls) {}
 
   @All()
+  @Allow('agent')
   async serve(
     @Caller() agent: Agent,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const auth: AuthInfo = { token: '', clientId: agent.label, scopes: [], extra: { agent } };
+    const auth: AuthInfo = {
+      token: '',
+      clientId: agent.principal.label,
+      scopes: [],
+      extra: { agent },
+    };
     for (const message of [request.body].flat()) wrapArguments(message);
     reply.hijack();
     await this.handle(Object.assign(request.raw, { auth }), reply.raw, request.body ?? null);
@@ -63,7 +68,7 @@ function wrapArguments(message: unknown): void {
 }
 
 function listFor(mode: KeyMode): Tool[] {
-  return TOOLS.filter((tool) => mayUse(mode, tool)).map((tool) => ({
+  return toolsFor(mode).map((tool) => ({
     name: tool.name,
     title: tool.title,
     description:

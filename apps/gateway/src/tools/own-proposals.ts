@@ -23,11 +23,9 @@ export const listMyProposals = tool({
     'read the note again before proposing, and do not file the same thing blindly.',
   Arguments: NoArguments,
   needs: 'read',
-  run(_args, { agent, vault }) {
-    vault.proposals.recheck(agent.label);
-    const pending = vault.proposals.pending(agent.label);
+  run(_args, { vault }) {
     return {
-      proposals: pending.map(({ id, tool, path, operation, timestamp }) => ({
+      proposals: vault.pendingAfresh().map(({ id, tool, path, operation, timestamp }) => ({
         id,
         tool,
         path,
@@ -45,8 +43,7 @@ export const withdrawProposal = tool({
   Arguments: ProposalId,
   needs: 'propose',
   destructive: true,
-  run: ({ id }, { agent, commands }) =>
-    commands.send({ type: 'withdraw', agentLabel: agent.label, id }),
+  run: ({ id }, { principal, commands }) => commands.send(principal, { type: 'withdraw', id }),
 });
 
 export const reconcileMyProposals = tool({
@@ -58,6 +55,6 @@ export const reconcileMyProposals = tool({
   Arguments: ReconcileArguments,
   needs: 'propose',
   destructive: true,
-  run: ({ onConflict = 'keep' }, { agent, commands }) =>
-    reconcilePass(commands, { agentLabel: agent.label, onConflict }),
+  run: ({ onConflict = 'keep' }, { principal, commands }) =>
+    reconcilePass(commands, principal, { onConflict }),
 });

@@ -24,12 +24,11 @@ export const readNote = tool({
     'Pending proposals are not in the text; `pending` lists your own on this note.',
   Arguments: ReadNoteArguments,
   needs: 'read',
-  run({ path: given, heading, offset = 0, limit }, { agent, vault }) {
-    const note = vault.notes.note(given);
+  run({ path: given, heading, offset = 0, limit }, { vault }) {
+    const note = vault.note(given);
     if ('error' in note) return { error: note.error };
     const { path } = note;
-    const own = vault.proposals.pendingOn(path, agent.label);
-    if (note.kind === 'absent') return noteNotFound(path, own, vault.index.nearNames(path));
+    if (note.kind === 'absent') return noteNotFound(path, vault);
 
     const { text, version, stats } = note;
     const section =
@@ -37,7 +36,7 @@ export const readNote = tool({
     if (isRefused(section)) return section;
     const from = advance(text, section.from, offset, section.to);
     const to = limit === undefined ? section.to : advance(text, from, limit, section.to);
-    const attribution = vault.state.attribution(path, stats);
+    const attribution = vault.attribution(path, stats);
     return {
       path,
       version,
@@ -46,8 +45,8 @@ export const readNote = tool({
       nextOffset: to < section.to ? offset + (limit ?? 0) : undefined,
       ...describeNote(text),
       lastEdit: attribution && { agentLabel: attribution.agentLabel, at: attribution.at },
-      lock: vault.state.lockOn(path, Date.now()),
-      pending: own.map(({ id }) => id),
+      lock: vault.lockOn(path, Date.now()),
+      pending: vault.pendingOn(path).map(({ id }) => id),
       content: text.slice(from, to),
     };
   },

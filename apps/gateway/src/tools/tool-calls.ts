@@ -1,12 +1,36 @@
 import { Injectable } from '@nestjs/common';
-import { isRefused, refuse } from '#proposals';
+import { allows, isRefused, type KeyMode, outcomeOf, refuse } from '#proposals';
 import { Vault } from '#vault';
 import { readArguments } from '../arguments/read-arguments';
-import type { Agent } from '../auth/gate';
+import type { Agent } from '../auth/auth.guard';
 import { RateLimit } from '../auth/rate-limit';
 import { Commands } from '../commands/commands';
 import { refusalFor } from '../http/faults';
-import { mayUse, TOOLS } from './tools';
+import { Metrics } from '../metrics/metrics';
+import { getLinks, listNotes, listTags, searchNotes } from './finding';
+import { lockNote, unlockNote } from './locking';
+import { listMyProposals, reconcileMyProposals, withdrawProposal } from './own-proposals';
+import { readNote } from './read-note';
+import type { Tool } from './tool';
+import { WRITING_TOOLS } from './writing';
+
+export const TOOLS: readonly Tool[] = [
+  readNote,
+  listNotes,
+  searchNotes,
+  listTags,
+  getLinks,
+  ...WRITING_TOOLS,
+  listMyProposals,
+  withdrawProposal,
+  reconcileMyProposals,
+  lockNote,
+  unlockNote,
+];
+
+export function toolsFor(mode: KeyMode): Tool[] {
+  return TOOLS.filter(({ needs }) => allows(mode, needs));
+}
 
 /** A tool call, whether it came over MCP or HTTP. */
 @Injectable()
@@ -15,32 +39,36 @@ export class ToolCalls {
     private readonly vault: Vault,
     private readonly commands: Commands,
     private readonly rateLimit: RateLimit,
+    private readonly metrics: Metrics,
   ) {}
 
   /** Gives the tool's result, or a `Refused`. */
   async call(agent: Agent, name: string, sent: unknown): Promise<object> {
-    const { vault, commands } = this;
-    const limited = this.rateLimit.count(agent.label, performance.now());
-    if (limited) return limited;
-
+    const stopTimer = this.metrics.toolCalls.startTimer();
     const tool = TOOLS.find((candidate) => candidate.name === name);
-    if (!tool) {
-      const names = TOOLS.filter((other) => mayUse(agent.mode, other)).map((other) => other.name);
-      const message = `There is no tool ${JSON.stringify(name.slice(0, 100))}.`;
-      return refuse('routeNotFound', message, `The tools are: ${names.join(', ')}.`);
-    }
-    if (!mayUse(agent.mode, tool)) {
+    const result =
+      this.rateLimit.count(agent.principal.label, performance.now()) ??
+      (tool ? await this.run(tool, agent, sent).catch(refusalFor) : unknownTool(name, agent));
+    stopTimer({ tool: tool?.name ?? 'unknown', outcome: outcomeOf(result) });
+    return result;
+  }
+
+  private async run(tool: Tool, { principal, mode }: Agent, sent: unknown): Promise<object> {
+    const { vault, commands } = this;
+    if (!allows(mode, tool.needs)) {
       return refuse(
         'forbidden',
-        `${name} needs a ${tool.needs} key, and this is a ${agent.mode} key.`,
+        `${tool.name} needs a ${tool.needs} key, and this is a ${mode} key.`,
       );
     }
     const args = readArguments(tool.Arguments, sent);
     if (isRefused(args)) return args;
-    try {
-      return vault.absence() ?? (await tool.run(args, { agent, vault, commands }));
-    } catch (fault) {
-      return refusalFor(fault);
-    }
+    return vault.absence() ?? tool.run(args, { principal, vault: vault.as(principal), commands });
   }
+}
+
+function unknownTool(name: string, { mode }: Agent): object {
+  const names = toolsFor(mode).map((tool) => tool.name);
+  const message = `There is no tool ${JSON.stringify(name.slice(0, 100))}.`;
+  return refuse('routeNotFound', message, `The tools are: ${names.join(', ')}.`);
 }

@@ -1,12 +1,11 @@
-import type { KeyMode } from '#proposals';
-import type { Vault } from '#vault';
+import type { KeyMode, Principal } from '#proposals';
+import type { VaultView } from '#vault';
 import type { ArgumentsClass } from '../arguments/fields';
-import type { Agent } from '../auth/gate';
 import type { Commands } from '../commands/commands';
 
-export interface ToolContext {
-  agent: Agent;
-  vault: Vault;
+interface ToolContext {
+  principal: Principal;
+  vault: VaultView;
   commands: Commands;
 }
 

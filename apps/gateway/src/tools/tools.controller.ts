@@ -1,6 +1,6 @@
 import { Body, Controller, HttpCode, Param, Post } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
-import { type Agent, Caller } from '../auth/gate';
+import { type Agent, Allow, Caller } from '../auth/auth.guard';
 import { ToolCalls } from './tool-calls';
 
 /** The API reference lists each tool as a route of its own instead. */
@@ -10,6 +10,7 @@ export class ToolsController {
   constructor(private readonly calls: ToolCalls) {}
 
   @Post(':name')
+  @Allow('agent')
   @HttpCode(200)
   call(
     @Caller() agent: Agent,

@@ -25,12 +25,11 @@ function writing(name: WriteCall['tool'], definition: Definition): Tool {
     ...definition,
     name,
     needs: 'propose',
-    run({ reason, ifVersion, amend, ...args }, { agent, commands }) {
+    run({ reason, ifVersion, amend, ...args }, { principal, commands }) {
       const call = { tool: name, ...args } as WriteCall;
       // The worker would refuse it too, but only after it had crossed Redis and held up the queue.
       if ('content' in call && Buffer.byteLength(call.content) > LIMITS.noteBytes) return TOO_LARGE;
-      const request = { agentLabel: agent.label, call, reason, ifVersion, amend };
-      return commands.send({ type: agent.mode === 'write' ? 'writeLive' : 'propose', ...request });
+      return commands.send(principal, { type: 'write', call, reason, ifVersion, amend });
     },
   });
 }

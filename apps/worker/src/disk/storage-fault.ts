@@ -28,3 +28,7 @@ export function storageFault(error: unknown): string | undefined {
   const where = file === undefined ? '' : `, at ${path.basename(file)}`;
   return STORAGE_FAULTS[code] && `${STORAGE_FAULTS[code]} (${code}${where})`;
 }
+
+export function indexFault(cause: Error): never {
+  throw new StorageFault(`the index cannot be brought up to date (${cause.message})`, { cause });
+}

@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { type Layout, statsOf } from '#vault';
+import { type Layout, unlessMissing } from '#vault';
 import type { Disk } from '../disk/disk';
 import { makeFolders, replaceDurably } from '../disk/durable';
-import type { CommandId, Entry, LoggedEvent } from './entry';
-import { formatLine, type LogLine, readLog } from './log-format';
+import type { CommandId, Entry, LoggedEvent } from './events';
+import { upgradeLines } from './upgrade';
+
+/**
+ * One line of the log. A command's first line has its `answer`, later ones add `events`, and the
+ * last has its `outcome`. A line with only an outcome is the command's receipt.
+ */
+type LogLine = CommandId & Partial<Entry>;
 
 /** A line may be on the disk although writing it failed, so a restart may act on it. */
 export class UncertainAppend extends Error {}
@@ -30,7 +36,7 @@ export class EventLog {
     private readonly disk: Disk,
   ) {
     const { lines, damaged } = readLog(layout.eventLog);
-    for (const line of lines) this.remember(line);
+    for (const line of upgradeLines(lines)) this.remember(line);
     this.damaged = damaged;
   }
 
@@ -47,22 +53,22 @@ export class EventLog {
   }
 
   /** Makes sure that the disk has all that is in memory. */
-  secure(): void {
+  ensureSynced(): void {
     if (!this.trusted) this.rewrite();
   }
 
   begin({ command, deadline }: CommandId, answer: object, events: LoggedEvent[]): Entry {
-    this.commit({ command, deadline, answer, events });
+    this.append({ command, deadline, answer, events });
     return this.live.get(command) as Entry;
   }
 
   extend({ command, deadline }: Entry, events: LoggedEvent[]): void {
-    if (events.length > 0) this.commit({ command, deadline, events });
+    if (events.length > 0) this.append({ command, deadline, events });
   }
 
-  /** For a command without events: delivered again, it might be decided otherwise. */
-  receipt({ command, deadline }: CommandId, outcome: string): void {
-    this.commit({ command, deadline, outcome });
+  /** Records a command without events; otherwise a second delivery might be decided differently. */
+  addReceipt({ command, deadline }: CommandId, outcome: string): void {
+    this.append({ command, deadline, outcome });
   }
 
   finish({ command, deadline }: CommandId, outcome: string): void {
@@ -71,7 +77,7 @@ export class EventLog {
     try {
       if (this.trusted) this.disk.append(this.layout.eventLog, formatLine(line));
     } catch {
-      // The command itself is durable. Rule 4 meets the fault again before the next one.
+      // The command itself is durable. The log is rewritten before the next one (rule 4).
       this.trusted = false;
     }
   }
@@ -85,12 +91,10 @@ export class EventLog {
     if (finished.length + expired.length > 0 || !this.trusted) this.rewrite();
   }
 
-  /** When `erase` next has something to do; undefined if the log is empty. */
-  nextErasure(now: number): number | undefined {
-    if (this.live.size > 0 || !this.trusted) return now;
-    let last: number | undefined;
-    for (const { deadline } of this.receipts.values()) last = Math.max(last ?? 0, deadline + 1);
-    return last;
+  /** Receipts alone are left until the last has expired, which saves rewriting the log for each. */
+  hasErasable(now: number): boolean {
+    if (this.live.size > 0 || !this.trusted) return true;
+    return this.receipts.size > 0 && [...this.receipts.values()].every((r) => r.deadline < now);
   }
 
   /** Moves an entry that can never be projected out of the way, losing none of it. */
@@ -101,8 +105,7 @@ export class EventLog {
 
   /** The files that hold what was set aside, until the person removes them. */
   setAsideFiles(): string[] {
-    const folder = this.layout.setAside;
-    return statsOf(folder) ? fs.readdirSync(folder) : [];
+    return unlessMissing(() => fs.readdirSync(this.layout.setAside)) ?? [];
   }
 
   private keepAside(content: string): void {
@@ -110,20 +113,20 @@ export class EventLog {
     replaceDurably(this.disk, `${this.layout.setAside}/${randomUUID()}.jsonl`, content);
   }
 
-  private commit(line: LogLine): void {
-    this.secure();
+  private append(line: LogLine): void {
+    this.ensureSynced();
     this.trusted = false;
     this.disk.append(this.layout.eventLog, formatLine(line));
     try {
       this.disk.sync(this.layout.eventLog);
     } catch (fault) {
-      this.takeBack(fault);
+      this.undoAppend(fault);
     }
     this.trusted = true;
     this.remember(line);
   }
 
-  private takeBack(fault: unknown): never {
+  private undoAppend(fault: unknown): never {
     try {
       this.rewrite();
     } catch {
@@ -151,5 +154,33 @@ export class EventLog {
     if (outcome === undefined) return;
     if (entry) entry.outcome = outcome;
     this.receipts.set(command, { deadline, outcome });
+  }
+}
+
+function formatLine(line: LogLine): string {
+  return `${JSON.stringify(line)}\n`;
+}
+
+/** `damaged` are lines that cannot be read although later ones can. */
+function readLog(file: string): { lines: LogLine[]; damaged: string[] } {
+  // What follows the last line end was cut off while being written, and was never acted on.
+  const texts = (unlessMissing(() => fs.readFileSync(file, 'utf8')) ?? '').split('\n').slice(0, -1);
+  const parsed = texts.map(parseLine);
+  const end = parsed.findLastIndex(Boolean);
+  return {
+    lines: parsed.filter((line) => line !== undefined),
+    damaged: texts.filter((_, index) => index < end && !parsed[index]),
+  };
+}
+
+function parseLine(text: string): LogLine | undefined {
+  try {
+    const line = JSON.parse(text) as LogLine;
+    const events: unknown = line.events ?? [];
+    const eventsFit = Array.isArray(events) && events.every(Boolean);
+    const fits = typeof line.command === 'string' && typeof line.deadline === 'number';
+    return fits && eventsFit ? line : undefined;
+  } catch {
+    return undefined;
   }
 }

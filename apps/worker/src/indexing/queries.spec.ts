@@ -223,8 +223,8 @@ describe('links', () => {
       'broken.canvas': '{"nodes":[{"file":"Elm.md"',
       'unrelated.md': Buffer.from('caf\xe9', 'latin1'),
     });
-    expect(indexer.affectedByMove({ from: 'Elm.md', to: 'Nowhere.md' })).toEqual({
-      candidates: ['Oak.md', 'board.canvas', 'far/Ash.md'],
+    expect(await indexer.affectedBy({ moves: [{ from: 'Elm.md', to: 'Nowhere.md' }] })).toEqual({
+      linking: ['Oak.md', 'board.canvas', 'far/Ash.md'],
       unreadable: ['broken.canvas', 'latin.md', 'wide.md'],
     });
   });

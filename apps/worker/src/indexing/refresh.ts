@@ -1,10 +1,15 @@
 import fs from 'node:fs';
-import { isTextFile } from '#markdown';
-import { errorCode, isMissing, readFile } from '#vault';
-import { contentOf, unknownContent } from './content';
-import type { FormerLinks } from './former-links';
-import { isUnchanged, plainStatsOf, stampOf, type Stamp } from './stamp';
-import type { Store } from './store';
+import { isTextFile, parseFile } from '#markdown';
+import { LIMITS } from '#proposals';
+import { errorCode, isMissing, plainStatsOf, readFile } from '#vault';
+import type { FormerLinks } from './affected';
+import { isUnchanged, stampOf, type Stamp } from './stamp';
+import type { Content, Store } from './store';
+
+/** Room for the longest path behind as many `../` as it can need. */
+const MAX_TARGET = 3 * LIMITS.pathBytes;
+const MAX_TAG = 1000;
+const UNPARSABLE = 'cannot be parsed';
 
 type Finding =
   | { kind: 'gone' | 'unchanged' }
@@ -85,4 +90,26 @@ function examine(file: string, known: Stamp | undefined): Finding {
     const fault = `cannot be read (${errorCode(error) ?? 'unknown cause'})`;
     return { kind: 'fault', stamp: { ...stamp, settled: false }, fault };
   }
+}
+
+function contentOf(path: string, text: string): Content {
+  try {
+    const { tags, aliases, headings, links, complete } = parseFile(path, text);
+    const targets = links.map(({ target }) => target.toWellFormed());
+    return {
+      text,
+      aliases: aliases.join('\n').toWellFormed(),
+      headings: headings.join('\n').toWellFormed(),
+      tags: tags.filter((tag) => tag.length <= MAX_TAG),
+      targets: [...new Set(targets)].filter((target) => target && target.length <= MAX_TARGET),
+      fault: complete ? undefined : UNPARSABLE,
+    };
+  } catch {
+    return { ...unknownContent(UNPARSABLE), text };
+  }
+}
+
+/** Such a file is still listed, and found by its name. */
+function unknownContent(fault: string): Content {
+  return { text: '', aliases: '', headings: '', tags: [], targets: [], fault };
 }

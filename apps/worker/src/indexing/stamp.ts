@@ -1,5 +1,4 @@
-import fs from 'node:fs';
-import { isMissing } from '#vault';
+import type fs from 'node:fs';
 
 /** What tells, without reading a file, that it is still the one that was indexed. */
 export interface Stamp {
@@ -9,16 +8,6 @@ export interface Stamp {
   inode: number;
   /** False if the file was read so soon after a save that another save could leave the same stamp. */
   settled: boolean;
-}
-
-/** Like `statsOf`, but with plain numbers, which a sweep gets through much faster. */
-export function plainStatsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
 }
 
 /** To be taken before the file is read. */

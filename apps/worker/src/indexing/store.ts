@@ -1,12 +1,19 @@
 import fs from 'node:fs';
 import { foldName, foldTag, isTextFile, nameKey } from '#markdown';
-import { INDEX_FORMAT, SCHEMA, openDatabase, statsOf, type Database } from '#vault';
-import { PAGE_SIZE, checkpoint } from './checkpoint';
-import type { Content } from './content';
-import { plainStatsOf, type Stamp } from './stamp';
-import { addWords } from './words-table';
+import { INDEX_FORMAT, SCHEMA, openDatabase, plainStatsOf, statsOf, type Database } from '#vault';
+import type { Stamp } from './stamp';
+import { addWords } from './words';
 
-const LOG_BYTES = 24 * 1024 * 1024;
+/** What the index keeps of a text file. */
+export interface Content {
+  text: string;
+  aliases: string;
+  headings: string;
+  tags: readonly string[];
+  targets: readonly string[];
+  /** Why its links and tags are unknown. */
+  fault?: string;
+}
 
 export const TAMPERED = 'Another program changed or removed its file.';
 
@@ -18,21 +25,22 @@ export class Store {
   readonly faults = new Map<string, string>();
   /** It started empty, so what a sweep finds is not news. */
   readonly isNew: boolean;
-  /** Something has been removed that the files on disk may still hold. */
-  hasRemains = true;
-  /** Open for as long as the connection: closing any descriptor of a file drops its locks. */
-  private readonly descriptor: number;
-  private look: string;
-  private checkpointAt = LOG_BYTES;
+  /** How many removed texts the index's files may still hold, and when the last was removed. */
+  unerased = 1;
+  removedAt = performance.now();
+  private lastStats: string;
 
   constructor(private readonly file: string) {
     this.isNew = !statsOf(file);
-    if (this.isNew) discard(file);
-    this.descriptor = fs.openSync(file, this.isNew ? 'wx+' : 'r+', 0o600);
+    if (this.isNew) {
+      discard(file);
+      // SQLite would make the file readable by others. Its side files take this one's mode.
+      fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
+    }
+    this.db = openDatabase(file, { readOnly: false });
     try {
-      this.db = openDatabase(file, { readOnly: false });
       this.load();
-      this.look = this.lookOfFiles();
+      this.lastStats = this.statsOfFiles();
     } catch (error) {
       this.close();
       throw error;
@@ -41,28 +49,28 @@ export class Store {
 
   /** False if another program has removed, replaced or written to the index's files. */
   isUntouched(): boolean {
-    return this.lookOfFiles() === this.look;
+    return this.statsOfFiles() === this.lastStats;
   }
 
   /** Every write goes through here, which is how other programs' writes are told apart. */
   writing(work: () => void): void {
     if (!this.isUntouched()) throw new Error(TAMPERED);
     work();
-    const logBytes = plainStatsOf(`${this.file}-wal`)?.size ?? 0;
-    if (logBytes > this.checkpointAt && !this.checkpoint()) this.checkpointAt += LOG_BYTES;
-    this.look = this.lookOfFiles();
+    this.lastStats = this.statsOfFiles();
   }
 
+  /** Moves the write-ahead log into the index's file and empties it; false if a reader is in the way. */
   checkpoint(): boolean {
-    const isDone = checkpoint(this.db, { path: this.file, descriptor: this.descriptor });
-    if (isDone) this.checkpointAt = LOG_BYTES;
-    return isDone;
+    return this.db.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy === 0;
+  }
+
+  markUnerased(): void {
+    this.unerased += 1;
+    this.removedAt = performance.now();
   }
 
   close(): void {
-    // There is no connection if opening it is what failed.
-    (this.db as Database | undefined)?.close();
-    fs.closeSync(this.descriptor);
+    this.db.close();
   }
 
   setReady(ready: boolean): void {
@@ -117,7 +125,7 @@ export class Store {
   remove(path: string): void {
     if (!this.stamps.delete(path)) return;
     this.faults.delete(path);
-    this.hasRemains = true;
+    this.markUnerased();
     const id = this.db.get<{ id: number }>('SELECT id FROM files WHERE path = ?', path)?.id;
     if (id === undefined) throw new Error(`The index has lost ${path}.`);
     this.db.run('DELETE FROM files WHERE id = ?', id);
@@ -126,7 +134,7 @@ export class Store {
     if (isTextFile(path)) this.db.run('INSERT INTO dead VALUES (?)', id);
   }
 
-  private lookOfFiles(): string {
+  private statsOfFiles(): string {
     return [this.file, `${this.file}-wal`]
       .map(plainStatsOf)
       .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`)
@@ -135,8 +143,8 @@ export class Store {
 
   private load(): void {
     const { db } = this;
-    db.exec(`PRAGMA page_size = ${PAGE_SIZE}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-      PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+    db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+      PRAGMA wal_autocheckpoint = 6000; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
       PRAGMA cache_size = -8000`);
     // Erasing folds a note's old text again, and must get the words that it once got.
     const unicode = process.versions.unicode ?? '';

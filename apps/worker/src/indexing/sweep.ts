@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
-import { errorCode, isMissing } from '#vault';
-import type { FormerLinks } from './former-links';
+import { errorCode, isMissing, plainStatsOf } from '#vault';
+import type { FormerLinks } from './affected';
 import { isRealPath, refresh } from './refresh';
-import { plainStatsOf } from './stamp';
 import type { Store } from './store';
 
 export interface Survey {

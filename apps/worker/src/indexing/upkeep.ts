@@ -1,30 +1,35 @@
 import { FINISHING_TOUCHES } from '#vault';
-import { erase, oweMerge } from './erase';
-import { FormerLinks } from './former-links';
-import { Pacer, SHORT_SLICE_MS } from './pacer';
+import { FormerLinks } from './affected';
 import { refresh } from './refresh';
 import type { Store } from './store';
 import { isVisible, sweep, type Progress, type Survey } from './sweep';
 import { watch, type Watcher } from './watcher';
+import { erase, markMergeNeeded } from './words';
 
 /** Lets a save finish, and its timestamp settle, before the file is read. */
 const GATHER_MS = 50;
-/** Changes that come close together are erased together. */
-const ERASE_DELAY_MS = 700;
+/** Replaced text is erased once no note has changed for this long. */
+const QUIET_MS = 1500;
+/** Without a quiet moment it is erased after this many changes, which would slow searches down. */
+const MAX_UNERASED = 5000;
+/** An update waits for the slice in progress, so slices are short while commands are writing. */
+const SHORT_SLICE_MS = 10;
+/** Each slice of a sweep ends with a commit, so longer ones get more done. */
+const LONG_SLICE_MS = 150;
 
 interface Options {
   store: Store;
   root: string;
   /** Throws if the vault has gone, before anything that was concluded from it is committed. */
   confirmVault: () => void;
-  isBusy: () => boolean;
-  isInCommand: () => boolean;
-  onChange: (path: string) => void;
+  isPaused: () => boolean;
+  /** Called after each slice of work, with the files that other programs have changed. */
+  onSlice: (changed: string[]) => void;
   /** The store is not to be used again. */
   onFault: (error: unknown) => void;
 }
 
-/** Keeps one open index current with one vault folder, in slices between the worker's commands. */
+/** Keeps one open index current with one vault folder, in slices between the worker's updates. */
 export class Upkeep {
   readonly store: Store;
   readonly watcher: Watcher;
@@ -36,13 +41,11 @@ export class Upkeep {
   private erasing?: Generator<void, void>;
   /** Paths that the watcher has reported, with the time each is due. */
   private readonly reported = new Map<string, number>();
-  private eraseAt = Infinity;
+  private updatedAt = -Infinity;
   private changed: string[] = [];
   private waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
-  private readonly pacer = new Pacer(
-    (milliseconds) => this.slice(milliseconds),
-    () => this.options.isBusy(),
-  );
+  private timer?: NodeJS.Timeout;
+  private timerDue = Infinity;
   private closed = false;
 
   constructor(private readonly options: Options) {
@@ -78,6 +81,7 @@ export class Upkeep {
       confirmVault();
     };
     store.writing(() => store.db.transaction(refreshAll));
+    this.updatedAt = performance.now();
     this.schedule();
   }
 
@@ -101,7 +105,7 @@ export class Upkeep {
 
   close(cause: unknown): Promise<void> {
     this.closed = true;
-    this.pacer.cancel();
+    clearTimeout(this.timer);
     for (const { reject } of this.waiting.splice(0)) reject(cause);
     this.store.close();
     return this.watcher.close();
@@ -113,30 +117,41 @@ export class Upkeep {
     this.wholeSweep = sweep(this.survey, '', this.progress);
   }
 
-  private schedule(): void {
-    if (this.closed) return;
-    const now = performance.now();
-    if (this.store.hasRemains) this.eraseAt = Math.min(this.eraseAt, now + ERASE_DELAY_MS);
-    const isBusy = this.wholeSweep ?? this.partSweep ?? this.erasing;
-    const [firstDue = Infinity] = this.reported.values();
-    if (this.waiting.length > 0) this.pacer.runNow();
-    else this.pacer.runAt(isBusy ? now : Math.min(firstDue, this.eraseAt));
+  schedule(): void {
+    const at = Math.min(this.nextSweepAt(), this.nextErasureAt());
+    if (this.closed || at >= this.timerDue) return;
+    clearTimeout(this.timer);
+    this.timerDue = at;
+    this.timer = setTimeout(() => this.slice(), Math.max(0, at - performance.now()));
   }
 
-  private slice(milliseconds: number): void {
+  private nextSweepAt(): number {
+    if (this.waiting.length > 0) return 0;
+    if (this.options.isPaused()) return Infinity;
+    const [firstReport = Infinity] = this.reported.values();
+    return (this.wholeSweep ?? this.partSweep) ? 0 : firstReport;
+  }
+
+  private nextErasureAt(): number {
+    const { unerased, removedAt } = this.store;
+    if (this.waiting.length > 0 || this.options.isPaused()) return Infinity;
+    if (this.erasing || unerased >= MAX_UNERASED) return 0;
+    return unerased > 0 ? removedAt + QUIET_MS : Infinity;
+  }
+
+  private slice(): void {
+    this.timerDue = Infinity;
+    const now = performance.now();
+    const isBusy = now < this.updatedAt + QUIET_MS && this.waiting.length === 0;
     try {
       this.store.writing(() => {
-        // A move that waits for a short sweep need not wait for erasing too.
-        if (!(this.ready && this.waiting.length > 0)) this.eraseSome();
-        // What the watcher reports during a long move is mostly that move, which indexes its own.
-        const mustWait = this.options.isInCommand() && this.waiting.length === 0;
-        const hasWork = this.wholeSweep ?? this.partSweep ?? this.reported.size > 0;
-        if (hasWork && !mustWait) this.sweepSome(milliseconds);
+        if (this.nextErasureAt() <= now) this.eraseSome();
+        if (this.nextSweepAt() <= now) this.sweepSome(isBusy ? SHORT_SLICE_MS : LONG_SLICE_MS);
       });
     } catch (error) {
       return this.options.onFault(error);
     }
-    for (const path of this.changed.splice(0)) this.options.onChange(path);
+    this.options.onSlice(this.changed.splice(0));
     if (this.ready && !this.wholeSweep) for (const { resolve } of this.waiting.splice(0)) resolve();
     this.schedule();
   }
@@ -177,21 +192,18 @@ export class Upkeep {
     this.ready = true;
     if (!this.store.isNew) return;
     // One segment is the quickest to search and to erase from.
-    oweMerge(this.store.db);
-    this.store.hasRemains = true;
+    markMergeNeeded(this.store.db);
+    this.store.markUnerased();
   }
 
   private eraseSome(): void {
-    const now = performance.now();
-    if (!this.erasing && this.eraseAt <= now) {
-      this.eraseAt = Infinity;
-      this.store.hasRemains = false;
+    const end = performance.now() + SHORT_SLICE_MS;
+    if (!this.erasing) {
+      this.store.unerased = 0;
       this.erasing = erase(this.store.db);
     }
-    while (this.erasing && performance.now() < now + SHORT_SLICE_MS) {
-      if (!this.erasing.next().done) continue;
-      this.erasing = undefined;
-      if (!this.store.checkpoint()) this.store.hasRemains = true;
-    }
+    while (!this.erasing.next().done) if (performance.now() >= end) return;
+    this.erasing = undefined;
+    if (!this.store.checkpoint()) this.store.markUnerased();
   }
 }

@@ -80,12 +80,12 @@ class FolderWatcher implements Watcher {
 }
 
 /** For systems that watch a whole tree. The backend is named, or Watchman would be spawned. */
-export class TreeWatcher implements Watcher {
+class TreeWatcher implements Watcher {
   readonly started: Promise<void>;
   failure?: string;
   private subscription?: { unsubscribe(): Promise<void> };
 
-  constructor(root: string, report: Report, backend: 'fs-events' | 'windows' | 'inotify') {
+  constructor(root: string, report: Report, backend: 'fs-events' | 'windows') {
     const heard = (error: Error | null, events: { path: string }[] = []): void => {
       if (error) report('');
       const paths = events.map(({ path }) => path.slice(root.length + 1));

@@ -2,15 +2,13 @@ import { type Job, type Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { channelOf, type Envelope, QUEUE_PREFIX, type Reply, type Session } from '#queue';
 import type { Vault } from '#vault';
-import type { Handled } from '../commands/command-loop';
+import type { Engine } from '../engine';
 import { Schedules } from './schedules';
 
 /** Only the kernel's lock decides who works, so BullMQ's must never run out under a command. */
 const JOB_LOCK_MS = 24 * 3_600_000;
 /** How soon a Redis that was wiped without a restart is noticed. */
 const WIPE_CHECK_MS = 1000;
-
-export type Handler = (envelope: Envelope, earlierStarts: number) => Promise<Handled>;
 
 /** Takes the vault's commands off the queue, in order, and publishes their answers. */
 export class Consumer {
@@ -20,7 +18,7 @@ export class Consumer {
   constructor(
     private readonly vault: Vault,
     private readonly vaultId: string,
-    private readonly handle: Handler,
+    private readonly engine: Engine,
   ) {}
 
   /** Call only while holding the vault's lock: it takes over jobs that another worker began. */
@@ -35,16 +33,18 @@ export class Consumer {
     session.ended.throwIfAborted();
     if (this.stopped) return;
 
-    const held = new Map<string | undefined, () => void>();
+    const delayedReplies = new Map<string | undefined, () => void>();
     const process = async (job: Job<Envelope>): Promise<void> => {
       const envelope = schedules.envelopeOf(job);
       if (!envelope) return;
-      const { answer, touched, unrecorded } = await this.handle(envelope, job.attemptsStarted - 1);
+      const waitedMs = Math.max(0, Date.now() - job.timestamp - (job.opts.delay ?? 0));
+      const handled = await this.engine.handle(envelope, job.attemptsStarted - 1);
+      const { answer, touched, unrecorded } = handled;
       await schedules.follow(envelope.command, answer).catch(() => session.end());
       const reply = (): void =>
-        publish(redis, envelope.replyTo, { id: envelope.id, answer, touched });
-      // Such a command is only sure never to run once its job is gone.
-      if (unrecorded) held.set(job.id, reply);
+        publish(redis, envelope.replyTo, { id: envelope.id, answer, touched, waitedMs });
+      // Let BullMQ remove an unrecorded job before answering; otherwise it could still run later.
+      if (unrecorded) delayedReplies.set(job.id, reply);
       else reply();
     };
     const worker = new Worker<Envelope>(this.vaultId, process, {
@@ -57,8 +57,8 @@ export class Consumer {
       removeOnFail: { count: 0 },
     });
     worker.on('completed', ({ id }) => {
-      held.get(id)?.();
-      held.delete(id);
+      delayedReplies.get(id)?.();
+      delayedReplies.delete(id);
     });
     // A new session sets everything up again, whatever state BullMQ was left in.
     worker.on('error', () => session.end());

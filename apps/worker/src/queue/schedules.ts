@@ -5,6 +5,7 @@ import {
   foldLabel,
   intervalMs,
   isDue,
+  labelOf,
   nextRunAfter,
   type PassCursor,
   type PassSlice,
@@ -39,7 +40,10 @@ export class Schedules {
   envelopeOf({ data }: Job<Envelope>): Envelope | undefined {
     const { command } = data;
     if (command.type !== 'runSchedule') return data;
-    if (!command.cursor && this.running.has(foldLabel(command.label))) return undefined;
+    // A run that format 1 left in Redis has no principal. `restore` has queued it again.
+    if (!command.principal) return undefined;
+    if (!command.cursor && this.running.has(foldLabel(labelOf(command.principal))))
+      return undefined;
     return { id: randomUUID(), command, deadline: Date.now() + RUN_WITHIN_MS };
   }
 
@@ -47,10 +51,11 @@ export class Schedules {
   async follow(command: Command, answer: object): Promise<void> {
     if (command.type === 'runSchedule') {
       const { cursor } = answer as Partial<PassSlice>;
-      this.running.delete(foldLabel(command.label));
+      const label = labelOf(command.principal);
+      this.running.delete(foldLabel(label));
       if (!cursor) return;
-      this.running.add(foldLabel(command.label));
-      await this.enqueue(command.label, cursor);
+      this.running.add(foldLabel(label));
+      await this.enqueue(label, cursor);
     } else if ('label' in command && command.type !== 'rotateKey') {
       await this.mirror(command.label);
     }
@@ -74,7 +79,8 @@ export class Schedules {
 
 /** It gets its id and deadline when it starts. */
 function runOf(label: string, cursor?: PassCursor): Envelope {
-  return { id: '', deadline: 0, command: { type: 'runSchedule', label, cursor } };
+  const principal = { kind: 'schedule', label } as const;
+  return { id: '', deadline: 0, command: { type: 'runSchedule', principal, cursor } };
 }
 
 function repeatOptions(schedule: Schedule): Omit<RepeatOptions, 'key'> {

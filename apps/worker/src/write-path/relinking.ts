@@ -1,131 +1,190 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Move, remembering } from '#markdown';
-import type { Vault } from '#vault';
-import { StorageFault, storageFault } from '../disk/storage-fault';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Relocation, relocationOf, remembering, rewriteLinks } from '#markdown';
+import { type Actor, isRefused, LIMITS, type TransactionPlan, type Write } from '#proposals';
+import { logFault } from '#service';
+import { statsOf } from '#vault';
+import { indexFault, storageFault } from '../disk/storage-fault';
+import type { Environment } from '../environment';
+import type { EventLog } from '../event-log/event-log';
 import {
   type Entry,
-  isRelinking,
-  type Started,
-  type WriteEvent,
-  writesOf,
-} from '../event-log/entry';
-import type { EventLog } from '../event-log/event-log';
-import type { Indexer } from '../indexing';
-import type { Planner } from './plan';
-import { type Rewrite, rewritesOf } from './rewrites';
+  isCommitted,
+  pathsOf,
+  refusalOf,
+  type RelinkingEvent,
+  type RelinkingPlan,
+  relinkingPlanOf,
+  type Transaction,
+  transactionsOf,
+} from '../event-log/events';
+import type { TaskQueue } from '../task-queue';
 import type { Staging } from './staging';
-import type { WritePath } from './write-path';
+import type { Transactions } from './transaction';
 
-/** How often a file that is being saved is tried again, a little later each time. */
+/** A file that is being saved is tried again in rounds, each after a longer wait than the last. */
 const ROUNDS = 8;
 const ROUND_WAIT_MS = 10;
+/** A file that was written this recently may not be whole yet. It is longer than all the waits. */
+const SAVING_MS = (ROUND_WAIT_MS * ROUNDS * ROUNDS) / 2;
+/** A chunk's files share one append to the log and one sync of each folder. */
+const CHUNK_FILES = 100;
+const CHUNK_CHARACTERS = 4_000_000;
+/** The chunk before is being staged meanwhile, which needs turns of the event loop. */
+const FILES_IN_A_TURN = 20;
 
-type Staged =
-  Exclude<Rewrite, { kind: 'change' }> | { path: string; kind: 'staged'; write: Started };
+/**
+ * What a file needs, by its text at the moment of reading. One that is `empty`, or that is gone or
+ * was written just now (`unsure`), may be halfway through a save.
+ */
+type Finding = { path: string; kind: 'fine' | 'unsure' | 'empty' | 'skip' };
 
-/** Rewrites the links to a moved note, each file from its text on disk at that moment. */
+interface Parts extends Environment {
+  tasks: TaskQueue;
+  eventLog: EventLog;
+  staging: Staging;
+  transactions: Transactions;
+}
+
+/**
+ * Rewrites the links to files that a transaction has moved. Each linking file is a transaction of
+ * its own, made from its text on disk at that moment.
+ */
 export class Relinking {
-  constructor(
-    private readonly vault: Vault,
-    private readonly indexer: Indexer,
-    private readonly log: EventLog,
-    private readonly staging: Staging,
-    private readonly planner: Planner,
-    private readonly writePath: WritePath,
-    private readonly now: () => number,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
-  /** Makes the index match the disk, whether or not the watcher has reported the latest saves. */
-  async catchUp(): Promise<void> {
-    await this.indexer.catchUp().catch((cause: Error) => {
-      throw new StorageFault(`the index cannot be brought up to date (${cause.message})`, {
-        cause,
-      });
-    });
-  }
-
-  /** Before the move. */
-  async plan(move: Move, text: string): Promise<WriteEvent[]> {
-    await this.catchUp();
-    const { candidates, unreadable } = this.indexer.affectedByMove(move);
+  /** Before the transaction: finds the files whose links it may affect. */
+  async plan({ relink, writes }: TransactionPlan, actor: Actor): Promise<RelinkingEvent[]> {
+    if (!relink) return [];
+    const { map, also = [], skipped = [] } = relink;
+    const { tasks, indexer } = this.parts;
+    const { linking, unreadable } = await tasks.yieldFor(indexer.affectedBy(map).catch(indexFault));
+    const written = new Set(writes.flatMap(({ path, newPath = path }) => [path, newPath]));
+    const others = (paths: string[]): string[] => paths.filter((path) => !written.has(path));
     return [
-      { type: 'relinkingPlanned', move, paths: text ? [move.to, ...candidates] : candidates },
-      { type: 'relinkingSkipped', paths: unreadable.filter((path) => path !== move.from) },
+      { type: 'relinkingPlanned', map, paths: [...also, ...others(linking)], actor },
+      { type: 'relinkingSkipped', paths: [...skipped, ...others(unreadable)] },
     ];
   }
 
   /** Does what the log says is left. No file is rewritten twice: that could misdirect a link. */
-  async complete(entry: Entry): Promise<void> {
-    const planned = entry.events.find((event) => event.type === 'relinkingPlanned');
-    if (!planned) return;
-    const { move } = planned;
+  async run(entry: Entry): Promise<void> {
+    const { vault, tasks, clock } = this.parts;
+    const plan = relinkingPlanOf(entry);
+    if (!plan || refusalOf(entry)) return;
+    const filesNamed = remembering((key) => vault.index.filesNamed(key));
+    const relocation = relocationOf(plan.map, filesNamed);
     const { rewritten, skipped } = relinkingReport(entry);
     const done = new Set([...rewritten, ...skipped]);
     // Sorted, so that a chunk has few folders to sync.
-    let left = planned.paths.filter((path) => !done.has(path)).sort();
+    let left = plan.paths.filter((path) => !done.has(path)).sort();
     for (let round = 1; left.length > 0; round += 1) {
       const again: string[] = [];
-      for await (const chunk of this.staged(left, move)) {
-        again.push(...this.commit(entry, chunk, round === ROUNDS));
+      for await (const chunk of this.stageChunks(left, plan, relocation)) {
+        again.push(...(await this.commit(entry, chunk, round === ROUNDS)));
       }
       left = again;
-      if (left.length > 0) await sleep(round * ROUND_WAIT_MS);
+      if (left.length > 0) await tasks.yieldFor(clock.sleep(round * ROUND_WAIT_MS));
     }
   }
 
-  /** One chunk at a time. The next is read and parsed while the disk syncs this one. */
-  private async *staged(paths: readonly string[], move: Move): AsyncGenerator<Staged[], void> {
-    const filesNamed = remembering(this.indexer.filesNamed);
-    const chunks = rewritesOf(paths, move, { vault: this.vault, filesNamed, now: this.now });
+  /** The next chunk is read and parsed while the disk syncs this one. */
+  private async *stageChunks(
+    paths: readonly string[],
+    { actor }: RelinkingPlan,
+    relocation: Relocation,
+  ): AsyncGenerator<(Finding | Transaction)[], void> {
+    const stage = async (found: Finding | Write): Promise<Finding | Transaction> => {
+      if ('kind' in found) return found;
+      return this.parts.transactions.stageRelinking(found, actor).catch((fault: unknown) => {
+        if (storageFault(fault)) return { path: found.path, kind: 'skip' };
+        throw fault;
+      });
+    };
+    const chunks = this.readChunks(paths, relocation);
     let next = chunks.next();
     for (let chunk; (chunk = (await next).value);) {
-      const staging = chunk.map((rewrite) => this.stage(rewrite, move));
+      const staging = chunk.map(stage);
       next = chunks.next();
-      // No fault is thrown before all of it has ended: recovery must find the staging folder at rest.
-      await Promise.allSettled([...staging, next]);
+      // Wait for all before throwing any fault; otherwise recovery would meet writes in progress.
+      await this.parts.tasks.yieldFor(Promise.allSettled([...staging, next]));
       yield Promise.all(staging);
     }
   }
 
-  private async stage(rewrite: Rewrite, move: Move): Promise<Staged> {
-    if (rewrite.kind !== 'change') return rewrite;
-    const { path, before, after, stats } = rewrite;
+  private async *readChunks(
+    paths: readonly string[],
+    relocation: Relocation,
+  ): AsyncGenerator<(Finding | Write)[], undefined> {
+    let chunk: (Finding | Write)[] = [];
+    let characters = 0;
+    for (const path of paths) {
+      const found = this.read(path, relocation);
+      if (chunk.push(found) % FILES_IN_A_TURN === 0) await nextTurn();
+      if ('before' in found) characters += found.before?.length ?? 0;
+      if (chunk.length < CHUNK_FILES && characters < CHUNK_CHARACTERS) continue;
+      yield chunk;
+      [chunk, characters] = [[], 0];
+    }
+    if (chunk.length > 0) yield chunk;
+  }
+
+  private read(path: string, relocation: Relocation): Finding | Write {
+    const { vault, clock } = this.parts;
+    // `notes.note` would take a backslash for a slash, and so find another file.
+    if (path.includes('\\')) return { path, kind: 'skip' };
     try {
-      const write = await this.planner.relink({ path, before, after }, stats, move);
-      return { path, kind: 'staged', write };
+      // Asking first saves listing the folder for other spellings, in every round.
+      const note = statsOf(vault.layout.note(path)) && vault.notes.note(path);
+      if (!note || note.kind === 'absent') return { path, kind: 'unsure' };
+      if (note.kind !== 'present') return { path, kind: 'skip' };
+      if (note.text === '') return { path, kind: 'empty' };
+      const after = rewriteLinks(note, relocation);
+      if (isRefused(after) || Buffer.byteLength(after) > LIMITS.noteBytes) {
+        return { path, kind: 'skip' };
+      }
+      if (after !== note.text) {
+        return { operation: 'modify', path: note.path, before: note.text, after };
+      }
+      const isFresh = Math.abs(clock.now() - Number(note.stats.mtimeMs)) < SAVING_MS;
+      return { path, kind: isFresh && relocation.oldPathOf(path) === path ? 'unsure' : 'fine' };
     } catch (fault) {
-      if (storageFault(fault)) return { path, kind: 'skip' };
-      throw fault;
+      logFault("A file's links could not be rewritten", fault);
+      return { path, kind: 'skip' };
     }
   }
 
   /** Returns the files to try again. */
-  private commit(entry: Entry, chunk: readonly Staged[], isLast: boolean): string[] {
-    const pathsWhere = (kind: Staged['kind']): string[] =>
-      chunk.filter((each) => each.kind === kind).map(({ path }) => path);
-    const writes = chunk.flatMap((each) => (each.kind === 'staged' ? [each.write] : []));
-    if (writes.length > 0) this.staging.sync();
-    this.log.extend(entry, writes);
-    const verdicts = this.writePath.perform(entry, writes);
+  private async commit(
+    entry: Entry,
+    chunk: readonly (Finding | Transaction)[],
+    isLastRound: boolean,
+  ): Promise<string[]> {
+    const { staging, eventLog, transactions } = this.parts;
+    const pathsWhere = (kind: Finding['kind']): string[] =>
+      chunk.flatMap((each) => ('kind' in each && each.kind === kind ? [each.path] : []));
+    const started = chunk.filter((each) => 'steps' in each);
+    if (started.length > 0) staging.sync();
+    eventLog.extend(entry, started);
+    const verdicts = await transactions.run(entry, started);
 
-    const skipped = pathsWhere('skip');
-    const again = pathsWhere('unsure');
-    (isLast ? skipped : again).push(...pathsWhere('empty'));
-    for (const [index, { step }] of writes.entries()) {
+    const [skipped, again] = [pathsWhere('skip'), pathsWhere('unsure')];
+    (isLastRound ? skipped : again).push(...pathsWhere('empty'));
+    for (const [index, { steps }] of started.entries()) {
       const verdict = verdicts[index];
-      if (verdict?.type !== 'writeAbandoned') continue;
-      (isLast || verdict.refusal.code === 'storageFailed' ? skipped : again).push(step.path);
+      if (verdict?.type !== 'transactionRolledBack') continue;
+      const isFinal = isLastRound || verdict.refusal.code === 'storageFailed';
+      (isFinal ? skipped : again).push(...pathsOf(steps));
     }
-    if (skipped.length > 0) this.log.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
-    return isLast ? [] : again;
+    if (skipped.length > 0) eventLog.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
+    return isLastRound ? [] : again;
   }
 }
 
 export function relinkingReport(entry: Entry): { rewritten: string[]; skipped: string[] } {
   return {
-    rewritten: writesOf(entry)
-      .filter(({ step, verdict }) => isRelinking(step) && verdict?.type === 'writeCommitted')
-      .map(({ step }) => step.path),
+    rewritten: transactionsOf(entry)
+      .filter(({ relinking, verdict }) => relinking && isCommitted(verdict))
+      .flatMap(({ steps }) => pathsOf(steps)),
     skipped: entry.events.flatMap((event) =>
       event.type === 'relinkingSkipped' ? event.paths : [],
     ),

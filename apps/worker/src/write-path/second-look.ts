@@ -1,54 +1,72 @@
-import type { Layout } from '#vault';
-import type { Disk } from '../disk/disk';
-import { isRelinking, type Step } from '../event-log/entry';
+import { syncFoldersOf } from '../disk/durable';
+import type { Environment } from '../environment';
+import {
+  type Entry,
+  type RelinkingPlan,
+  relinkingPlanOf,
+  type Step,
+  type Transaction,
+} from '../event-log/events';
+import type { Rollback } from './rollback';
 import { conflictPath } from './spare-names';
 import { inodeOf, type Staging } from './staging';
-import type { Steps } from './steps';
 
-const WAIT_MS = 1000;
+export const SECOND_LOOK_MS = 1000;
 const RECOVERED = 'Recovered note.md';
 
 /** Hears of each save that was found in the staging folder. */
-export interface Rescues {
-  /** It is the note again, and so has undone the step. A restart may tell of it once more. */
-  wentBack(step: Step, committed: boolean): void;
-  keptAs(copy: string): void;
+export interface SaveListener {
+  /** The save is the note again. After a restart, this may be called for it once more. */
+  onRestored(step: Step, wasCommitted: boolean, relinking?: RelinkingPlan): void;
+  onConflictCopy(copy: string): void;
 }
 
 interface Displaced {
   step: Step;
   /** False too once the step has been undone. */
   committed: boolean;
+  /** Undoing this step alone would leave its transaction partly applied. */
+  isOneOfMany: boolean;
+  /** What the step rewrote links for, if it did. */
+  relinking?: RelinkingPlan;
   due: number;
+}
+
+interface Parts extends Environment {
+  staging: Staging;
+  rollback: Rollback;
 }
 
 /**
  * An editor that opened a note just before it was replaced writes into the displaced file. So a
  * displaced file is deleted only after a second, and only if it still holds what was expected.
- * Otherwise it is someone's save: it goes back if the note is untouched since, and else becomes
- * a conflict copy beside the note.
+ * Otherwise it is someone's save. That goes back if it undoes a whole transaction and the note is
+ * untouched since, and else becomes a conflict copy beside the note.
  */
 export class SecondLook {
   private readonly displaced = new Map<string, Displaced>();
   /** Names that are gone, but that a power cut could bring back. */
   private readonly unsynced = new Set<string>();
 
-  constructor(
-    private readonly layout: Layout,
-    private readonly disk: Disk,
-    private readonly staging: Staging,
-    private readonly steps: Steps,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
-  /** Takes charge of the staged file of a step whose verdict is in the log. */
-  watch(step: Step, committed: boolean, now: number): void {
-    const staged = inodeOf(this.staging.file(step.staged));
-    const livesOn = committed && (step.kind === 'create' || step.kind === 'move');
-    const isNote = staged === inodeOf(this.layout.note(step.path));
-    // Such a file is only a second name of a note.
-    if (staged === undefined || livesOn || isNote) return this.remove(step.staged);
-    const due = this.displaced.get(step.staged)?.due ?? now + WAIT_MS;
-    this.displaced.set(step.staged, { step, committed, due });
+  /** Takes charge of the staged files of a transaction whose verdict is in the log. */
+  watch(entry: Entry, { steps, relinking }: Transaction, committed: boolean): void {
+    const { vault, staging, clock } = this.parts;
+    const plan = relinking && relinkingPlanOf(entry);
+    for (const step of steps) {
+      const staged = inodeOf(staging.file(step.staged));
+      const isPlaced = step.kind === 'create' || step.kind === 'move' || !step.before;
+      const isSecondName =
+        (committed && isPlaced) || staged === inodeOf(vault.layout.note(step.path));
+      if (staged === undefined || isSecondName) {
+        this.remove(step.staged);
+        continue;
+      }
+      const due = this.displaced.get(step.staged)?.due ?? clock.now() + SECOND_LOOK_MS;
+      const isOneOfMany = committed && steps.length > 1;
+      this.displaced.set(step.staged, { step, committed, isOneOfMany, relinking: plan, due });
+    }
   }
 
   /** While this is true of a staged file, the log has to keep its entry. */
@@ -57,71 +75,74 @@ export class SecondLook {
   }
 
   /**
-   * Settles the files that are due. `early` also rescues from those that are not. `midCommand`
-   * leaves those of link rewrites for later, so that a large move answers sooner.
+   * Looks at the files that are due. With `early` it also keeps the saves in those that are not.
+   * With `isMidCommand` it leaves link rewrites for later, so that a large move answers sooner.
    */
-  settle(now: number, rescues: Rescues, { early = false, midCommand = false }): void {
+  run(listener: SaveListener, { early = false, isMidCommand = false }): void {
+    const { staging, rollback, clock } = this.parts;
+    const now = clock.now();
     for (const displaced of this.displaced.values()) {
-      const { step, due } = displaced;
-      if ((now < due && !early) || (midCommand && isRelinking(step))) continue;
-      if (this.isSwappedBack(displaced)) this.wentBack(displaced, now, rescues);
-      else if (!this.mustBeKept(displaced)) this.removeIfDue(displaced, now);
-      else if (this.steps.putBack(step)) this.wentBack(displaced, now, rescues);
-      else this.keepBeside(step.staged, step.path, now, rescues);
+      const { step, due, isOneOfMany, relinking } = displaced;
+      if ((now < due && !early) || (isMidCommand && relinking)) continue;
+      if (this.isRestoredAlready(displaced)) this.finishRestoring(displaced, listener);
+      else if (!this.isStranded(displaced) && staging.isExpendable(step.staged)) {
+        if (now >= due) this.remove(step.staged);
+      } else if (!isOneOfMany && rollback.restore(step)) this.finishRestoring(displaced, listener);
+      else this.keepAsCopy(step.staged, step.path, listener);
     }
-    if (this.unsynced.size > 0) this.staging.sync();
+    if (this.unsynced.size > 0) staging.sync();
     this.unsynced.clear();
   }
 
-  /** Clears files that no entry of the log accounts for. */
-  clearStrays(known: ReadonlySet<string>, now: number, rescues: Rescues): void {
-    for (const name of this.staging.names().filter((other) => !known.has(other))) {
-      if (this.staging.isExpendable(name)) this.remove(name);
-      else this.keepBeside(name, RECOVERED, now, rescues);
+  /** Clears the files that no entry of the log accounts for. */
+  clearStrays(known: ReadonlySet<string>, listener: SaveListener): void {
+    const { staging } = this.parts;
+    for (const name of staging.names().filter((other) => !known.has(other))) {
+      if (staging.isExpendable(name)) this.remove(name);
+      else this.keepAsCopy(name, RECOVERED, listener);
     }
   }
 
-  /** True if a crash or a fault came between putting a save back and telling of it. */
-  private isSwappedBack({ step, committed }: Displaced): boolean {
-    const staged = inodeOf(this.staging.file(step.staged));
+  /** True if a crash or a fault came between restoring a save and telling of it. */
+  private isRestoredAlready({ step, committed }: Displaced): boolean {
+    const staged = inodeOf(this.parts.staging.file(step.staged));
     return committed && step.kind === 'replace' && staged === step.inode;
   }
 
-  private mustBeKept({ step, committed }: Displaced): boolean {
-    const isHomeless = !committed && 'to' in step && !!inodeOf(this.staging.file(step.staged));
-    return isHomeless || !this.staging.isExpendable(step.staged);
+  /** True of a file that was taken away, and that a rollback could not return to its place. */
+  private isStranded({ step, committed }: Displaced): boolean {
+    const wasTaken = step.kind === 'move' || step.kind === 'delete';
+    return !committed && wasTaken && !!inodeOf(this.parts.staging.file(step.staged));
   }
 
-  private removeIfDue({ step, due }: Displaced, now: number): void {
-    if (now >= due) this.remove(step.staged);
-  }
-
-  private wentBack(displaced: Displaced, now: number, rescues: Rescues): void {
-    const { step, committed } = displaced;
-    this.steps.sync([step.path]);
-    rescues.wentBack(step, committed);
+  private finishRestoring(displaced: Displaced, listener: SaveListener): void {
+    const { vault, disk, clock } = this.parts;
+    const { step, committed, relinking } = displaced;
+    const note = vault.layout.note(step.path);
+    syncFoldersOf(disk, [note]);
+    listener.onRestored(step, committed, relinking);
     if (step.kind === 'replace') {
-      // What came out this time is a displaced file in its turn.
-      Object.assign(displaced, { committed: false, due: now + WAIT_MS });
+      // The file that came out this time needs a second look too.
+      Object.assign(displaced, { committed: false, due: clock.now() + SECOND_LOOK_MS });
       return;
     }
-    const trashed = step.kind === 'delete' && this.layout.note(step.to);
-    const inode = inodeOf(this.layout.note(step.path));
-    if (trashed && inodeOf(trashed) === inode) this.disk.remove(trashed);
+    const trashed = step.kind === 'delete' && step.to && vault.layout.note(step.to);
+    if (trashed && inodeOf(trashed) === inodeOf(note)) disk.remove(trashed);
     this.remove(step.staged);
   }
 
-  private keepBeside(name: string, note: string, now: number, rescues: Rescues): void {
+  private keepAsCopy(name: string, note: string, listener: SaveListener): void {
+    const { vault, disk, staging, clock } = this.parts;
     let copy: string;
-    do copy = conflictPath(this.layout, note, now);
-    while (!this.staging.place(name, this.layout.note(copy)));
-    this.steps.sync([copy]);
-    rescues.keptAs(copy);
+    do copy = conflictPath(vault.layout, note, clock.now());
+    while (!staging.place(name, copy));
+    syncFoldersOf(disk, [vault.layout.note(copy)]);
+    listener.onConflictCopy(copy);
     this.remove(name);
   }
 
   private remove(name: string): void {
-    this.disk.remove(this.staging.file(name));
+    this.parts.disk.remove(this.parts.staging.file(name));
     this.displaced.delete(name);
     this.unsynced.add(name);
   }

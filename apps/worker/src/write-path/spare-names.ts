@@ -1,28 +1,37 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { foldName } from '#markdown';
 import { errorCode, type Layout, statsOf } from '#vault';
 import { StorageFault } from '../disk/storage-fault';
 
 /** Leaves room for a suffix within the 255 bytes that a name may have. */
 const STEM_BYTES = 190;
 
-/** A free place in the vault's trash. */
-export function trashPath(layout: Layout, note: string): string {
-  const trash = statsOf(layout.note('.trash'));
-  if (trash && !trash.isDirectory()) {
-    throw new StorageFault("the vault's .trash is a symlink or a file, not a folder");
+/** Gives each file of one transaction a free place in the vault's trash. */
+export class Trash {
+  private readonly taken = new Set<string>();
+
+  constructor(private readonly layout: Layout) {}
+
+  placeFor(note: string): string {
+    const trash = statsOf(this.layout.note('.trash'));
+    if (trash && !trash.isDirectory()) {
+      throw new StorageFault("the vault's .trash is a symlink or a file, not a folder");
+    }
+    const place = freePath(this.layout, `.trash/${path.basename(note)}`, '', this.taken);
+    this.taken.add(foldName(place));
+    return place;
   }
-  return freePath(layout, `.trash/${path.basename(note)}`, '');
 }
 
 /** For a save that has no other place: beside its note, or failing that at the top of the vault. */
 export function conflictPath(layout: Layout, note: string, now: number): string {
   const time = new Date(now).toISOString().slice(0, 19).replace('T', ' ').replaceAll(':', '');
-  const wanted = isClosed(path.dirname(layout.note(note))) ? path.basename(note) : note;
+  const wanted = isUnwritable(path.dirname(layout.note(note))) ? path.basename(note) : note;
   return freePath(layout, wanted, ` (conflict ${time})`);
 }
 
-function isClosed(folder: string): boolean {
+function isUnwritable(folder: string): boolean {
   try {
     fs.accessSync(`${folder}/`, fs.constants.W_OK);
     return false;
@@ -32,13 +41,13 @@ function isClosed(folder: string): boolean {
   }
 }
 
-function freePath(layout: Layout, wanted: string, suffix: string): string {
+function freePath(layout: Layout, wanted: string, suffix: string, taken?: Set<string>): string {
   const { dir, name, ext } = path.parse(wanted);
   const characters = [...name];
   while (Buffer.byteLength(characters.join('')) > STEM_BYTES) characters.pop();
   for (let count = 1; ; count += 1) {
     const number = count === 1 ? '' : ` ${count}`;
     const candidate = path.join(dir, characters.join('') + suffix + number + ext);
-    if (!statsOf(layout.note(candidate))) return candidate;
+    if (!taken?.has(foldName(candidate)) && !statsOf(layout.note(candidate))) return candidate;
   }
 }

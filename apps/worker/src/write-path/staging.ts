@@ -5,18 +5,12 @@ import { digestOf, errorCode, type Layout, readFile, statsOf } from '#vault';
 import type { Disk } from '../disk/disk';
 import { makeFolders, syncUpTo } from '../disk/durable';
 
-/** A file as found. It has no digest if it is not readable text. */
-export interface Found {
-  inode: string;
-  digest?: string;
-}
-
 const UNSUPPORTED = ['EINVAL', 'ENOSYS', 'ENOTSUP', 'EOPNOTSUPP', 'EPERM', 'EMLINK'];
-const DRAFT = '.tmp';
+const TEMPORARY = '.tmp';
 
 /**
  * `.lettuce/staging`: new text waits here for its place, and displaced files for a second look.
- * A name is `<random>.<digest>…`, listing the contents that are safe to delete, so that the
+ * A name is `<random>.<fingerprint>…`, listing the contents that are safe to delete, so that the
  * folder can be cleared without loss even if the event log is gone.
  */
 export class Staging {
@@ -43,24 +37,24 @@ export class Staging {
     return `${this.layout.staging}/${name}`;
   }
 
-  /** A name under which any content may be deleted. */
-  draftName(): string {
-    return this.name() + DRAFT;
+  newName(...safeToDelete: string[]): string {
+    makeFolders(this.disk, this.layout.staging);
+    return [randomUUID(), ...safeToDelete].join('.');
   }
 
-  name(...safeDigests: string[]): string {
-    makeFolders(this.disk, this.layout.staging);
-    return [randomUUID(), ...safeDigests].join('.');
+  /** A new place for a file that may be deleted whatever it holds. */
+  temporaryFile(): string {
+    return this.file(this.newName() + TEMPORARY);
   }
 
   /** Writes and syncs a file. It gets its name only once it is whole. */
-  async stage(name: string, text: string, like?: fs.BigIntStats): Promise<fs.BigIntStats> {
-    const draft = this.file(name + DRAFT);
+  async write(name: string, text: string, like?: fs.BigIntStats): Promise<fs.BigIntStats> {
+    const temporary = this.file(name + TEMPORARY);
     try {
-      await this.disk.writeAndSync(draft, text, like);
-      this.disk.rename(draft, this.file(name));
+      await this.disk.writeAndSync(temporary, text, like);
+      this.disk.rename(temporary, this.file(name));
     } catch (fault) {
-      this.disk.remove(draft);
+      this.disk.remove(temporary);
       throw fault;
     }
     return fs.lstatSync(this.file(name), { bigint: true });
@@ -72,7 +66,7 @@ export class Staging {
   }
 
   /** Syncs what an earlier worker may not have, here and in `.lettuce`. */
-  secure(): void {
+  ensureSynced(): void {
     syncUpTo(this.disk, this.layout.staging, this.layout.root);
   }
 
@@ -82,18 +76,18 @@ export class Staging {
 
   /** True if deleting the file loses nothing that a person wrote. */
   isExpendable(name: string): boolean {
-    if (name.endsWith(DRAFT) || name.startsWith('.')) return true;
-    const found = look(this.file(name));
-    return !found || name.split('.').some((digest) => digest === found.digest);
+    if (name.endsWith(TEMPORARY) || name.startsWith('.')) return true;
+    const found = fingerprint(this.file(name));
+    return found === undefined || name.split('.').includes(found);
   }
 
   /**
-   * Puts a staged file at a path unless something is there. If it can be linked it keeps its
-   * staged name too, which is how recovery recognises it. Linux refuses a link to another user's
-   * read-only file, so this is tried for each file.
+   * Puts a staged file at a path in the vault, and returns false if something is there. If it can
+   * be linked it keeps its staged name too, which is how recovery recognises it. Linux refuses a
+   * link to another user's read-only file, so this is tried for each file.
    */
-  place(name: string, target: string): boolean {
-    const file = this.file(name);
+  place(name: string, note: string): boolean {
+    const [file, target] = [this.file(name), this.layout.note(note)];
     makeFolders(this.disk, path.dirname(target));
     try {
       if (statsOf(file)?.isFile() && succeeds(() => this.disk.link(file, target))) return true;
@@ -107,7 +101,7 @@ export class Staging {
   }
 
   private probe(): { exchange: boolean; link: boolean } {
-    const [a, b, c] = [0, 1, 2].map(() => this.file(this.draftName())) as [string, string, string];
+    const [a, b, c] = [this.temporaryFile(), this.temporaryFile(), this.temporaryFile()];
     try {
       this.disk.write(a, '');
       this.disk.write(b, '');
@@ -119,13 +113,11 @@ export class Staging {
   }
 }
 
-export function look(file: string): Found | undefined {
+/** The digest of a file's text. Empty if it is not readable text, and undefined if it is not there. */
+export function fingerprint(file: string): string | undefined {
   const reading = readFile(file);
-  if (reading.kind === 'text') {
-    return { inode: String(reading.stats.ino), digest: digestOf(reading.bytes) };
-  }
-  const inode = inodeOf(file);
-  return inode === undefined ? undefined : { inode };
+  if (reading.kind === 'text') return digestOf(reading.bytes);
+  return reading.kind === 'missing' ? undefined : '';
 }
 
 export function inodeOf(file: string): string | undefined {

@@ -5,18 +5,18 @@ import { noteNotFound } from '../not-found';
 import type { NoteState } from '../note-state';
 import type { Change } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
-import type { Facts } from './facts';
+import type { VaultFacts } from './facts';
 
 type TextCall = Exclude<WriteCall, { tool: 'move_note' | 'delete_note' }>;
 
 /** The change that a call asks for, starting from the note on disk. */
-export function draftChange(request: WriteRequest, facts: Facts): Change | Refused {
-  const { call, agentLabel, ifVersion } = request;
-  const note = facts.note(call.path);
+export function draftChange(request: WriteRequest, vault: VaultFacts): Change | Refused {
+  const { call, ifVersion } = request;
+  const note = vault.note(call.path);
   const { path } = note;
   if ('error' in note) return { error: note.error };
   if (note.kind === 'absent' && call.tool !== 'write_note') {
-    return noteNotFound(path, facts.pendingOn(path, agentLabel), facts.nearNames(path));
+    return noteNotFound(path, vault);
   }
   const drifted = versionFault(note, ifVersion);
   if (drifted) return drifted;
@@ -28,13 +28,18 @@ export function draftChange(request: WriteRequest, facts: Facts): Change | Refus
   }
   const before = note.text;
   if (call.tool === 'delete_note') return { operation: 'delete', path, before, after: null };
-  if (call.tool === 'move_note') return draftMove(path, before, call.newPath, facts);
+  if (call.tool === 'move_note') return draftMove(path, before, call.newPath, vault);
   const after = textAfter(call, before);
   return isRefused(after) ? after : { operation: 'modify', path, before, after };
 }
 
-function draftMove(path: string, text: string, wanted: string, facts: Facts): Change | Refused {
-  const destination = facts.destination(wanted, path);
+function draftMove(
+  path: string,
+  text: string,
+  wanted: string,
+  vault: VaultFacts,
+): Change | Refused {
+  const destination = vault.destination(wanted, path);
   const newPath = destination.path;
   const isTaken = destination.kind === 'unreadable' || destination.kind === 'occupied';
   if ('error' in destination && !isTaken) return { error: destination.error };

@@ -64,13 +64,14 @@ describe('schedules', () => {
     const vault = givenAKey();
     vault.schedule({ every: '1h' });
     vault.propose(edit('Fern.md', 'a', 'A'));
-    const run = () => vault.when({ type: 'runSchedule', label: 'writer' }).results;
+    const run = () =>
+      vault.when({ type: 'runSchedule' }, { kind: 'schedule', label: 'writer' }).results;
 
     expect(run()).toEqual([]);
-    vault.facts.now = START + 5.5 * HOUR;
+    vault.clock.now = START + 5.5 * HOUR;
     expect(run()).toMatchObject([{ outcome: 'kept' }]);
     expect(run()).toEqual([]);
-    vault.facts.now = START + 6 * HOUR;
+    vault.clock.now = START + 6 * HOUR;
     expect(run()).toMatchObject([{ outcome: 'kept' }]);
   });
 });

@@ -8,7 +8,7 @@ export function createKey(
   { label, mode, hash }: CommandOf<'createKey'>,
   facts: Facts,
 ): Decision<Answers['createKey']> | Refused {
-  const taken = facts.key(label);
+  const taken = facts.vault.key(label);
   if (taken) {
     return refuse(
       'labelTaken',
@@ -24,7 +24,7 @@ export function rotateKey(
   { label, hash }: CommandOf<'rotateKey'>,
   facts: Facts,
 ): Decision<Answers['rotateKey']> | Refused {
-  const key = facts.key(label);
+  const key = facts.vault.key(label);
   if (!key) return keyNotFound(label);
   return {
     events: [{ type: 'keyRotated', key: { ...key, hash } }],
@@ -36,7 +36,7 @@ export function revokeKey(
   { label }: CommandOf<'revokeKey'>,
   facts: Facts,
 ): Decision<Answers['revokeKey']> | Refused {
-  const key = facts.key(label);
+  const key = facts.vault.key(label);
   if (!key) return keyNotFound(label);
   return {
     events: [{ type: 'keyRevoked', label: key.label }],
@@ -50,7 +50,7 @@ export function setSchedule(
 ): Decision<ScheduleAnswer> | Refused {
   const timing = readTiming(command, facts.now);
   if (isRefused(timing)) return timing;
-  const key = facts.key(command.label);
+  const key = facts.vault.key(command.label);
   if (!key) return keyNotFound(command.label);
   const setAt = new Date(facts.now).toISOString();
   const schedule = { ...timing, onConflict: command.onConflict ?? 'keep', setAt };
@@ -64,7 +64,7 @@ export function removeSchedule(
   { label }: CommandOf<'removeSchedule'>,
   facts: Facts,
 ): Decision<Answers['removeSchedule']> | Refused {
-  const found = facts.key(label);
+  const found = facts.vault.key(label);
   if (!found) return keyNotFound(label);
   const { schedule, ...key } = found;
   return {

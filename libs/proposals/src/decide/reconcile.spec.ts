@@ -131,7 +131,7 @@ test("whatever happened before, a pass touches no note and no other's proposal, 
     fc.property(fc.array(step, { minLength: 4, maxLength: 25 }), onConflict, (steps, choice) => {
       const vault = given({ 'a.md': LIST, 'b.md': LIST });
       for (const each of steps) {
-        if ('call' in each) vault.when({ type: 'propose', ...each });
+        if ('call' in each) vault.propose(each.call, { agentLabel: each.agentLabel });
         else if (each.text === null) delete vault.notes[each.path];
         else vault.notes[each.path] = each.text;
       }

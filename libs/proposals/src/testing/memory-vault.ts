@@ -1,11 +1,12 @@
 import { foldName } from '#markdown';
-import type { Lock } from '../answers';
-import type { Command, WriteCall } from '../commands';
+import type { KeyMode, Lock } from '../answers';
+import type { Action, WriteCall } from '../commands';
 import { decide } from '../decide/decide';
-import type { Facts } from '../decide/facts';
+import { MAX_FILED, type VaultFacts } from '../decide/facts';
 import type { StateEvent } from '../events';
 import { foldLabel, type Key, sameLabel } from '../key';
 import type { NoteState } from '../note-state';
+import { type Principal, THE_PERSON } from '../principal';
 import { oldestFirst, type Proposal, sameChange } from '../proposal';
 import { isRefused } from '../refusal';
 
@@ -41,44 +42,64 @@ export function given(first: Record<string, string> = {}) {
       .filter(({ agentLabel }) => label === undefined || sameLabel(agentLabel, label))
       .sort(oldestFirst);
 
-  const facts: Facts = {
-    now: START,
-    stamp: () => ({ id: `p${++serial}`, timestamp: new Date(START + serial).toISOString() }),
-    note,
-    destination: note,
-    nearNames: () => [],
-    proposal: (id) => proposals.get(id),
-    pending,
-    pendingOn: (path, label) => pending(label).filter((proposal) => proposal.path === path),
-    identicalTo: (change, label) => pending(label).find((other) => sameChange(other, change))?.id,
-    lockOn: (path) => locks.get(path) ?? null,
-    key: (label) => keys.get(foldLabel(label)),
+  const clock = { now: START };
+  const viewOf = (principal: Principal): VaultFacts => {
+    const owner = principal.kind === 'person' ? undefined : principal.label;
+    return {
+      note,
+      destination: note,
+      nearNames: () => [],
+      proposal: (id) => pending(owner).find((proposal) => proposal.id === id),
+      pending: (label = owner) => pending(label),
+      pendingOn: (path) => pending(owner).filter((proposal) => proposal.path === path),
+      identicalTo: (change, label) => pending(label).find((other) => sameChange(other, change))?.id,
+      lockOn: (path) => locks.get(path) ?? null,
+      key: (label) => keys.get(foldLabel(label)),
+    };
   };
 
+  /** Gives the label a key in that mode, keeping its token if it has one. */
+  function agent(label: string, mode: KeyMode = 'propose'): Principal {
+    const key = { label, hash: 'token', createdAt: '', ...keys.get(foldLabel(label)), mode };
+    keys.set(foldLabel(label), key);
+    return { kind: 'key', label, hash: key.hash };
+  }
+
   function evolve(event: StateEvent) {
-    if (event.type === 'proposalFiled') proposals.set(event.proposal.id, event.proposal);
-    else if (event.type === 'proposalResolved') proposals.delete(event.id);
+    if (event.type === 'proposalFiled') {
+      proposals.set(event.proposal.id, event.proposal);
+      serial += 1;
+    } else if ('id' in event) proposals.delete(event.id);
     else if (event.type === 'noteLocked') locks.set(event.path, event.lock);
     else if (event.type === 'noteUnlocked') locks.delete(event.path);
     else if (event.type === 'keyRevoked') keys.delete(foldLabel(event.label));
     else if ('key' in event) keys.set(foldLabel(event.key.label), event.key);
   }
 
-  function when(command: Command): any {
-    const decision = decide(command, facts);
+  const events: StateEvent[] = [];
+  function when(action: Action, principal = THE_PERSON): any {
+    const stamps = Array.from({ length: MAX_FILED }, (_, n) => ({
+      id: `p${serial + n + 1}`,
+      timestamp: new Date(START + serial + n + 1).toISOString(),
+    }));
+    const facts = { vault: viewOf(principal), now: clock.now, stamps };
+    const decision = decide({ ...action, principal }, facts);
     if (isRefused(decision)) return decision;
-    if (decision.write) {
-      const { path, newPath = path, after } = decision.write.change;
-      delete notes[path];
+    const writes = decision.transaction?.writes ?? [];
+    for (const { path, operation } of writes) if (operation !== 'create') delete notes[path];
+    for (const { path, newPath = path, after } of writes)
       if (after !== null) notes[newPath] = after;
-    }
     decision.events.forEach(evolve);
+    events.push(...decision.events);
     return decision.answer;
   }
 
-  const propose = (call: WriteCall, more: object = {}) =>
-    when({ type: 'propose', agentLabel: 'writer', call, ...more });
-  return { notes, denied, proposals, locks, keys, facts, pending, when, propose };
+  const propose = (call: WriteCall, { agentLabel = 'writer', ...more }: any = {}) =>
+    when({ type: 'write', call, ...more }, agent(agentLabel));
+  const writeLive = (call: WriteCall, label: string) =>
+    when({ type: 'write', call }, agent(label, 'write'));
+  const state = { notes, denied, proposals, locks, keys, clock, events };
+  return { ...state, agent, pending, when, propose, writeLive };
 }
 
 export const write = (path: string, content: string): WriteCall => ({

@@ -8,7 +8,7 @@ import {
   type Refusal,
   type Refused,
 } from '#proposals';
-import { isMissing, statsOf } from '../read-file';
+import { statsOf, unlessMissing } from '../read-file';
 import { badName, notRelative, splitPath } from './path-rules';
 
 export type Location = Exclude<NoteState, { kind: 'present' }> | { kind: 'file'; path: string };
@@ -103,7 +103,8 @@ export class Locator {
   /** The exact name if it exists, else all that differ from it only in case or composition. */
   private namesLike(folder: string, name: string): string[] {
     const folded = foldName(name);
-    const like = namesIn(`${this.root}/${folder}`).filter((other) => foldName(other) === folded);
+    const names = unlessMissing(() => fs.readdirSync(`${this.root}/${folder}`)) ?? [];
+    const like = names.filter((other) => foldName(other) === folded);
     return like.includes(name) ? [name] : like.sort();
   }
 
@@ -123,15 +124,6 @@ export class Locator {
 
 type Blocked = Extract<NoteState, { error: Refusal }>;
 type Entry = Blocked | { kind: 'file'; path: string } | { kind: 'folder'; path: string };
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch (error) {
-    if (isMissing(error)) return [];
-    throw error;
-  }
-}
 
 function realPathOf(path: string): string | undefined {
   try {

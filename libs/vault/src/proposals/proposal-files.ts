@@ -9,7 +9,7 @@ import {
   sameChange,
 } from '#proposals';
 import type { Layout } from '../layout';
-import { errorCode, isMissing, readFile, statsOf } from '../read-file';
+import { errorCode, readFile, statsOf, unlessMissing } from '../read-file';
 import { Catalogue } from './catalogue';
 
 /** Two texts and the call's arguments, with every character escaped in six. */
@@ -73,6 +73,13 @@ export class ProposalFiles {
   /** Oldest first; every agent's if none is named. */
   pending(agentLabel?: string): readonly ProposalSummary[] {
     return this.current().pending(agentLabel);
+  }
+
+  /** The time of the newest proposal before `limit`, without looking at the folder again. */
+  newestBefore(limit: number): number {
+    const known = this.catalogue.pending();
+    const newest = known.findLast(({ timestamp }) => Date.parse(timestamp) < limit);
+    return newest ? Date.parse(newest.timestamp) : 0;
   }
 
   /** Those that change the note at `path` or move one there, oldest first. */
@@ -143,12 +150,8 @@ export class ProposalFiles {
   }
 
   private names(): string[] {
-    try {
-      // File managers leave hidden files of their own, such as .DS_Store.
-      return fs.readdirSync(this.layout.proposals).filter((name) => !name.startsWith('.'));
-    } catch (error) {
-      if (isMissing(error)) return [];
-      throw error;
-    }
+    const names = unlessMissing(() => fs.readdirSync(this.layout.proposals)) ?? [];
+    // File managers leave hidden files of their own, such as .DS_Store.
+    return names.filter((name) => !name.startsWith('.'));
   }
 }

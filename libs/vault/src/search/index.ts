@@ -7,7 +7,7 @@ export {
   withoutNul,
   type Database,
 } from './database';
-export { filesNamedIn, linksNamed } from './link-queries';
+export { linksNamed } from './link-queries';
 export { proseOf } from './prose';
 export { IndexReader } from './reader';
-export { foldWords, wordsOf } from './words';
+export { foldWords } from './words';

@@ -22,17 +22,15 @@ export function filesNamedIn(db: Database, key: string): string[] {
     .map(({ path }) => path);
 }
 
-/** Every link that could lead to a file with the name of one of two paths, by its file's path. */
+/** Every link whose target has one of these `nameKey`s, by its file's path. */
 export function linksNamed(
   db: Database,
-  one: string,
-  other = one,
+  keys: Iterable<string>,
 ): { path: string; target: string }[] {
   return db.all(
     `SELECT path, target FROM links JOIN files ON id = file
-     WHERE links.name_key IN (?, ?) ORDER BY path`,
-    nameKey(one),
-    nameKey(other),
+     WHERE links.name_key IN (SELECT value FROM json_each(?)) ORDER BY path`,
+    JSON.stringify([...keys]),
   );
 }
 
@@ -92,7 +90,7 @@ export function rewrittenBy(db: Database, move: { from: string; to: string }): s
   };
   // Parsing thousands of notes would hold up the gateway, and their targets say enough. A canvas
   // has a rule of its own, and the moved note's links start from another folder.
-  const links = linksNamed(db, from, to).filter(({ path }) => path !== from);
+  const links = linksNamed(db, relocation.keys).filter(({ path }) => path !== from);
   const isCanvas = ({ path }: { path: string }): boolean => /\.canvas$/i.test(path);
   return [
     ...pathsOf(links.filter((link) => !isCanvas(link) && breaks(link))),
@@ -106,7 +104,7 @@ function linksTo(
   path: string,
   filesNamed: FilesNamed,
 ): { path: string; target: string }[] {
-  return linksNamed(db, path).filter(
+  return linksNamed(db, [nameKey(path)]).filter(
     (link) => resolveLink(link.target, link.path, filesNamed) === path,
   );
 }

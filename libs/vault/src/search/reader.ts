@@ -2,7 +2,7 @@ import { isRefused, type Refused } from '#proposals';
 import { statsOf } from '../read-file';
 import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
 import type { Filter } from './filter';
-import { leftDangling, linksOf, rewrittenBy, type LinksAnswer } from './link-queries';
+import { filesNamedIn, leftDangling, linksOf, rewrittenBy, type LinksAnswer } from './link-queries';
 import { listNotes, listTags, type NotesAnswer, type TagsAnswer } from './listings';
 import { nearNames } from './near-names';
 import type { Paging } from './paging';
@@ -15,8 +15,12 @@ export class IndexReader {
   private readonly file: string;
   private open?: { db: Database; inode: bigint; since: number };
 
-  constructor(private readonly options: { root: string; stateDir: string; onDamage: () => void }) {
-    this.file = indexFileOf(options.stateDir);
+  constructor(
+    stateDir: string,
+    /** Called when a query cannot be answered. There is no `fault` if the index is just missing. */
+    private readonly onFailure: (fault?: unknown) => void,
+  ) {
+    this.file = indexFileOf(stateDir);
   }
 
   search(args: SearchArguments): Answered<SearchAnswer> {
@@ -46,6 +50,13 @@ export class IndexReader {
     return this.read((db) => nearNames(db, path))?.value ?? [];
   }
 
+  /** Throws rather than give an incomplete answer, which would misdirect links. */
+  filesNamed(key: string): string[] {
+    const result = this.read((db) => filesNamedIn(db, key));
+    if (!result?.ready) throw new Error('The index is not ready.');
+    return result.value;
+  }
+
   isReady(): boolean {
     return this.read(() => null)?.ready ?? false;
   }
@@ -68,25 +79,27 @@ export class IndexReader {
   private read<Value>(
     query: (db: Database) => Value,
   ): { value: Value; ready: boolean } | undefined {
+    let failure: unknown;
     try {
       const db = this.connection();
-      return db.transaction(() => {
-        const state = db.get<{ format: number; ready: number }>('SELECT format, ready FROM state');
-        if (state?.format !== INDEX_FORMAT) throw new Error('The index has another format.');
-        return { value: query(db), ready: state.ready === 1 };
+      const result = db?.transaction(() => {
+        const state = stateOf(db);
+        return state && { value: query(db), ready: state.ready === 1 };
       });
-    } catch {
-      // The driver frees a closed connection only when it is collected, so not one for each call.
-      if (this.open && Date.now() - this.open.since > 1000) this.close();
-      this.options.onDamage();
-      return undefined;
+      if (result) return result;
+    } catch (fault) {
+      failure = fault;
     }
+    // The driver frees a closed connection only when it is collected, so not one for each call.
+    if (this.open && Date.now() - this.open.since > 1000) this.close();
+    this.onFailure(failure);
+    return undefined;
   }
 
   /** While a file is held open no other can get its inode, so that tells a rebuilt index apart. */
-  private connection(): Database {
+  private connection(): Database | undefined {
     const inode = statsOf(this.file)?.ino;
-    if (inode === undefined) throw new Error('There is no index.');
+    if (inode === undefined) return undefined;
     if (this.open?.inode !== inode) {
       this.close();
       this.open = { db: openDatabase(this.file, { readOnly: true }), inode, since: Date.now() };
@@ -94,4 +107,10 @@ export class IndexReader {
     }
     return this.open.db;
   }
+}
+
+/** Undefined while the worker has yet to make the tables, or to replace another version's. */
+function stateOf(db: Database): { ready: number } | undefined {
+  if (!db.get(`SELECT 1 FROM sqlite_schema WHERE name = 'state'`)) return undefined;
+  return db.get('SELECT ready FROM state WHERE format = ?', INDEX_FORMAT);
 }

@@ -15,7 +15,10 @@ export interface Settings {
   allowedHosts: string[];
   rateLimit: number;
   commandTimeoutMs: number;
+  logLevel: string;
 }
+
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 type Environment = Record<string, string | undefined>;
 
@@ -36,6 +39,7 @@ export function readSettings(env: Environment = process.env): Settings {
       min: 1,
       max: 3_600_000,
     }),
+    logLevel: logLevel(env.LETTUCE_LOG_LEVEL),
   };
 }
 
@@ -91,6 +95,14 @@ function wholeNumber(
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
   throw new StartupFault(
     `${name} is ${JSON.stringify(text)}. It must be a whole number from ${min} to ${max}.`,
+  );
+}
+
+function logLevel(given: string | undefined): string {
+  const level = given?.trim().toLowerCase() || 'info';
+  if (LOG_LEVELS.includes(level)) return level;
+  throw new StartupFault(
+    `LETTUCE_LOG_LEVEL is ${JSON.stringify(given)}. It must be one of ${LOG_LEVELS.join(', ')}.`,
   );
 }
 

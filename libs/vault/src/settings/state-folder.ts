@@ -5,10 +5,11 @@ import type { Settings } from './settings';
 import { StartupFault } from './startup-fault';
 
 /** The version of everything in the state folder but the index, which is rebuilt instead. */
-const STATE_FORMAT = 1;
+export const STATE_FORMAT = 2;
 
 export interface StateFolder {
-  dir: string;
+  /** If it is an older one, the worker raises it. */
+  format: number;
   /** Random. It names this vault's queue and channels in Redis. */
   vaultId: string;
 }
@@ -24,7 +25,9 @@ export function openStateFolder(dir: string): StateFolder {
         `this version reads ${STATE_FORMAT}). Upgrade Lettuce.`,
     );
   }
-  if (format === STATE_FORMAT && typeof vaultId === 'string') return { dir, vaultId };
+  if (typeof format === 'number' && format >= 1 && typeof vaultId === 'string') {
+    return { format, vaultId };
+  }
   throw new StartupFault(`${file} is damaged. Restore it from a backup, or delete it.`);
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Attribution, type Key, type Lock, sameLabel } from '#proposals';
 import type { Layout } from '../layout';
-import { isMissing } from '../read-file';
+import { unlessMissing } from '../read-file';
 import { StartupFault } from '../settings';
 
 export type HeldLock = { path: string } & Lock;
@@ -53,13 +53,10 @@ export class StateFiles {
 }
 
 function textOf(file: string): string | undefined {
-  try {
-    // Asking first is far cheaper than the exception, and most notes have no attribution.
-    return fs.statSync(file, { throwIfNoEntry: false }) && fs.readFileSync(file, 'utf8');
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
+  // Asking first is far cheaper than the exception, and most notes have no attribution.
+  return unlessMissing(
+    () => fs.statSync(file, { throwIfNoEntry: false }) && fs.readFileSync(file, 'utf8'),
+  );
 }
 
 function parse(text: string): unknown {

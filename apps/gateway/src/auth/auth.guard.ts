@@ -1,0 +1,102 @@
+import {
+  type CanActivate,
+  createParamDecorator,
+  type ExecutionContext,
+  Injectable,
+  SetMetadata,
+} from '@nestjs/common';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { type KeyMode, type Refused, refuse } from '#proposals';
+import { Vault } from '#vault';
+import { GatewayContext } from '../context';
+import { RefusalError } from '../http/faults';
+import { OwnHost } from './own-host';
+import { hashOf } from './tokens';
+
+type Role = 'agent' | 'person' | 'anyone';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    allow?: Role;
+  }
+}
+
+export interface Agent {
+  principal: { kind: 'key'; label: string; hash: string };
+  mode: KeyMode;
+}
+
+const HOW_TO_GET = {
+  agent: 'The person makes a key with `lettuce keys create LABEL`.',
+  person: 'Use the admin token; `lettuce open` signs the page in.',
+};
+
+const agents = new WeakMap<FastifyRequest, Agent>();
+
+/** Declares who may call a route. A route without it is refused to everyone. */
+export function Allow(role: Role): MethodDecorator {
+  return SetMetadata(Allow, role);
+}
+
+/**
+ * Copies each route's `@Allow` to where the guard finds it before Nest has seen the request.
+ * Libraries add routes without decorators: `open` matches those that anyone may call.
+ */
+export function declareRoles(scope: FastifyInstance, open: RegExp): void {
+  scope.addHook('onRoute', (route) => {
+    const declared = Reflect.getMetadata(Allow, route.handler) as Role | undefined;
+    const allow = declared ?? (open.test(route.url) ? 'anyone' : undefined);
+    route.config = { ...route.config, allow };
+  });
+}
+
+/** The agent whose key came with the request. */
+export const Caller = createParamDecorator((_data, context): Agent | undefined =>
+  agents.get(context.switchToHttp().getRequest()),
+);
+
+/**
+ * Checks a request twice: the server calls `check` before it reads the body, and Nest calls
+ * `canActivate` once the body has arrived. Keys are read each time, so a revocation is instant.
+ */
+@Injectable()
+export class AuthGuard implements CanActivate {
+  private readonly ownHost: OwnHost;
+  private readonly adminHash: string;
+
+  constructor(
+    context: GatewayContext,
+    private readonly vault: Vault,
+  ) {
+    this.ownHost = new OwnHost(context.settings);
+    this.adminHash = hashOf(context.adminToken);
+  }
+
+  canActivate(context: ExecutionContext): boolean {
+    const refused = this.check(context.switchToHttp().getRequest());
+    if (refused) throw new RefusalError(refused);
+    return true;
+  }
+
+  check(request: FastifyRequest): Refused | undefined {
+    const { host, origin, authorization = '' } = request.headers;
+    const foreign = this.ownHost.check(host, origin);
+    const role = request.is404 ? 'anyone' : request.routeOptions.config.allow;
+    if (foreign || role === 'anyone') return foreign;
+    if (!role) return refuse('forbidden', 'This route does not say who may call it.');
+
+    const unauthorized = (why: string): Refused => refuse('unauthorized', why, HOW_TO_GET[role]);
+    const token = /^Bearer +(\S+) *$/i.exec(authorization)?.[1];
+    if (!token) return unauthorized('The request has no Authorization: Bearer header.');
+    const hash = hashOf(token);
+    if (hash === this.adminHash) {
+      if (role === 'person') return undefined;
+      return refuse('forbidden', 'The admin token is not an agent key.', HOW_TO_GET.agent);
+    }
+    const key = this.vault.state.keys().find((candidate) => candidate.hash === hash);
+    if (!key) return unauthorized('The token is not known: wrong, rotated or revoked.');
+    if (role === 'person') return refuse('forbidden', 'An agent key cannot use the admin routes.');
+    agents.set(request, { principal: { kind: 'key', label: key.label, hash }, mode: key.mode });
+    return undefined;
+  }
+}

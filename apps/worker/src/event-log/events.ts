@@ -1,0 +1,92 @@
+import type { PathMap } from '#markdown';
+import type { Actor, Refusal, StateEvent } from '#proposals';
+
+/** One change to one file of the vault. `before` and `after` are fingerprints, never text. */
+export type Step = {
+  /** The name, in the staging folder, of the new text or of the file that is taken away. */
+  staged: string;
+  path: string;
+  /** The inode of the file that the step puts in place. */
+  inode: string;
+} & (
+  | { kind: 'create'; after: string }
+  | { kind: 'replace'; before: string; after: string }
+  /** An attachment has no `before`. */
+  | { kind: 'move'; before?: string; to: string }
+  /** `to` is the place in `.trash`. There is none if a create holds the note's next text. */
+  | { kind: 'delete'; before?: string; to?: string }
+);
+
+export interface Transaction {
+  type: 'transactionStarted';
+  id: string;
+  steps: Step[];
+  onCommit: StateEvent[];
+  /** It rewrites one file's links after the command's own transaction. */
+  relinking?: true;
+}
+
+export type Verdict =
+  | { type: 'transactionCommitted'; id: string }
+  | { type: 'transactionRolledBack'; id: string; refusal: Refusal };
+
+export interface RelinkingPlan {
+  type: 'relinkingPlanned';
+  map: PathMap;
+  /** The files whose links may have to be rewritten. */
+  paths: string[];
+  actor: Actor;
+}
+
+export type RelinkingEvent = RelinkingPlan | { type: 'relinkingSkipped'; paths: string[] };
+
+export type LoggedEvent = StateEvent | Transaction | Verdict | RelinkingEvent;
+
+/** What one command did, from its first event until that is erased. */
+export interface Entry {
+  command: string;
+  deadline: number;
+  /** What to answer if the command's transaction, should it have one, is committed. */
+  answer: object;
+  events: LoggedEvent[];
+  /** Set once all the events are in the files: `done`, or the code of a refusal. */
+  outcome?: string;
+}
+
+export type CommandId = Pick<Entry, 'command' | 'deadline'>;
+
+/** The entry's transactions in order, each with its verdict if it has one yet. */
+export function transactionsOf(entry: Entry): (Transaction & { verdict?: Verdict })[] {
+  const transactions = new Map<string, Transaction & { verdict?: Verdict }>();
+  for (const event of entry.events) {
+    if (event.type === 'transactionStarted') transactions.set(event.id, { ...event });
+    if (event.type !== 'transactionCommitted' && event.type !== 'transactionRolledBack') continue;
+    const transaction = transactions.get(event.id);
+    if (transaction) transaction.verdict = event;
+  }
+  return [...transactions.values()];
+}
+
+export function isCommitted(verdict: Verdict | undefined): boolean {
+  return verdict?.type === 'transactionCommitted';
+}
+
+/** Why the command's own transaction was rolled back, if it was. */
+export function refusalOf(entry: Entry): Refusal | undefined {
+  const verdict = transactionsOf(entry).find(({ relinking }) => !relinking)?.verdict;
+  return verdict?.type === 'transactionRolledBack' ? verdict.refusal : undefined;
+}
+
+export function relinkingPlanOf(entry: Entry): RelinkingPlan | undefined {
+  return entry.events.find((event) => event.type === 'relinkingPlanned');
+}
+
+/** Where the step puts a file, if it puts one anywhere. */
+export function targetOf(step: Step): string | undefined {
+  return step.kind === 'move' || step.kind === 'delete' ? step.to : step.path;
+}
+
+/** The paths that the steps change. */
+export function pathsOf(steps: readonly Step[]): string[] {
+  return [...new Set(steps.flatMap((step) => [step.path, targetOf(step) ?? step.path]))];
+}

@@ -1,1 +1,0 @@
-export { Indexer } from './indexer';

@@ -1,0 +1,208 @@
+import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { PathMap } from '#markdown';
+import { indexFileOf } from '#vault';
+import { affectedBy } from './affected';
+import type { Affected, Indexer, IndexStatus } from './indexer';
+import { isDamaged } from './integrity';
+import { Store, TAMPERED, discard } from './store';
+import { Upkeep } from './upkeep';
+
+const HEARTBEAT_MS = 1000;
+const MAX_PROBLEMS = 20;
+
+export interface IndexListener {
+  /** Another program has changed these text files. */
+  onOutsideChange: (paths: string[]) => void;
+  onStatus: (status: IndexStatus) => void;
+  /** The index is being rebuilt because of this. */
+  onFault: (fault: unknown) => void;
+}
+
+interface Options extends IndexListener {
+  root: string;
+  stateDir: string;
+  vaultIsPresent: () => boolean;
+}
+
+class VaultAway extends Error {
+  override message = 'The vault folder is not there.';
+}
+
+/** The index's life: opened, closed while the vault is away, and rebuilt after any fault. */
+export class LocalIndexer implements Indexer {
+  private readonly file: string;
+  private upkeep?: Upkeep;
+  private lastStatus?: IndexStatus;
+  private vaultIdentity?: string;
+  private fault?: { message: string; count: number; retryAt: number };
+  private heartbeat?: NodeJS.Timeout;
+  private checking?: Promise<void>;
+  private nextPollAt = 0;
+  private isPaused = false;
+  private closed = false;
+
+  constructor(private readonly options: Options) {
+    this.file = indexFileOf(options.stateDir);
+  }
+
+  start(): void {
+    this.heartbeat ??= setInterval(() => this.beat(), HEARTBEAT_MS).unref();
+    setImmediate(() => this.beat());
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.heartbeat);
+    await this.checking;
+    if (this.upkeep) this.attempt((upkeep) => upkeep.finish());
+    this.closed = true;
+    await this.closeUpkeep(new Error('The index was closed.'));
+  }
+
+  status(): IndexStatus {
+    const { upkeep, fault } = this;
+    const files = [...(upkeep?.survey.passedOver ?? []), ...(upkeep?.store.faults ?? [])];
+    const problems = files.slice(0, MAX_PROBLEMS).map(([path, why]) => `${path || '.'} ${why}.`);
+    if (files.length > MAX_PROBLEMS) {
+      problems.push(`${files.length - MAX_PROBLEMS} more files could not be indexed.`);
+    }
+    if (upkeep?.watcher.failure) {
+      problems.unshift(
+        `The vault cannot be watched (${upkeep.watcher.failure}), so other programs' changes ` +
+          'show late. On Linux, raise fs.inotify.max_user_watches and max_user_instances.',
+      );
+    }
+    if (fault && !upkeep?.ready) problems.unshift(`The index is being rebuilt: ${fault.message}`);
+    if (!upkeep?.ready)
+      return { state: 'building', done: 0, total: 0, ...upkeep?.progress, problems };
+    const total = upkeep.store.stamps.size;
+    return { state: 'ready', done: total, total, problems };
+  }
+
+  pauseWatching(isPaused: boolean): void {
+    this.isPaused = isPaused;
+    this.upkeep?.schedule();
+  }
+
+  update(paths: readonly string[]): Promise<void> {
+    return Promise.resolve(this.attempt((upkeep) => upkeep.update(paths)));
+  }
+
+  async catchUp(): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.open().catchUp();
+      } catch (error) {
+        // Damage that this very sweep came upon is mended by the next.
+        if (tries === 3 || this.closed || error instanceof VaultAway) throw error;
+      }
+    }
+  }
+
+  async affectedBy(map: PathMap): Promise<Affected> {
+    await this.catchUp();
+    return affectedBy(this.open().survey, map);
+  }
+
+  repair(): void {
+    this.attempt((upkeep) => this.check(upkeep));
+  }
+
+  private check(upkeep: Upkeep): void {
+    this.checking ??= isDamaged(this.file).then((damaged) => {
+      this.checking = undefined;
+      if (damaged && this.upkeep === upkeep) this.fail(new Error('Its file was damaged.'));
+    });
+  }
+
+  private beat(): void {
+    this.attempt((upkeep) => {
+      if (!upkeep.watcher.failure || !upkeep.ready || Date.now() < this.nextPollAt) return;
+      // A second for every 5,000 files keeps sweeping to a few hundredths of one core.
+      this.nextPollAt = Date.now() + Math.max(2000, upkeep.store.stamps.size / 5);
+      upkeep.report('');
+    });
+  }
+
+  private reportStatus(): void {
+    const status = this.status();
+    if (!isDeepStrictEqual(status, this.lastStatus)) this.options.onStatus(status);
+    this.lastStatus = status;
+  }
+
+  private attempt(work: (upkeep: Upkeep) => void): void {
+    if (this.closed || (!this.upkeep && Date.now() < (this.fault?.retryAt ?? 0))) return;
+    try {
+      work(this.open());
+    } catch (error) {
+      if (this.upkeep) this.fail(error);
+    }
+    this.reportStatus();
+  }
+
+  /** Opens the index unless it is open and sound. It has called `fail` for whatever it throws. */
+  private open(): Upkeep {
+    if (this.closed) throw new Error('The index was closed.');
+    try {
+      const identity = this.identifyVault();
+      if (this.upkeep && !this.upkeep.store.isUntouched()) this.fail(new Error(TAMPERED));
+      if (identity !== this.vaultIdentity)
+        void this.closeUpkeep(new Error('The vault was replaced.'));
+      if (this.upkeep) return this.upkeep;
+      this.vaultIdentity = identity;
+      const root = fs.realpathSync.native(this.options.root);
+      const store = new Store(this.file);
+      this.upkeep = new Upkeep({
+        store,
+        root,
+        confirmVault: () => {
+          if (this.identifyVault() !== identity) throw new VaultAway();
+        },
+        isPaused: () => this.isPaused,
+        onSlice: (changed) => {
+          if (changed.length > 0) this.options.onOutsideChange(changed);
+          this.reportStatus();
+        },
+        onFault: (error) => this.fail(error),
+      });
+      if (!store.isNew) this.check(this.upkeep);
+      return this.upkeep;
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    }
+  }
+
+  private identifyVault(): string {
+    try {
+      const { dev, ino } = fs.statSync(this.options.root);
+      if (this.options.vaultIsPresent()) return `${dev}:${ino}`;
+    } catch (cause) {
+      throw new VaultAway(undefined, { cause });
+    }
+    throw new VaultAway();
+  }
+
+  /** A stale index would give wrong answers and keep old text, so it goes at once. */
+  private fail(error: unknown): void {
+    void this.closeUpkeep(error);
+    if (error instanceof VaultAway) return;
+    const isAgain = Date.now() < (this.fault?.retryAt ?? 0) + 60_000;
+    const count = isAgain ? (this.fault?.count ?? 0) + 1 : 1;
+    const retryAt = Date.now() + Math.min(5000, Math.max(0, count - 3) * 1000);
+    this.fault = { message: (error as Error).message, count, retryAt };
+    this.options.onFault(error);
+    this.reportStatus();
+    try {
+      discard(this.file);
+    } catch {
+      // The next attempt to open it says why.
+    }
+  }
+
+  private closeUpkeep(cause: unknown): Promise<void> | undefined {
+    const { upkeep } = this;
+    this.upkeep = undefined;
+    return upkeep?.close(cause);
+  }
+}

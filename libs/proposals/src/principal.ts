@@ -1,0 +1,21 @@
+import { PERSON } from './answers';
+
+/** Who sends a command. A key's `hash` ties it to one token, so it ends when that is rotated. */
+export type Principal =
+  | { kind: 'person' }
+  | { kind: 'schedule'; label: string }
+  | { kind: 'key'; label: string; hash: string };
+
+/** Who caused an event. Format 1 logged no actors, so those of its events are `unknown`. */
+export type Actor = { kind: 'person' | 'unknown' } | { kind: 'schedule' | 'key'; label: string };
+
+export const THE_PERSON: Principal = { kind: 'person' };
+
+export function actorOf(principal: Principal): Actor {
+  return principal.kind === 'key' ? { kind: 'key', label: principal.label } : principal;
+}
+
+/** The name under which the principal owns proposals and holds locks. */
+export function labelOf(principal: Principal): string {
+  return principal.kind === 'person' ? PERSON : principal.label;
+}

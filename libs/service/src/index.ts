@@ -1,0 +1,3 @@
+export * from './event-loop';
+export * from './log';
+export * from './run-service';
