@@ -1,10 +1,15 @@
 import fc from 'fast-check';
 import {
+  anchorsOf,
   appendToNote,
   applyEdits,
   describeNote,
+  linksIn,
+  mentionsIn,
   parseFile,
   relocationOf,
+  renameHeading,
+  renameTag,
   rewriteLinks,
   sectionUnder,
   updateFrontmatter,
@@ -25,6 +30,7 @@ const BITS = [
     '\n> ',
     '```',
   ],
+  ...['[[#A]]', '[[Oak#A#B|', '[x](#a)', '<a href="Oak.md#A">', '<!--', ' #t', ' ^id'],
   ...['\ntags: ', '\na: ', '\n  ', '&a ', '*a', '\\u00e9', '%C3', '&#x110000;', '\r\n'],
 ];
 const jumble = fc
@@ -42,14 +48,23 @@ it('no text makes anything throw, or gives a range out of bounds', () => {
     ] as const;
     for (const [path, text] of files) {
       let end = 0;
-      for (const { from, to } of scanFile(path, text).links) {
-        if (from < end || to <= from || to > text.length)
+      const { links } = scanFile(path, text);
+      for (const { from, to, target } of links.flatMap((link) =>
+        [link, link.fragment ?? []].flat(),
+      )) {
+        if (from < end || to < from + Math.sign(target.length) || to > text.length)
           throw new Error(`${from}–${to} in ${path}`);
         end = to;
       }
+      const moves = [{ from: 'Oak.md', to: `${other}.md` }];
+      const headings = [path, `${other}.md`].map((path) => ({
+        path,
+        heading: 'A',
+        newHeading: one,
+      }));
       rewriteLinks(
         { path, text },
-        relocationOf({ moves: [{ from: 'Oak.md', to: `${other}.md` }] }, () => []),
+        relocationOf({ moves, headings }, () => []),
       );
       if (path !== 'n.md') continue;
       expect(describeNote(text).tags).toEqual(parseFile(path, text).tags);
@@ -65,6 +80,25 @@ it('no text makes anything throw, or gives a range out of bounds', () => {
   fc.assert(property, { seed: 1, numRuns: 700 });
 });
 
+it('in any text, a rename is refused or reads back', () => {
+  const property = fc.property(jumble, jumble, (one, other) => {
+    const files = [
+      ['n.md', `${one} #t\n# A\n`],
+      ['n.md', `---\ntags: [t, ${one}]\n---\n`],
+      ['n.md', `---\ntags:\n- ${one}\n- t\n- u\n---\n`],
+      ['n.canvas', JSON.stringify({ nodes: [{ text: `${one} #t` }] })],
+    ] as const;
+    for (const [path, text] of files) {
+      mentionsIn(path, text, new Set(['oak']));
+      const retagged = renameTag(path, text, 't', 'u');
+      if (typeof retagged === 'string') expect(parseFile(path, retagged).tags).not.toContain('t');
+    }
+    const renamed = renameHeading(files[0][1], 'A', other);
+    if (!('error' in renamed)) expect(anchorsOf(renamed.text)(renamed.newHeading)).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
 it.each([
   '[',
   '[[',
@@ -78,7 +112,14 @@ it.each([
   '\\\\',
   '[[a]] ',
   '[a](b) ',
-])('a link is still rewritten after 30,000 times %j', (marks) => {
+  '<a href=b>',
+  '<!--',
+  '<pre ',
+  '[[#a]]',
+  '_a',
+  ' ^a',
+  ' #a',
+])('links, tags and headings are still found after 30,000 times %j', (marks) => {
   const noise = `x ${marks.repeat(30_000)} \n`;
   const file = { path: 'n.md', text: `${noise}[[Oak]]` };
   const result = rewriteLinks(
@@ -86,4 +127,9 @@ it.each([
     relocationOf({ moves: [{ from: 'Oak.md', to: 'Elm.md' }] }, () => []),
   );
   expect(result === `${noise}[[Elm]]`).toBe(true);
+  expect(linksIn('n.md', file.text).at(-1)).toEqual({ target: 'Oak' });
+  expect(mentionsIn('n.md', `${noise}\`[[Oak]]\``, new Set(['oak']))).toBe(true);
+  expect(renameTag('n.md', `${noise}#old`, 'old', 'new') === `${noise}#new`).toBe(true);
+  expect(anchorsOf(`# ${noise}# Old`)('old')).toBe(true);
+  expect(renameHeading(`# ${noise.trim()}`, noise, 'New')).toMatchObject({ text: '# New' });
 });

@@ -1,4 +1,4 @@
-import { describeNote, parseFile } from './describe';
+import { describeNote, linksIn, parseFile } from './describe';
 
 const targets = (text, path = 'n.md') => parseFile(path, text).links.map(({ target }) => target);
 
@@ -49,7 +49,24 @@ describe('links', () => {
     ['| ` |\n| - |\n| [[A]] |\n| ` |', ['A']],
     ['<div>\r\n\r\n```\r\n[[A]]\r\n\r\n[[B]]\r\n```\r\n[[C]]', ['C']],
     ['---\na: "[[A]]" # [[B]]\nb:\n  - c: "[x](C.md)"\n---\n', ['A', 'C.md']],
+    [
+      '<p>\n    <a href="../A.md#h"><img alt=" src=b" data-src=c src=d%20&#233;.png></a>',
+      ['../A.md', './d é.png'],
+    ],
+    ['<a href="https://a.example/A"> <a href="//a/b"> <a href="#h"> <img src="">', []],
+    ['`<img src=a>` <code class=x><img src=b></code> <!-- <img src=c> --> <img src=d>', ['./d']],
+    ['<!--\n\n<img src=a> [[B]]', ['B']],
   ])('in %j', (text, expected) => expect(targets(text)).toEqual(expected));
+
+  it('come with their fragments, those within the note too, from linksIn', () => {
+    expect(linksIn('n.md', '[[A]] [[A#b#c|d]] [[#^e]] [x](#f%20g) [[A#]] [x](#)')).toStrictEqual([
+      { target: 'A' },
+      { target: 'A', fragment: 'b#c' },
+      { target: '', fragment: '^e' },
+      { target: '', fragment: 'f g' },
+      { target: 'A' },
+    ]);
+  });
 
   it('in a canvas and a base', () => {
     const nodes = [{ file: 'a/C#.md' }, { text: '[[B]] `[[C]]` #t' }, { url: '[[D]]' }];

@@ -1,5 +1,6 @@
 import { readFrontmatter } from './frontmatter/read';
 import { scanFile } from './links/scan-file';
+import type { Tag } from './syntax/inline';
 import { scanMarkdown } from './syntax/markdown';
 import { distinctTags, frontmatterTags, keyFor } from './tags';
 
@@ -23,19 +24,30 @@ export function describeNote(text: string): NoteDescription {
   const { values, bodyStart } = readFrontmatter(text);
   const body = text.slice(bodyStart);
   const inBody = TAG_CANDIDATE.test(body) ? scanMarkdown(body).tags : [];
-  return { frontmatter: values, tags: distinctTags(frontmatterTags(values).concat(inBody)) };
+  return { frontmatter: values, tags: allTags(values, inBody) };
 }
 
 /** What the index keeps of a note, canvas or base. */
 export function parseFile(path: string, text: string): ParsedFile {
   const { values, tags, headings, links, complete } = scanFile(path, text);
   return {
-    tags: distinctTags(frontmatterTags(values).concat(tags)),
+    tags: allTags(values, tags),
     aliases: aliasesOf(values),
     headings,
-    links: links.map(({ target }) => ({ target })),
+    links: links.filter(({ target }) => target !== '').map(({ target }) => ({ target })),
     complete,
   };
+}
+
+/** Every link, decoded. The target is empty for a link within the note. */
+export function linksIn(path: string, text: string): { target: string; fragment?: string }[] {
+  return scanFile(path, text).links.map(({ target, fragment }) =>
+    fragment ? { target, fragment: fragment.target } : { target },
+  );
+}
+
+function allTags(values: Record<string, unknown> | null, inBody: Tag[]): string[] {
+  return distinctTags(frontmatterTags(values).concat(inBody.map(({ name }) => name)));
 }
 
 function aliasesOf(values: Record<string, unknown> | null): string[] {

@@ -1,11 +1,15 @@
-export { describeNote, parseFile } from './describe';
+export { describeNote, linksIn, parseFile } from './describe';
 export { applyEdits, type Edit } from './edits/apply-edits';
+export { renameHeading } from './edits/headings';
+export { renameTag } from './edits/rename-tag';
 export { appendToNote, sectionUnder } from './edits/sections';
 export { readFrontmatter } from './frontmatter/read';
 export { updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
+export { anchorsOf } from './links/anchors';
+export { mentionsIn } from './links/mentions';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
 export * from './links/relocation';
 export { rewriteLinks } from './links/rewrite';
 export { foldName, isTextFile, nameKey } from './names';
 export type { TextRefused } from './refusal';
-export { foldTag } from './tags';
+export { checkTag, foldTag } from './tags';

@@ -1,4 +1,5 @@
 import { foldName } from './names';
+import { quote, refuse, type TextRefused } from './refusal';
 
 const NOT_IN_A_TAG =
   /[^\p{L}\p{M}\p{N}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u{e0020}-\u{e007f}\p{Join_Control}_/-]/gu;
@@ -18,6 +19,21 @@ export function tagAt(text: string, from: number): string | null {
   const name = text.slice(from, NOT_IN_A_TAG.exec(text)?.index);
   // A combining mark straight after "#" makes the keycap emoji.
   return NOT_A_DIGIT.test(name) && !/^\p{M}/u.test(name) ? name : null;
+}
+
+/** Refuses a name, with or without its `#`, that would not be read as one tag. */
+export function checkTag(name: string): TextRefused | undefined {
+  const tag = withoutHash(name);
+  if (tagAt(tag, 0) === tag) return undefined;
+  const hint = 'A tag has letters, digits, emoji, "_", "-" and "/", and not only digits.';
+  return refuse('invalidArguments', `${quote(tag)} is not a valid tag: ${faultIn(tag)}.`, hint);
+}
+
+function faultIn(tag: string): string {
+  const [mark] = tag.match(NOT_IN_A_TAG) ?? [];
+  if (mark !== undefined) return `it holds ${quote(mark)}`;
+  if (tag === '') return 'it is empty';
+  return NOT_A_DIGIT.test(tag) ? 'it starts with an accent' : 'it has only digits';
 }
 
 export function distinctTags(tags: readonly string[]): string[] {

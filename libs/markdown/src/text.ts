@@ -8,6 +8,13 @@ export interface Splice extends Range {
 }
 
 export const BOM = '\ufeff';
+/** How many characters one rename may add to a file. */
+export const MAX_GROWTH = 16 * 1024 * 1024;
+
+export function shift(range: Range, offset: number): void {
+  range.from += offset;
+  range.to += offset;
+}
 
 export function afterBom(text: string): number {
   return text.startsWith(BOM) ? 1 : 0;

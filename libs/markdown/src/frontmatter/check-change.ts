@@ -1,5 +1,5 @@
 import { quote, refuse, type TextRefused } from '../refusal';
-import { foldTag, tagAt } from '../tags';
+import { checkTag, foldTag } from '../tags';
 import { MAX_NESTING } from './yaml';
 
 export interface FrontmatterChange {
@@ -20,10 +20,8 @@ export function checkChange(change: Required<FrontmatterChange>): TextRefused | 
   }
   const unwanted = new Set(change.removeTags.map(foldTag));
   for (const tag of change.addTags) {
-    if (tagAt(tag, 0) !== tag) {
-      const hint = 'A tag has letters, digits, emoji, "_", "-" and "/", and not only digits.';
-      return refuse('invalidArguments', `${quote(tag)} is not a valid tag.`, hint);
-    }
+    const refused = checkTag(`#${tag}`);
+    if (refused) return refused;
     if (unwanted.has(foldTag(tag))) {
       return refuse('invalidArguments', `${quote(tag)} is both in addTags and in removeTags.`);
     }

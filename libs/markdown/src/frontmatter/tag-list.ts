@@ -72,7 +72,7 @@ function spliceFlowList(source: string, list: YAMLSeq.Parsed, change: TagChange)
   return [...splices, { from: at, to: at, text }];
 }
 
-function removeFlowItem(source: string, { range: [from, end] }: ParsedNode): Splice {
+export function removeFlowItem(source: string, { range: [from, end] }: ParsedNode): Splice {
   const comma = /\s*,[ \t]*/y;
   comma.lastIndex = end;
   const to = comma.test(source) ? comma.lastIndex : end;

@@ -24,7 +24,7 @@ interface Plan {
   changed: Map<string, unknown>;
 }
 
-const EDIT_AS_TEXT = 'Change the frontmatter as text, with apply_edits.';
+export const EDIT_AS_TEXT = 'Change the frontmatter as text, with apply_edits.';
 
 /** Changes the lines of the keys named, and no others. Keys are set and removed before tags. */
 export function updateFrontmatter(text: string, change: FrontmatterChange): string | TextRefused {

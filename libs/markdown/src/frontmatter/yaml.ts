@@ -125,20 +125,29 @@ class Reading {
     return value;
   }
 
-  private scalar({ source: value, type, tag, range: [from, to] }: Scalar.Parsed): unknown {
-    if (type === 'QUOTE_DOUBLE' || type === 'QUOTE_SINGLE') {
-      const quoting = type === 'QUOTE_DOUBLE' ? 'double' : 'single';
-      this.note({ from: from + 1, to: to - 1, value, quoting });
-      return value;
-    }
-    const start = type === 'PLAIN' ? from : startOfNextLine(this.text, from);
-    this.note({ from: start, to, value, quoting: 'none' });
+  private scalar(node: Scalar.Parsed): unknown {
+    const { source: value, type, tag } = node;
+    this.note(writtenString(this.text, node));
     return type === 'PLAIN' && tag !== 'tag:yaml.org,2002:str' ? plainValue(value) : value;
   }
 
   private note(string: WrittenString): void {
     if (this.aliasDepth === 0 && mayHoldLink(string.value)) this.strings.push(string);
   }
+}
+
+export function writtenString(text: string, node: Scalar.Parsed): WrittenString {
+  const {
+    source: value,
+    type,
+    range: [from, to],
+  } = node;
+  if (type === 'QUOTE_DOUBLE' || type === 'QUOTE_SINGLE') {
+    const quoting = type === 'QUOTE_DOUBLE' ? 'double' : 'single';
+    return { from: from + 1, to: to - 1, value, quoting };
+  }
+  const start = type === 'PLAIN' ? from : startOfNextLine(text, from);
+  return { from: start, to, value, quoting: 'none' };
 }
 
 export function keyName(key: ParsedNode, source: string): string {

@@ -1,19 +1,16 @@
 import { parseTree, type Node } from 'jsonc-parser';
 import type { WrittenString } from '../frontmatter/scalars';
-import type { Link } from '../syntax/link';
+import type { Link, LinkPart } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
 import { BOM } from '../text';
-import { embedded, ESCAPERS } from './embedded';
+import { embedded, ESCAPERS, locator } from './embedded';
 
-/** A canvas links through its file cards and through the Markdown of its text cards. */
+/** A canvas links through its file cards, its groups' backgrounds and the Markdown of its text cards. */
 export function scanCanvas(text: string): Scanned {
   const cards = cardsOf(text);
-  const scans = (cards ?? []).flatMap((card) => [
-    ...stringsAt(card, 'file').map(scanFileCard),
-    ...stringsAt(card, 'text').map((markdown) => {
-      const scanned = scanMarkdown(markdown.value);
-      return { ...scanned, links: embedded(text, markdown, scanned.links) };
-    }),
+  const scans = (cards ?? []).flatMap((card): Scanned[] => [
+    { links: fileLinks(card), tags: [], headings: [], complete: true },
+    ...stringsAt(card, 'text').map((markdown) => scanTextCard(text, markdown)),
   ]);
   return {
     links: scans.flatMap(({ links }) => links).sort((a, b) => a.from - b.from),
@@ -53,7 +50,36 @@ function stringsAt(card: Node, key: string): WrittenString[] {
     }));
 }
 
-function scanFileCard({ from, to, value }: WrittenString): Scanned {
-  const link: Link = { kind: 'canvasFile', from, to, target: value, spell: ESCAPERS.double };
-  return { links: [link], tags: [], headings: [], complete: true };
+function scanTextCard(text: string, markdown: WrittenString): Scanned {
+  const scanned = scanMarkdown(markdown.value);
+  const locate = locator(text, markdown);
+  return {
+    ...scanned,
+    links: embedded(text, markdown, scanned.links),
+    tags: scanned.tags.map(({ from, to, name }) => ({
+      from: locate(from, 'start'),
+      to: locate(to, 'end'),
+      name,
+    })),
+  };
+}
+
+function fileLinks(card: Node): Link[] {
+  const [subpath] = stringsAt(card, 'subpath').filter(({ value }) => /^#./.test(value));
+  const fragment = subpath && {
+    from: subpath.from,
+    to: subpath.to,
+    target: subpath.value.slice(1),
+    spell: (target: string) => ESCAPERS.double(`#${target}`),
+  };
+  return [
+    ...stringsAt(card, 'file').map((file, index) =>
+      fileLink(file, index === 0 ? fragment : undefined),
+    ),
+    ...stringsAt(card, 'background').map((image) => fileLink(image)),
+  ];
+}
+
+function fileLink({ from, to, value }: WrittenString, fragment?: LinkPart): Link {
+  return { kind: 'canvasFile', from, to, target: value, spell: ESCAPERS.double, fragment };
 }

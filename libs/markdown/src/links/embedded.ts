@@ -1,5 +1,5 @@
 import type { Quoting, WrittenString } from '../frontmatter/scalars';
-import type { Link } from '../syntax/link';
+import { mapParts, type Link } from '../syntax/link';
 import { isSpace } from '../text';
 
 const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
@@ -14,20 +14,21 @@ export const ESCAPERS: Record<Quoting, (text: string) => string> = {
 export function embedded(source: string, string: WrittenString, links: Link[]): Link[] {
   const locate = locator(source, string);
   const escape = ESCAPERS[string.quoting];
-  return links.map(({ kind, from, to, target, spell }) => ({
-    kind,
-    from: locate(from, 'start'),
-    to: locate(to, 'end'),
-    target,
-    spell: string.quoting === 'none' ? spell : (path) => escape(spell(path)),
-  }));
+  return links.map((link) =>
+    mapParts(link, ({ from, to, target, spell }) => ({
+      from: locate(from, 'start'),
+      to: locate(to, from === to ? 'start' : 'end'),
+      target,
+      spell: string.quoting === 'none' ? spell : (path) => escape(spell(path)),
+    })),
+  );
 }
 
 /**
  * Folding and indentation change only white space, so the other characters of the value and of
  * its source pair off in order. Offsets must be asked for in rising order.
  */
-function locator(
+export function locator(
   source: string,
   { from, to, value, quoting }: WrittenString,
 ): (offset: number, side: 'start' | 'end') => number {

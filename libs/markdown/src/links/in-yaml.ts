@@ -1,7 +1,7 @@
 import { readYaml } from '../frontmatter/read';
 import { mayHoldLink, type WrittenString } from '../frontmatter/scalars';
 import { scanInline } from '../syntax/inline';
-import { shifted, wikilink, type Link } from '../syntax/link';
+import { mapParts, shifted, wikilink, type Link } from '../syntax/link';
 import { embedded } from './embedded';
 
 interface ScannedYaml {
@@ -12,7 +12,9 @@ interface ScannedYaml {
 const LINK_CALL = /(?<![\w.])(link\(\s*(["']))((?:(?!\2)[^\\\n]|\\.){1,2000})\2\s*[,)]/g;
 
 export function scanFrontmatter(source: string, offset: number): ScannedYaml {
-  return scanYaml(source, offset, (value) => scanInline(value).links);
+  return scanYaml(source, offset, (value) =>
+    scanInline(value).links.filter(({ kind }) => kind !== 'html'),
+  );
 }
 
 export function scanBase(source: string, offset: number): ScannedYaml {
@@ -51,7 +53,7 @@ function guessStrings(source: string): WrittenString[] {
 }
 
 /** The links that a base's formulas make with `link("Note")`. */
-function linkCalls(formula: string): Link[] {
+export function linkCalls(formula: string): Link[] {
   const links: Link[] = [];
   for (const { 1: opening = '', 2: mark = '', 3: written = '', index } of formula.matchAll(
     LINK_CALL,
@@ -60,8 +62,12 @@ function linkCalls(formula: string): Link[] {
     if (!link) continue;
     const spell = (target: string): string =>
       target.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`);
-    const target = link.target.replace(/\\(.)/g, '$1');
-    links.push({ kind: 'formula', from: link.from, to: link.to, target, spell });
+    const unescaped = mapParts(link, (part) => ({
+      ...part,
+      target: part.target.replace(/\\(.)/g, '$1'),
+      spell,
+    }));
+    links.push({ ...unescaped, kind: 'formula' });
   }
   return links;
 }

@@ -6,11 +6,22 @@ export interface Move {
   to: string;
 }
 
-/** Changes of path that all happen at once, so two files may swap names. */
+export interface HeadingRename {
+  /** Where the note is after all moves. */
+  path: string;
+  /** The heading's old text, as it was written. */
+  heading: string;
+  newHeading: string;
+}
+
+/** Changes that all happen at once, so two files or two headings may swap names. */
 export interface PathMap {
   moves: Move[];
   created?: string[];
   deleted?: string[];
+  /** Links to `from`, which is also in `deleted`, go to the file that is at `to` after all moves. */
+  redirects?: Move[];
+  headings?: HeadingRename[];
 }
 
 /** What rewriting a file's links needs to know of the vault, before and after files have moved. */
@@ -21,15 +32,18 @@ export interface Relocation {
   oldPathOf(path: string): string;
   /** The file that a link led to from `oldPath`, before and after. Null if none, or if it is gone. */
   follow(target: string, oldPath: string): Move | null;
+  /** The renames in the file that is now at `path`. */
+  renamedHeadings(path: string): readonly HeadingRename[];
   /** The vault afterwards. */
   filesNamed: FilesNamed;
 }
 
 /** `filesNamed` may show the vault before the changes or after them. */
 export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
-  const { moves, created = [], deleted = [] } = map;
+  const { moves, created = [], deleted = [], redirects = [], headings = [] } = map;
   const oldPaths = new Map(moves.map(({ from, to }) => [to, from]));
   const newPaths = new Map(moves.map(({ from, to }) => [from, to]));
+  const redirected = new Map(redirects.map(({ from, to }) => [from, to]));
   const gone = new Set(deleted);
   const left = [...newPaths.keys(), ...deleted];
   const arrived = [...oldPaths.keys(), ...created];
@@ -47,15 +61,29 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
     oldPathOf: (path) => oldPaths.get(path) ?? path,
     follow(target, oldPath) {
       const from = resolveLink(target, oldPath, before);
-      return from === null || gone.has(from) ? null : { from, to: newPaths.get(from) ?? from };
+      if (from === null) return null;
+      const to = gone.has(from) ? redirected.get(from) : (newPaths.get(from) ?? from);
+      return to === undefined ? null : { from, to };
     },
+    renamedHeadings: (path) => headings.filter((rename) => rename.path === path),
     filesNamed: vaultWith(arrived),
   };
 }
 
 /** A new file counts too, since it can capture the links to an older one of the same name. */
-export function keysOf({ moves, created = [] }: PathMap): Set<string> {
-  return new Set([...moves.flatMap(({ from, to }) => [from, to]), ...created].map(nameKey));
+export function keysOf({
+  moves,
+  created = [],
+  redirects = [],
+  headings = [],
+}: PathMap): Set<string> {
+  const paths = [
+    ...moves.flatMap(({ from, to }) => [from, to]),
+    ...created,
+    ...redirects.map(({ from }) => from),
+    ...headings.map(({ path }) => path),
+  ];
+  return new Set(paths.map(nameKey));
 }
 
 export function filesNamedAmong(paths: Iterable<string>): FilesNamed {

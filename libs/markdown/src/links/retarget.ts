@@ -12,6 +12,7 @@ export function retargeter(path: string, relocation: Relocation): (link: Link) =
 
   const retarget = (link: Link): string | null => {
     const { kind, target } = link;
+    if (target === '') return target;
     if (oldPath === path && !relocation.keys.has(nameKey(target))) return target;
     const file = relocation.follow(target, oldPath);
     if (!file) return target;

@@ -58,6 +58,57 @@ describe('a link keeps its form', () => {
   });
 });
 
+describe('an attachment is followed', () => {
+  it.each([
+    [
+      'p.png',
+      'img/p.png',
+      '![](./p.png) <img src="./p.png">',
+      '![](./img/p.png) <img src="./img/p.png">',
+    ],
+    [
+      'p.png',
+      'img/p.png',
+      '![[p.png]] <img src="p.png?v=2">',
+      '![[p.png]] <img src="img/p.png?v=2">',
+    ],
+    [
+      'p.png',
+      'q.png',
+      '![[p.png|300]] <IMG\r\n SRC = p.png>',
+      '![[q.png|300]] <IMG\r\n SRC = q.png>',
+    ],
+    [
+      'a.pdf',
+      'b.pdf',
+      '![[a.pdf#page=2]] <a href="a.pdf#page=2">',
+      '![[b.pdf#page=2]] <a href="b.pdf#page=2">',
+    ],
+    [
+      'p.png',
+      "J's & =.png",
+      `<i src='p.png'><i src="p.png">`,
+      `<i src='J%27s%20&amp;%20%3D.png'><i src="J's%20&amp;%20=.png">`,
+    ],
+    ['é &.png', 'a/é &.png', '<i src="&eacute;%20&amp;.png">', '<i src="a/&eacute;%20&amp;.png">'],
+    ['a b.png', 'c d.png', '<i src=" a b.png ">', '<i src=" c d.png ">'],
+  ])('from %s to %s in %j', (from, to, before, after) =>
+    expect(moved(from, to, before)).toBe(after),
+  );
+
+  it('by HTML from the folder of its note, and from nowhere else', () => {
+    const text = '<img src="p.png"> <img src="q.png">';
+    expect(moved('a/n.md', 'b/n.md', text, 'b/n.md', ['p.png', 'a/p.png', 'q.png'])).toBe(
+      '<img src="../a/p.png"> <img src="q.png">',
+    );
+  });
+
+  it("by a canvas's file card and a group's background", () => {
+    const canvas = (path) => JSON.stringify({ nodes: [{ file: path }, { background: path }] });
+    expect(moved('p.png', 'img/p.png', canvas('p.png'), 'm.canvas')).toBe(canvas('img/p.png'));
+  });
+});
+
 describe('YAML and JSON stay valid', () => {
   it.each([
     ['a: "\\u00e9\\t\\U0001F332 \\"[[Old Oak]]"', 'a: "\\u00e9\\t\\U0001F332 \\"[[Jo\'s]]"'],

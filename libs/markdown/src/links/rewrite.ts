@@ -1,14 +1,14 @@
-import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { TOO_INTRICATE } from '../syntax/leaves';
-import { decodePath } from '../syntax/url-path';
-import { applySplices, type Splice } from '../text';
+import type { Link, LinkPart } from '../syntax/link';
+import { applySplices, MAX_GROWTH, type Splice } from '../text';
+import { fragmentRenamer } from './fragments';
+import { holdsName } from './mentions';
 import type { Relocation } from './relocation';
 import { retargeter } from './retarget';
 import { isCanvas, scanFile } from './scan-file';
 
 const BY_HAND = 'Correct the links in this file by hand.';
-const MAX_GROWTH = 16 * 1024 * 1024;
 
 /** The file's text with every link resolving as it did before. `path` is where the file is now. */
 export function rewriteLinks(
@@ -19,23 +19,33 @@ export function rewriteLinks(
   const format = relocation.oldPathOf(path);
   const scanned = scanFile(format, text);
   if (!scanned.complete) {
-    if (path === format && !mentions(text, relocation.keys)) return text;
+    const isChanged = path !== format || relocation.renamedHeadings(path).length > 0;
+    if (!isChanged && !holdsName(text, relocation.keys)) return text;
     const cause = isCanvas(format) ? 'it is broken JSON, or nested too deeply' : TOO_INTRICATE;
     return refuse('invalidArguments', `The links in ${path} cannot be read: ${cause}.`, BY_HAND);
   }
 
-  const targets = scanned.links.map(retargeter(path, relocation));
+  const retarget = retargeter(path, relocation);
+  const renameFragment = fragmentRenamer(path, relocation);
+  const planned: { link: Link; target: string; fragment: string | undefined }[] = [];
   const splices: Splice[] = [];
   let growth = 0;
-  for (const [index, { from, to, target, spell }] of scanned.links.entries()) {
-    const wanted = targets[index];
-    if (wanted === target) continue;
-    if (typeof wanted !== 'string') return cannotSpell(path, target);
+  const respell = ({ from, to, target, spell }: LinkPart, wanted = target): void => {
+    if (wanted === target) return;
     const spelled = spell(wanted);
-    if ((growth += spelled.length - (to - from)) > MAX_GROWTH) {
+    growth += spelled.length - (to - from);
+    splices.push({ from, to, text: spelled });
+  };
+  for (const link of scanned.links) {
+    const target = retarget(link);
+    if (target === null) return cannotSpell(path, link);
+    const fragment = renameFragment(link);
+    planned.push({ link, target, fragment });
+    respell(link, target);
+    if (link.fragment) respell(link.fragment, fragment);
+    if (growth > MAX_GROWTH) {
       return refuse('tooLarge', `Rewriting its links would make ${path} too large.`, BY_HAND);
     }
-    splices.push({ from, to, text: spelled });
   }
   if (splices.length === 0) return text;
 
@@ -45,25 +55,19 @@ export function rewriteLinks(
   const readsBack =
     complete &&
     (values !== null || scanned.values === null) &&
-    links.length === targets.length &&
-    links.every(({ target }, index) => target === targets[index]);
+    links.length === planned.length &&
+    planned.every(({ target, fragment }, index) => leadsTo(links[index], target, fragment));
   if (readsBack) return result;
-  return cannotSpell(
-    path,
-    scanned.links.find(({ target }, index) => target !== targets[index])?.target ?? '',
-  );
+  const changed = planned.find(({ link, target, fragment }) => !leadsTo(link, target, fragment));
+  return cannotSpell(path, changed?.link);
 }
 
-function cannotSpell(path: string, target: string): TextRefused {
-  const message = `The link to ${quote(target)} in ${path} cannot be written with its new path.`;
+function leadsTo(link: Link | undefined, target: string, fragment: string | undefined): boolean {
+  return link?.target === target && link.fragment?.target === fragment;
+}
+
+function cannotSpell(path: string, link: Link | undefined): TextRefused {
+  const name = (link?.target ?? '') + (link?.fragment ? `#${link.fragment.target}` : '');
+  const message = `The link to ${quote(name)} in ${path} cannot be written with its new name.`;
   return refuse('invalidArguments', message, BY_HAND);
-}
-
-function mentions(text: string, keys: ReadonlySet<string>): boolean {
-  const unescaped = text.replace(/\\u([\da-f]{4})/gi, (_, code: string) =>
-    String.fromCharCode(parseInt(code, 16)),
-  );
-  return [text, decodePath(unescaped)]
-    .map(foldName)
-    .some((folded) => [...keys].some((key) => folded.includes(key)));
 }

@@ -1,7 +1,7 @@
 import { findBlock } from '../frontmatter/read';
 import { shifted } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
-import { afterBom } from '../text';
+import { afterBom, shift } from '../text';
 import { scanCanvas } from './canvas';
 import { scanBase, scanFrontmatter } from './in-yaml';
 
@@ -27,6 +27,7 @@ export function scanFile(path: string, text: string): ScannedFile {
     ? scanFrontmatter(text.slice(block.from, block.to), block.from)
     : { values: {}, links: [] };
   const body = scanMarkdown(text.slice(bodyStart));
+  for (const tag of body.tags) shift(tag, bodyStart);
   return {
     ...body,
     values,

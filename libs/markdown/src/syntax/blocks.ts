@@ -1,8 +1,8 @@
 import { endOfLine, isSpace, startOfLine, trimmedEnd, type Range } from '../text';
 import { someLeaves, type Leaf } from './leaves';
 
-export interface Heading {
-  from: number;
+export interface Heading extends Range {
+  style: 'atx' | 'setext';
   level: number;
   text: string;
   /** Inside a quote or a list, where it starts no section. */
@@ -54,7 +54,7 @@ function collect(leaves: Leaf[], text: string, offset: number, { prose, headings
     if (!leaf.heading) continue;
     const { style, level, nested } = leaf.heading;
     const title = style === 'atx' ? atxTitle : setextTitle;
-    headings.push({ from, level, text: title(text.slice(from, to)), nested });
+    headings.push({ from, to, style, level, text: title(text.slice(from, to)), nested });
   }
 }
 

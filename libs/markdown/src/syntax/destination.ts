@@ -1,6 +1,6 @@
 import { isLineBreak, isSpace, type Range } from '../text';
-import type { Link } from './link';
-import { decodePath, encodePath } from './url-path';
+import type { Link, LinkPart } from './link';
+import { decodePath, encodeFragment, encodePath } from './url-path';
 
 /** The range leaves out the angle brackets of a wrapped destination; `end` is past all that was read. */
 interface Destination extends Range {
@@ -10,6 +10,8 @@ interface Destination extends Range {
 
 const MAX_PARENTHESES = 32;
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+/** A `#` that is not part of an entity such as `&#233;`. */
+const HASH = /(?<!&)#|(?<=&)#(?!\d{1,7};|x[\da-f]{1,6};)/i;
 const LABEL = /[ \t>]*\[(?!\^)(?:[^[\]\\]|\\[^]){1,999}\]:/y;
 
 /** Reads `(destination "title")`, from its opening parenthesis. */
@@ -38,17 +40,41 @@ export function definition(text: string, at: number): Destination | null {
 }
 
 export function markdownLink(text: string, { from, to, wrapped }: Destination): Link | null {
-  const whole = text.slice(from, to);
-  if (EXTERNAL.test(whole)) return null;
-  const fragment = whole.search(/\\#|(?<!&)#|(?<=&)#(?!\d{1,7};|x[\da-f]{1,6};)/i);
-  const written = fragment < 0 ? whole : whole.slice(0, fragment);
-  if (written.trim() === '') return null;
+  return urlLink('markdown', text.slice(from, to), from, wrapped);
+}
+
+/** The link in a URL that starts at `from`. `wrapped` is true if it may hold spaces as they are. */
+export function urlLink(
+  kind: 'markdown' | 'html',
+  url: string,
+  from: number,
+  wrapped: boolean,
+): Link | null {
+  if (EXTERNAL.test(url)) return null;
+  const hash = url.search(HASH);
+  const beforeHash = hash < 0 ? url : url.slice(0, url[hash - 1] === '\\' ? hash - 1 : hash);
+  const written = kind === 'html' ? (beforeHash.split('?', 1)[0] ?? '') : beforeHash;
+  const fragment =
+    hash < 0 ? undefined : urlFragment(url.slice(hash + 1), from + hash + 1, wrapped);
+  const hasPath = written.trim() !== '';
+  if (!hasPath && !fragment) return null;
   return {
-    kind: 'markdown',
+    kind,
+    from,
+    to: from + written.length,
+    target: hasPath ? decodePath(written) : '',
+    spell: (target) => encodePath(target, written, wrapped),
+    fragment,
+  };
+}
+
+function urlFragment(written: string, from: number, wrapped: boolean): LinkPart | undefined {
+  if (written === '') return undefined;
+  return {
     from,
     to: from + written.length,
     target: decodePath(written),
-    spell: (target) => encodePath(target, written, wrapped),
+    spell: (target) => encodeFragment(target, written, wrapped),
   };
 }
 

@@ -1,11 +1,17 @@
 import { tagAt } from '../tags';
-import { finder } from '../text';
+import { finder, type Range } from '../text';
 import { definition, inlineDestination, markdownLink } from './destination';
+import { htmlLinks } from './html';
 import { wikilink, type Link } from './link';
+
+/** The range is that of the name, without its `#`. */
+export interface Tag extends Range {
+  name: string;
+}
 
 export interface Inline {
   links: Link[];
-  tags: { at: number; name: string }[];
+  tags: Tag[];
   /** Where each dollar sign outside code and links stands. */
   dollars: number[];
 }
@@ -13,6 +19,7 @@ export interface Inline {
 const AUTOLINK = /<[a-z][a-z\d+.-]{1,31}:[^\s<>]*>/iy;
 const HTML_TAG =
   /<[a-z][a-z\d-]*(?:\s+[a-z_:][\w.:-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?){0,64}\s*\/?>/iy;
+const HIDES_HTML = /<(?:!--|(code|pre|script|style|textarea)[\s>])/iy;
 
 /** Finds the links and tags of one block, in one pass from left to right. */
 export function scanInline(text: string): Inline {
@@ -27,6 +34,9 @@ class InlineScan {
   private spentOpeners = 0;
   /** Where the last run of backticks of each length starts. */
   private lastRuns: Map<number, number> | undefined;
+  /** HTML before this offset is inside a comment or a code element, and holds no links. */
+  private hiddenUntil = 0;
+  private closers: Map<string, (from: number) => number> | undefined;
   private readonly next: Record<'open' | 'close' | 'line' | 'codeEnd', (from: number) => number>;
 
   constructor(private readonly text: string) {
@@ -96,11 +106,27 @@ class InlineScan {
   private html(at: number): number {
     const codeEnd = this.text.startsWith('<code>', at) ? this.next.codeEnd(at) : Infinity;
     if (codeEnd < Infinity) return codeEnd;
-    for (const pattern of [AUTOLINK, HTML_TAG]) {
-      pattern.lastIndex = at;
-      if (pattern.test(this.text)) return pattern.lastIndex;
+    AUTOLINK.lastIndex = HTML_TAG.lastIndex = at;
+    if (AUTOLINK.test(this.text)) return AUTOLINK.lastIndex;
+    const tag = HTML_TAG.exec(this.text)?.[0];
+    if (at >= this.hiddenUntil) {
+      if (tag?.includes('=')) this.found.links.push(...htmlLinks(tag, at));
+      this.hiddenUntil = this.endOfHidden(at);
     }
-    return at + 1;
+    return at + (tag?.length ?? 1);
+  }
+
+  /** Where the comment or code element that starts at `at` ends. It is `at` if there is none. */
+  private endOfHidden(at: number): number {
+    HIDES_HTML.lastIndex = at;
+    const opener = HIDES_HTML.exec(this.text);
+    if (!opener) return at;
+    const closer = opener[1] ? `</${opener[1].toLowerCase()}` : '-->';
+    const next = this.closers?.get(closer) ?? finder(this.text, closer);
+    (this.closers ??= new Map()).set(closer, next);
+    const end = next(at + 2);
+    // With no closer it runs to the end of the block that it starts, and inside prose it is text.
+    return end < Infinity || at === 0 ? end : at;
   }
 
   private open(at: number): number {
@@ -136,7 +162,7 @@ class InlineScan {
 
   private tag(at: number): number {
     const name = /\S/.test(this.text[at - 1] ?? ' ') ? null : tagAt(this.text, at + 1);
-    if (name !== null) this.found.tags.push({ at, name });
+    if (name !== null) this.found.tags.push({ from: at + 1, to: at + 1 + name.length, name });
     return at + 1;
   }
 

@@ -1,12 +1,12 @@
-import { endOfLine, startOfNextLine, type Range } from '../text';
+import { endOfLine, shift, startOfNextLine, type Range } from '../text';
 import { parseBlocks } from './blocks';
-import { scanInline, type Inline } from './inline';
+import { scanInline, type Tag } from './inline';
 import { shifted, type Link } from './link';
 import { mathRanges, type Dollar } from './math';
 
 export interface Scanned {
   links: Link[];
-  tags: string[];
+  tags: Tag[];
   headings: string[];
   /** If false, some links may be missing or may be code. */
   complete: boolean;
@@ -18,18 +18,21 @@ const TABLE_RULE = /^(?=[^|\r\n]*\|)(?=[^-\r\n]*-)[ \t>|:-]+$/m;
 export function scanMarkdown(text: string): Scanned {
   const { prose, headings, complete } = parseBlocks(text);
   const links: Link[] = [];
-  const tags: Inline['tags'] = [];
+  const tags: Tag[] = [];
   const dollars: Dollar[] = [];
   const scan = ({ from, to }: Range): void => {
     const found = scanInline(text.slice(from, to));
     for (const link of found.links) links.push(shifted(link, from));
-    for (const { at, name } of found.tags) tags.push({ at: from + at, name });
+    for (const tag of found.tags) {
+      shift(tag, from);
+      tags.push(tag);
+    }
     for (const at of found.dollars) dollars.push({ at: from + at, blockEnd: to });
   };
 
   for (const block of prose) {
     const source = text.slice(block.from, block.to);
-    if (!/[[#$]/.test(source)) continue;
+    if (!/[[#$<]/.test(source)) continue;
     if (!source.includes('|') || !TABLE_RULE.test(source)) scan(block);
     else {
       // A stray backtick in one row of a table opens no code in the next.
@@ -46,12 +49,10 @@ export function scanMarkdown(text: string): Scanned {
   };
 }
 
-function outside(ranges: Range[], tags: Inline['tags']): string[] {
+function outside(ranges: Range[], tags: Tag[]): Tag[] {
   let index = 0;
-  return tags
-    .filter(({ at }) => {
-      while ((ranges[index]?.to ?? Infinity) < at) index++;
-      return at < (ranges[index]?.from ?? Infinity);
-    })
-    .map(({ name }) => name);
+  return tags.filter(({ from }) => {
+    while ((ranges[index]?.to ?? Infinity) < from) index++;
+    return from < (ranges[index]?.from ?? Infinity);
+  });
 }

@@ -1,19 +1,48 @@
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
-const ESCAPE = /\\([!-/:-@[-`{-~])|&(amp|lt|gt|quot|apos);|&#(\d{1,7}|[xX][\da-fA-F]{1,6});/g;
+const ENTITIES = new Map(
+  Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0', szlig: 'ß' }),
+);
+/** An entity such as `&eacute;` is a letter and the name of its accent. */
+const ACCENTS = new Map(
+  Object.entries({
+    grave: '\u0300',
+    acute: '\u0301',
+    circ: '\u0302',
+    tilde: '\u0303',
+    uml: '\u0308',
+    ring: '\u030a',
+    caron: '\u030c',
+    cedil: '\u0327',
+  }),
+);
+const ESCAPE = /\\([!-/:-@[-`{-~])|&([a-zA-Z]{2,6});|&#(\d{1,7}|[xX][\da-fA-F]{1,6});/g;
 const PERCENT_RUN = /(?:%[\da-f]{2}){1,3000}/gi;
 
 export function decodePath(written: string): string {
   if (!/[\\&%]/.test(written)) return written;
   return written
     .replace(ESCAPE, (whole, escaped?: string, name?: string, number?: string) => {
-      if (number === undefined) return escaped ?? ENTITIES[name ?? ''] ?? whole;
+      if (number === undefined) return escaped ?? namedEntity(name ?? '') ?? whole;
       const code = Number(`0${number}`);
       return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
     })
     .replace(PERCENT_RUN, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 }
 
-/** Spells a path for a Markdown destination, in the manner of the one `written` there before. */
+function namedEntity(name: string): string | undefined {
+  const accent = ACCENTS.get(name.slice(1));
+  return accent ? (name.charAt(0) + accent).normalize() : ENTITIES.get(name);
+}
+
+/** Spells `Parent#Child` as `encodePath` does a path. A heading that stays keeps its spelling. */
+export function encodeFragment(fragment: string, written: string, wrapped: boolean): string {
+  const known = new Map(written.split(/(?<!&)#/).map((name) => [decodePath(name), name]));
+  return fragment
+    .split('#')
+    .map((name) => known.get(name) ?? encodePath(name, written, wrapped))
+    .join('#');
+}
+
+/** Spells a path for a URL, in the manner of the one `written` there before. */
 export function encodePath(path: string, written: string, wrapped: boolean): string {
   if (!/[^\w./-]/.test(path + written)) return path;
   const known = new Map(written.split('/').map((part) => [decodePath(part), part]));

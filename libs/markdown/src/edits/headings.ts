@@ -1,0 +1,123 @@
+import { findBlock } from '../frontmatter/read';
+import { headingKey, linkTextOf } from '../links/anchors';
+import { foldName } from '../names';
+import { quote, refuse, type TextRefused } from '../refusal';
+import { parseBlocks, type Heading } from '../syntax/blocks';
+import { TOO_INTRICATE } from '../syntax/leaves';
+import {
+  afterBom,
+  applySplices,
+  lineNumbers,
+  shift,
+  startOfLine,
+  trimmedEnd,
+  type Splice,
+} from '../text';
+
+const MAX_NAMED = 20;
+/** A single `#` with no space after it belongs to the text, as in "#1 priority". */
+const LEADING_MARKS = /^(?:#{2,6}|#(?!\S))/;
+
+/** The one heading that `heading` names, and all the headings that start a section. */
+export function findHeading(
+  text: string,
+  heading: string,
+): { match: Heading; headings: Heading[] } | TextRefused {
+  const headings = headingsOf(text);
+  if (!headings) {
+    return refuse('tooLarge', `Headings cannot be found: ${TOO_INTRICATE}.`, 'Use apply_edits.');
+  }
+  const matches = matching(headings, heading.trim());
+  const [match] = matches;
+  if (!match) {
+    const names = headings.slice(0, MAX_NAMED).map((each) => quote(each.text));
+    const more = headings.length > MAX_NAMED ? ' and more' : '';
+    const hint = names.length ? `Its headings: ${names.join(', ')}${more}.` : 'It has no headings.';
+    return refuse('headingNotFound', `The note has no heading ${quote(heading)}.`, hint);
+  }
+  if (matches.length > 1) {
+    const starts = matches.slice(0, MAX_NAMED).map(({ from }) => from);
+    return refuse(
+      'headingAmbiguous',
+      `${matches.length} headings match ${quote(heading)}, at lines ${lineNumbers(text, starts).join(', ')}.`,
+      'If their levels differ, give the heading with its #s. Otherwise use apply_edits.',
+    );
+  }
+  return { match, headings };
+}
+
+/** Null if the note is too intricate to tell. */
+function headingsOf(text: string): Heading[] | null {
+  const bodyStart = findBlock(text)?.bodyStart ?? afterBom(text);
+  const { headings, complete } = parseBlocks(text.slice(bodyStart));
+  for (const heading of headings) shift(heading, bodyStart);
+  return complete ? headings.filter(({ nested }) => !nested) : null;
+}
+
+/** The strictest reading of `wanted` that matches anything decides. */
+function matching(headings: Heading[], wanted: string): Heading[] {
+  const level = /^#{0,6}/.exec(wanted)?.[0].length ?? 0;
+  const name = wanted.slice(level).trim();
+  const folded = foldName(name);
+  const readings: ((heading: Heading) => boolean)[] = [
+    ({ text }) => text === wanted,
+    (heading) => heading.level === level && heading.text === name,
+    ({ text }) => text === name,
+    (heading) => heading.level === level && foldName(heading.text) === folded,
+    ({ text }) => foldName(text) === folded,
+  ];
+  return headings.filter(readings.find((reading) => headings.some(reading)) ?? (() => false));
+}
+
+/**
+ * Changes a heading's text and no link. `heading` and `newHeading` in the result make the
+ * `HeadingRename` for the links. They are equal if links by the old name lead to an earlier heading.
+ */
+export function renameHeading(
+  text: string,
+  heading: string,
+  newHeading: string,
+): { text: string; heading: string; newHeading: string } | TextRefused {
+  const title = newHeading.trim().replace(LEADING_MARKS, '').trim();
+  if (title === '' || /[\r\n]/.test(title)) {
+    return refuse('invalidArguments', 'newHeading must be one line of text.');
+  }
+  if (linkTextOf(title) === '') {
+    return refuse('invalidArguments', `No link could name the heading ${quote(title)}.`);
+  }
+  const found = findHeading(text, heading);
+  if ('error' in found) return found;
+  const { match, headings } = found;
+  const index = headings.indexOf(match);
+  const keys = headings.map((each) => headingKey(each.text));
+
+  const newKey = headingKey(title);
+  const twin = headings.find((each, at) => each !== match && keys[at] === newKey);
+  if (twin) {
+    const message = `The note already has the heading ${quote(twin.text)}.`;
+    return refuse(
+      'invalidArguments',
+      message,
+      'Links could not tell the two apart. Choose another.',
+    );
+  }
+
+  const result = applySplices(text, [retitle(text, match, title)]);
+  const after = headingsOf(result);
+  if (after?.length !== headings.length || after[index]?.text !== title) {
+    const message = `${quote(title)} would not be read as that heading's text.`;
+    return refuse('invalidArguments', message, 'Leave out the Markdown marks at its start or end.');
+  }
+  const isFirst = keys.indexOf(headingKey(match.text)) === index;
+  return { text: result, heading: isFirst ? match.text : title, newHeading: title };
+}
+
+function retitle(text: string, heading: Heading, title: string): Splice {
+  const { from, to, level, style } = heading;
+  if (style === 'setext') {
+    const underline = startOfLine(text, trimmedEnd(text, from, to));
+    return { from, to: trimmedEnd(text, from, underline), text: title };
+  }
+  const start = text.indexOf(heading.text, from + level);
+  return { from: start, to: start + heading.text.length, text: heading.text ? title : ` ${title}` };
+}
