@@ -50,9 +50,9 @@ export class FaultyDisk implements Disk {
     throw fault;
   }
 
-  makeFolder(folder: string) {
+  makeFolder(folder: string, mode?: number) {
     this.start({ kind: 'makeFolder', file: folder });
-    this.unsynced.changeNames([folder], () => realDisk.makeFolder(folder));
+    this.unsynced.changeNames([folder], () => realDisk.makeFolder(folder, mode));
   }
 
   removeFolder(folder: string) {

@@ -3,6 +3,7 @@ import {
   type Command,
   decide,
   type Facts,
+  IndexNeeded,
   isRefused,
   MAX_FILED,
   outcomeOf,
@@ -10,8 +11,9 @@ import {
   refuse,
   type SignedDecision,
 } from '#proposals';
-import type { Envelope, WorkerStatus } from '#queue';
+import { type Envelope, INDEX_NOT_READY, type WorkerStatus } from '#queue';
 import { log, logFault } from '#service';
+import { indexFault } from './disk/storage-fault';
 import type { Environment } from './environment';
 import { EventLog } from './event-log/event-log';
 import { type CommandId, type Entry, refusalOf, relinkingPlanOf } from './event-log/events';
@@ -94,7 +96,7 @@ export class Engine {
       if (!command.principal) return turnAway(failures.fromOlderGateway());
       if (earlierStarts >= MAX_CRASHES) return this.answerOnly(id, failures.crashedTooOften());
 
-      const decision = decide(command, this.factsFor(command));
+      const decision = await this.decide(command);
       if (isRefused(decision)) return this.answerOnly(id, decision);
       if (!decision.transaction && decision.events.length === 0) {
         return this.answerOnly(id, decision.answer);
@@ -111,6 +113,21 @@ export class Engine {
       this.recovery.markNeeded();
       return { ...handledOf(entry), answer: failures.interrupted(fault) };
     }
+  }
+
+  /** Waiting here for an index that is being built would hold up every command behind this one. */
+  private async decide(command: Command): Promise<SignedDecision | Refused> {
+    const { vault, indexer } = this.environment;
+    try {
+      const decision = decide(command, this.factsFor(command, { indexMayLag: true }));
+      const relinks = !isRefused(decision) && decision.transaction?.relink;
+      return relinks && !vault.index.isReady() ? INDEX_NOT_READY : decision;
+    } catch (fault) {
+      if (!(fault instanceof IndexNeeded)) throw fault;
+    }
+    if (!vault.index.isReady()) return INDEX_NOT_READY;
+    await this.tasks.yieldFor(indexer.catchUp().catch(indexFault));
+    return decide(command, this.factsFor(command, { indexMayLag: false }));
   }
 
   /** Stages what the decision needs, where nobody sees it, and appends it to the event log. */
@@ -141,7 +158,7 @@ export class Engine {
     this.eventLog.finish(entry, refusalOf(entry)?.code ?? 'done');
   }
 
-  private factsFor({ principal }: Command): Facts {
+  private factsFor({ principal }: Command, view: { indexMayLag: boolean }): Facts {
     const { vault, clock } = this.environment;
     const now = clock.now();
     const newest = vault.proposals.newestBefore(now + CLOCK_SLACK_MS);
@@ -151,7 +168,7 @@ export class Engine {
       id: randomUUID(),
       timestamp: new Date(first + n).toISOString(),
     }));
-    return { vault: vault.as(principal), now, stamps };
+    return { vault: vault.as(principal, view), now, stamps };
   }
 
   private answerAgain({ command }: CommandId): Handled | undefined {

@@ -1,5 +1,5 @@
 // What the gateway answers, as the page and the CLI see it.
-import type { Operation, Proposal, ProposalSummary, StaleReason } from './proposal';
+import type { NoteChange, Operation, Proposal, ProposalSummary, StaleReason } from './proposal';
 import type { Refused } from './refusal';
 
 export type KeyMode = 'read' | 'propose' | 'write';
@@ -19,6 +19,10 @@ export interface WriteAnswer {
   path: string;
   newPath?: string;
   operation?: Operation;
+  /** For a changeset, how many files it changes. */
+  files?: number;
+  /** Opens the proposal in the review page. */
+  reviewUrl?: string;
   pending: string[];
   message: string;
   rewritten?: string[];
@@ -33,17 +37,19 @@ export interface ProposalList {
   nextCursor?: string;
 }
 
-export type ProposalDetail = Proposal & {
-  staleReason: StaleReason | null;
-  diff: string;
-  overlaps: string[];
-  affectedLinks: string[];
-  lock: Lock | null;
-  /** The note's text now, if it has drifted and can be read as text. */
-  current?: string;
-  /** The index is still being built, so `affectedLinks` may lack files. */
-  incomplete?: true;
-};
+export type ProposalDetail = Proposal &
+  NoteChange & {
+    files: number;
+    staleReason: StaleReason | null;
+    diff: string;
+    overlaps: string[];
+    affectedLinks: string[];
+    lock: Lock | null;
+    /** The note's text now, if it has drifted and can be read as text. */
+    current?: string;
+    /** The index is still being built, so `affectedLinks` may lack files. */
+    incomplete?: true;
+  };
 
 export interface Accepted {
   id: string;

@@ -12,33 +12,41 @@ import type {
 import type { Principal } from './principal';
 import type { Position } from './proposal';
 
-/** A call of one of the six writing tools. Its paths are as the agent spelled them. */
-export type WriteCall = { path: string } & (
-  | { tool: 'write_note'; content: string }
-  | { tool: 'apply_edits'; edits: Edit[] }
-  | { tool: 'append_to_note'; content: string; heading?: string }
-  | ({ tool: 'update_frontmatter' } & FrontmatterChange)
-  | { tool: 'move_note'; newPath: string }
-  | { tool: 'delete_note' }
-);
+/** A call of a writing tool. Its paths are as the agent spelled them. */
+export type StepCall =
+  | ({ path: string; ifVersion?: string } & (
+      | { tool: 'write_note'; content: string }
+      | { tool: 'apply_edits'; edits: Edit[] }
+      | { tool: 'append_to_note'; content: string; heading?: string }
+      | ({ tool: 'update_frontmatter' } & FrontmatterChange)
+      | { tool: 'move_note'; newPath: string }
+      | { tool: 'delete_note'; redirectTo?: string }
+      | { tool: 'rename_heading'; heading: string; newHeading: string }
+    ))
+  | { tool: 'rename_tag'; tag: string; newTag: string; folder?: string };
+
+export type WriteCall = StepCall | { tool: 'apply_changes'; steps: StepCall[] };
 
 export interface WriteRequest {
   call: WriteCall;
   reason?: string;
-  ifVersion?: string;
   amend?: string;
 }
 
 /** How far a reconcile pass has come. It ends at `last`, and so never meets its own re-issues. */
 export interface PassCursor {
-  done: Position;
+  done?: Position;
   last: Position;
+  /** How often the pass has waited for a save to end. */
+  waits?: number;
 }
 
 export interface PassSlice {
   results: ReconcileResult[];
   /** Present if the pass goes on: send the command again with it. */
   cursor?: PassCursor;
+  /** Wait this long before that, for a note to be still. */
+  waitMs?: number;
 }
 
 export interface ScheduleRequest {

@@ -1,4 +1,6 @@
+import { foldName } from '#markdown';
 import type { VaultFacts } from './decide/facts';
+import { type Change, changesOf } from './proposal';
 import { type Refused, refuse } from './refusal';
 
 export function noteNotFound(path: string, vault: VaultFacts): Refused {
@@ -6,16 +8,24 @@ export function noteNotFound(path: string, vault: VaultFacts): Refused {
 }
 
 function notFoundHint(path: string, vault: VaultFacts): string {
-  const create = vault.pendingOn(path).findLast(({ operation }) => operation === 'create');
-  if (create) {
+  const arrives = ({ id }: { id: string }): boolean => {
+    const proposal = vault.proposal(id);
+    return !!proposal && changesOf(proposal).some((change) => isArrival(change, path));
+  };
+  const own = vault.pendingOn(path).findLast(arrives);
+  if (own) {
     return (
-      `It exists only as your pending proposal ${create.id}, which has not been accepted yet. ` +
-      'To build on that, pass its id as amend.'
+      `It exists only as your pending proposal ${own.id}, which has not been accepted yet. ` +
+      'To build on that, pass its id as amend; to read it, pass its id to read_note as proposal.'
     );
   }
   const nearNames = vault.nearNames(path);
   if (nearNames.length > 0) return `Notes with similar names: ${nearNames.join(', ')}`;
   return 'Find it with search_notes or list_notes.';
+}
+
+function isArrival({ operation, path, newPath }: Change, at: string): boolean {
+  return foldName((operation === 'create' ? path : newPath) ?? '') === foldName(at);
 }
 
 export function proposalNotFound(id: string): Refused {

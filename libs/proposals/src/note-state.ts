@@ -2,10 +2,16 @@ import type { Refusal } from './refusal';
 
 /** What is at a path. `path` is spelled as on disk, or as a new note there would be. */
 export type NoteState =
-  | { kind: 'present'; path: string; text: string; version: string }
+  | { kind: 'present'; path: string; text: string; version: string; file?: FileStats }
   /** `badName` says why no note may be made there. */
   | { kind: 'absent'; path: string; badName?: Refusal }
-  | { kind: Obstacle; path: string; error: Refusal };
+  /** `file` is there if it is a regular file, which can be moved or deleted unread. */
+  | { kind: Obstacle; path: string; error: Refusal; file?: FileStats };
+
+export interface FileStats {
+  size: number;
+  modified: string;
+}
 
 /**
  * - `unreadable`: a file, but an attachment, too large or not UTF-8
@@ -18,8 +24,15 @@ export type NoteState =
 export type Obstacle =
   'unreadable' | 'occupied' | 'ambiguous' | 'symlink' | 'notAllowed' | 'unknown';
 
+export interface Lookup {
+  /** Files that are moving away, and so are not in the way. A folder here may change its case. */
+  vacated?: ReadonlySet<string>;
+  /** The file that would move here. The names in its path stay usable, however odd they are. */
+  source?: string;
+  /** The path is complete: add no `.md`. */
+  exact?: boolean;
+}
+
 export interface Notes {
-  note(path: string): NoteState;
-  /** Like `note`, but the source itself is not in the way, so that a move can change its case. */
-  destination(newPath: string, source: string): NoteState;
+  note(path: string, lookup?: Lookup): NoteState;
 }

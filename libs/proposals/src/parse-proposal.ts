@@ -1,47 +1,98 @@
-import type { Proposal } from './proposal';
+import { LIMITS } from './limits';
+import { type Change, type Changeset, changesetFrom, type Proposal } from './proposal';
+
+type Stored = Record<string, unknown>;
 
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 
 /** Reads the text of the proposal file `<id>.json`; undefined if it is not that proposal. */
 export function parseProposal(json: string, id: string): Proposal | undefined {
-  let stored: Record<string, unknown>;
+  let stored: Stored;
   try {
     stored = { ...(JSON.parse(json.replace(/^\ufeff/, '')) as object) };
   } catch {
     return undefined;
   }
-  const { agentLabel, tool, timestamp, operation, path, before, after } = stored;
-  const newPath = stored.newPath ?? undefined;
+  const { agentLabel, tool, timestamp } = stored;
   const reason = stored.reason ?? undefined;
-  const args = stored.args ?? undefined;
+  const effect = stored.operation === 'changeset' ? changesetOf(stored) : loneChangeOf(stored);
   const valid =
     stored.id === id &&
-    [agentLabel, tool, path].every(isText) &&
+    [agentLabel, tool].every(isText) &&
     isText(timestamp) &&
     TIMESTAMP.test(timestamp) &&
     !Number.isNaN(Date.parse(timestamp)) &&
-    (reason === undefined || isText(reason)) &&
-    (args === undefined || typeof args === 'object') &&
-    (operation === 'move' ? isText(newPath) : newPath === undefined) &&
-    textsFit(operation, before, after);
-  if (!valid) return undefined;
-  const known = { id, agentLabel, tool, timestamp, operation, path, newPath, before, after };
-  return { ...known, args, reason } as Proposal;
+    (reason === undefined || isText(reason));
+  if (!valid || !effect) return undefined;
+  return { id, agentLabel, tool, timestamp, ...effect, reason } as Proposal;
 }
 
-function textsFit(operation: unknown, before: unknown, after: unknown): boolean {
-  switch (operation) {
-    case 'create':
-      return before === null && isText(after);
-    case 'modify':
-      return isText(before) && isText(after);
-    case 'delete':
-      return isText(before) && after === null;
-    case 'move':
-      return isText(before) && after === before;
-    default:
-      return false;
+/** Only in a changeset may a move change the text, or a file be an attachment. */
+function loneChangeOf(stored: Stored): Change | undefined {
+  const { operation, before, after } = stored;
+  const fits =
+    operation === 'move' ? isText(before) && after === before : (before ?? after) !== null;
+  return fits ? changeOf({ ...stored, linksOnly: undefined }) : undefined;
+}
+
+function changeOf(stored: Stored): Change | undefined {
+  const { operation, path, before, after, size, modified } = stored;
+  const newPath = stored.newPath ?? undefined;
+  const args = stored.args ?? undefined;
+  if (!isText(path) || (operation === 'move' ? !isText(newPath) : newPath !== undefined)) return;
+  const change = { operation, path, newPath, before, after };
+  if (before === null && after === null) {
+    if (!Number.isSafeInteger(size)) return undefined;
+    if (operation === 'move') return { ...change, size } as Change;
+    const isDelete = operation === 'delete' && isText(modified);
+    return isDelete ? ({ ...change, size, modified } as Change) : undefined;
   }
+  const fits =
+    ['create', 'modify', 'delete', 'move'].includes(operation as string) &&
+    (operation === 'create' ? before === null : isText(before)) &&
+    (operation === 'delete' ? after === null : isText(after)) &&
+    (args === undefined || typeof args === 'object');
+  return fits
+    ? ({ ...change, args, ...(stored.linksOnly === true && { linksOnly: true }) } as Change)
+    : undefined;
+}
+
+function changesetOf(stored: Stored): Changeset | undefined {
+  const changes = listOf(stored.changes, changeOf);
+  const folders = listOf(stored.folders, ({ path, newPath }) =>
+    isText(path) && (newPath === null || isText(newPath)) ? { path, newPath } : undefined,
+  );
+  const redirects = listOf(stored.redirects, ({ path, redirectTo }) =>
+    isText(path) && isText(redirectTo) ? { path, redirectTo } : undefined,
+  );
+  const headings = listOf(stored.headings, ({ path, heading, newHeading }) =>
+    isText(path) && isText(heading) && isText(newHeading)
+      ? { path, heading, newHeading }
+      : undefined,
+  );
+  const skipped = Array.isArray(stored.skipped) ? stored.skipped.filter(isText) : [];
+  if (!changes?.[0] || !folders || !redirects || !headings || !areDistinct(changes)) return;
+  return changesetFrom(changes, { folders, redirects, headings, skipped });
+}
+
+/** No file may be changed twice, and no two may end at one path. */
+function areDistinct(changes: Change[]): boolean {
+  const sources = changes.filter(({ operation }) => operation !== 'create').map(({ path }) => path);
+  const targets = changes
+    .filter(({ operation }) => operation !== 'delete')
+    .map(({ path, newPath }) => newPath ?? path);
+  const isSet = (paths: string[]): boolean => new Set(paths).size === paths.length;
+  return changes.length <= LIMITS.changesetFiles && isSet(sources) && isSet(targets);
+}
+
+/** A missing list is empty. Undefined if any item does not fit. */
+function listOf<Item>(
+  list: unknown,
+  itemOf: (stored: Stored) => Item | undefined,
+): Item[] | undefined {
+  if (!Array.isArray(list)) return (list ?? undefined) === undefined ? [] : undefined;
+  const items = list.map((item) => itemOf({ ...(item as object) }));
+  return items.every((item) => item !== undefined) ? items : undefined;
 }
 
 /** Half a surrogate pair has no UTF-8 form, and would be written as a replacement character. */

@@ -1,6 +1,7 @@
-import type { FrontmatterChange } from '#markdown';
+import { isDeepStrictEqual } from 'node:util';
+import type { FrontmatterChange, HeadingRename, PathMap } from '#markdown';
 
-export type Operation = 'create' | 'modify' | 'delete' | 'move';
+export type Operation = 'create' | 'modify' | 'delete' | 'move' | 'changeset';
 
 export type StaleReason =
   | 'contentDrifted'
@@ -9,23 +10,59 @@ export type StaleReason =
   | 'destinationOccupied'
   | 'invalidPath';
 
-/** What is to happen to one note, with its whole text on both sides. */
-export type Change =
-  | { operation: 'create'; path: string; newPath?: undefined; before: null; after: string }
-  | { operation: 'modify'; path: string; newPath?: undefined; before: string; after: string }
-  | { operation: 'delete'; path: string; newPath?: undefined; before: string; after: null }
-  | { operation: 'move'; path: string; newPath: string; before: string; after: string };
-
 /** What reconciling needs to make an append or a frontmatter update again. */
 export type RepeatableArgs = { content: string; heading?: string } | FrontmatterChange;
 
+/** What is to happen to one note, with its whole text on both sides. */
+export type NoteChange = (
+  | { operation: 'create'; path: string; newPath?: undefined; before: null; after: string }
+  | { operation: 'modify'; path: string; newPath?: undefined; before: string; after: string }
+  | { operation: 'delete'; path: string; newPath?: undefined; before: string; after: null }
+  | { operation: 'move'; path: string; newPath: string; before: string; after: string }
+) & {
+  args?: RepeatableArgs;
+  /** In a changeset: no step edited the text, so at most its links differ. */
+  linksOnly?: true;
+};
+
+/** The same for a file whose bytes are not read. It is known by its size and time instead. */
+export type AttachmentChange = { path: string; before: null; after: null; size: number } & (
+  | { operation: 'move'; newPath: string; modified?: undefined }
+  | { operation: 'delete'; newPath?: undefined; modified: string }
+);
+
+export type Change = NoteChange | AttachmentChange;
+
+/** A folder that moves, or with `null` is deleted. Its files are among the changes. */
+export interface FolderChange {
+  path: string;
+  newPath: string | null;
+}
+
+/** Changes that are accepted as one. Each `after` has its final links. */
+export interface Changeset {
+  operation: 'changeset';
+  /** That of the first change. */
+  path: string;
+  newPath?: undefined;
+  changes: Change[];
+  folders?: FolderChange[];
+  /** Links to the deleted file at `path` are to lead to the one that ends up at `redirectTo`. */
+  redirects?: { path: string; redirectTo: string }[];
+  headings?: HeadingRename[];
+  /** The final paths of changed files whose links could not be rewritten. */
+  skipped?: string[];
+}
+
+/** What a proposal or a live write does. */
+export type Effect = NoteChange | Changeset;
+
 /** The content of one proposal file. It never changes once filed. */
-export type Proposal = Change & {
+export type Proposal = Effect & {
   id: string;
   agentLabel: string;
   tool: string;
   timestamp: string;
-  args?: RepeatableArgs;
   reason?: string;
 };
 
@@ -39,6 +76,8 @@ export interface ProposalSummary {
   path: string;
   newPath?: string;
   reason?: string;
+  /** How many files it changes, besides link rewrites. */
+  files: number;
 }
 
 /** A place in the oldest-first order. */
@@ -65,7 +104,8 @@ function compare(a: string, b: string): number {
 
 export function summarize(proposal: Proposal): ProposalSummary {
   const { id, agentLabel, tool, timestamp, operation, path, newPath, reason } = proposal;
-  return { id, agentLabel, tool, timestamp, operation, path, newPath, reason };
+  const files = changesOf(proposal).length;
+  return { id, agentLabel, tool, timestamp, operation, path, newPath, reason, files };
 }
 
 /** The index of the first of `sorted` that is newer than `position`. */
@@ -79,7 +119,63 @@ export function positionAfter(sorted: readonly Position[], position: Position): 
   return low;
 }
 
-export function sameChange(a: Change, b: Change): boolean {
-  const fields = ['operation', 'path', 'newPath', 'before', 'after'] as const;
-  return fields.every((field) => a[field] === b[field]);
+/** Leaves out the lists that are empty. `changes` must not be. */
+export function changesetFrom(
+  changes: Change[],
+  lists: Pick<Changeset, 'folders' | 'redirects' | 'headings' | 'skipped'>,
+): Changeset {
+  const filled = Object.entries(lists).filter(([, list]) => list?.length);
+  const path = (changes[0] as Change).path;
+  return { operation: 'changeset', path, changes, ...Object.fromEntries(filled) };
+}
+
+export function changesOf(effect: Effect): Change[] {
+  return effect.operation === 'changeset' ? effect.changes : [effect];
+}
+
+export function isAttachment(change: Change): change is AttachmentChange {
+  return change.before === null && change.after === null;
+}
+
+/** Every path that the effect changes or moves a file to. */
+export function pathsOf(effect: Effect): string[] {
+  return [...new Set(changesOf(effect).flatMap(({ path, newPath = path }) => [path, newPath]))];
+}
+
+/** What the links in other files have to follow. A lone create or delete rewrites none. */
+export function pathMapOf(effect: Effect): PathMap {
+  const changes = changesOf(effect);
+  const moves = changes.flatMap(({ path, newPath }) =>
+    newPath ? { from: path, to: newPath } : [],
+  );
+  if (effect.operation !== 'changeset') return { moves };
+  const pathsWhere = (operation: Operation): string[] =>
+    changes.filter((change) => change.operation === operation).map(({ path }) => path);
+  const redirects = effect.redirects?.map(({ path, redirectTo }) => ({
+    from: path,
+    to: redirectTo,
+  }));
+  const deleted = new Set([...pathsWhere('delete'), ...(redirects ?? []).map(({ from }) => from)]);
+  const { headings } = effect;
+  return { moves, created: pathsWhere('create'), deleted: [...deleted], redirects, headings };
+}
+
+export function sameEffect(a: Effect, b: Effect): boolean {
+  return isDeepStrictEqual(essenceOf(a), essenceOf(b));
+}
+
+function essenceOf(effect: Effect): unknown[] {
+  const changes = changesOf(effect).map((change) => {
+    const { operation, path, newPath, before, after } = change;
+    return [
+      operation,
+      path,
+      newPath,
+      before,
+      after,
+      isAttachment(change) && [change.size, change.modified],
+    ];
+  });
+  if (effect.operation !== 'changeset') return changes;
+  return [changes, effect.folders ?? [], effect.redirects ?? [], effect.headings ?? []];
 }

@@ -1,3 +1,5 @@
+import type { StaleReason } from './proposal';
+
 export type RefusalCode =
   | 'invalidArguments'
   | 'invalidPath'
@@ -35,6 +37,10 @@ export interface Refusal<Code extends RefusalCode = RefusalCode> {
   /** With `softLocked` only. */
   holder?: string;
   expiresAt?: string;
+  /** The position, from 0, of the step of `apply_changes` that was refused. */
+  step?: number;
+  /** Every stale change of a changeset. */
+  stale?: { path: string; staleReason: StaleReason }[];
 }
 
 /** An expected failure, as a value. It has this shape from the decider to the wire. */
@@ -52,11 +58,17 @@ export function refuse<Code extends RefusalCode>(
 
 export function isRefused(
   value: unknown,
-): value is { error: Omit<Refusal, 'holder' | 'expiresAt'> } {
+): value is { error: Pick<Refusal, 'code' | 'message' | 'hint'> } {
   return typeof value === 'object' && value !== null && 'error' in value;
 }
 
 /** All that a log, a metric or a receipt may keep of an answer. */
 export function outcomeOf(answer: unknown): string {
   return isRefused(answer) ? answer.error.code : 'done';
+}
+
+/** The refusal of one step of `apply_changes`, as that of the whole call. */
+export function refusedAt(step: number, tool: string, { error }: Refused): Refused {
+  const message = `Step ${step} (${tool}): ${error.message} No step has taken effect.`;
+  return { error: { ...error, message, step } };
 }

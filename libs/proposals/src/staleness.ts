@@ -1,53 +1,123 @@
 import { foldName, isTextFile } from '#markdown';
 import type { NoteState, Notes } from './note-state';
-import type { Change, StaleReason } from './proposal';
-import { type Refused, refuse } from './refusal';
+import { type Change, changesOf, type Effect, isAttachment, type StaleReason } from './proposal';
+import { isRefused, type Refused, refuse } from './refusal';
 
 export interface Inspection {
+  change: Change;
   staleReason: StaleReason | null;
   note: NoteState;
   destination?: NoteState;
+  /** The file that a delete redirects its links to, if that is gone. */
+  missingTarget?: string;
 }
 
-/** Compares a change with the notes as they are now. Refused if the disk will not show them. */
-export function inspect(change: Change, notes: Notes): Inspection | Refused {
-  const note = notes.note(change.path);
-  if (note.kind === 'unknown') return { error: note.error };
-  if (change.operation === 'create') {
-    return { note, staleReason: targetFault(change.path, note, 'targetAlreadyExists') };
+/** Compares each change with the files as they are now. Refused if the disk will not show one. */
+export function inspect(effect: Effect, notes: Notes): Inspection[] | Refused {
+  const vacated = vacatedBy(effect);
+  const inspections: Inspection[] = [];
+  for (const change of changesOf(effect)) {
+    const inspection = inspectChange(change, vacated, notes);
+    if (isRefused(inspection)) return inspection;
+    inspections.push(inspection);
   }
-  const staleReason = sourceFault(change.path, change.before, note);
-  if (change.operation !== 'move') return { note, staleReason };
-  const destination = notes.destination(change.newPath, note.path);
+  if (effect.operation !== 'changeset' || !effect.redirects) return inspections;
+
+  // A delete is stale too once the file that is to take its links is gone.
+  const kept = new Set(
+    effect.changes.flatMap((each) =>
+      each.operation === 'delete' ? [] : (each.newPath ?? each.path),
+    ),
+  );
+  const deletes = new Map(
+    inspections
+      .filter(({ change }) => change.operation === 'delete')
+      .map((each) => [each.change.path, each]),
+  );
+  for (const { path, redirectTo } of effect.redirects) {
+    const inspection = deletes.get(path);
+    if (!inspection || kept.has(redirectTo)) continue;
+    const target = notes.note(redirectTo, { vacated, exact: true });
+    if (!('file' in target && target.file) || !isSame(target.path, redirectTo)) {
+      inspection.staleReason ??= 'sourceMissing';
+      inspection.missingTarget = redirectTo;
+    }
+  }
+  return inspections;
+}
+
+/** The paths that the effect itself frees. */
+export function vacatedBy(effect: Effect): Set<string> {
+  const folders = effect.operation === 'changeset' ? (effect.folders ?? []) : [];
+  const leaving = changesOf(effect).filter(
+    ({ operation }) => operation === 'move' || operation === 'delete',
+  );
+  return new Set([...leaving, ...folders].map(({ path }) => path));
+}
+
+export function inspectChange(
+  change: Change,
+  vacated: ReadonlySet<string>,
+  notes: Notes,
+): Inspection | Refused {
+  const exact = isAttachment(change);
+  const isCreate = change.operation === 'create';
+  const note = notes.note(change.path, isCreate ? { vacated } : { exact });
+  if (note.kind === 'unknown') return { error: note.error };
+  if (isCreate) {
+    return { change, note, staleReason: targetFault(change, note, 'targetAlreadyExists') };
+  }
+  const staleReason = sourceFault(change, note);
+  if (change.operation !== 'move') return { change, note, staleReason };
+  // The disk may spell the source's accents in another way than the proposal does.
+  const freed = vacated.has(note.path) ? vacated : new Set([...vacated, note.path]);
+  const destination = notes.note(change.newPath, { vacated: freed, source: note.path, exact });
   if (destination.kind === 'unknown') return { error: destination.error };
-  return {
-    note,
-    destination,
-    staleReason: staleReason ?? targetFault(change.newPath, destination, 'destinationOccupied'),
-  };
+  const taken = targetFault(change, destination, 'destinationOccupied');
+  return { change, note, destination, staleReason: staleReason ?? taken };
 }
 
-function sourceFault(path: string, before: string, note: NoteState): StaleReason | null {
-  if (!isAllowed(path, note) || note.kind === 'symlink') return 'invalidPath';
-  if (['absent', 'occupied', 'ambiguous'].includes(note.kind)) return 'sourceMissing';
+function sourceFault(change: Change, note: NoteState): StaleReason | null {
+  if (!isAllowed(change, change.path, note) || note.kind === 'symlink') return 'invalidPath';
+  if (note.kind === 'absent' || note.kind === 'occupied' || note.kind === 'ambiguous') {
+    return 'sourceMissing';
+  }
   // A name in other letter case may be a different note, which the person never saw proposed.
-  if (note.path.normalize() !== path.normalize()) return 'sourceMissing';
-  return note.kind === 'present' && note.text === before ? null : 'contentDrifted';
+  if (!isSame(note.path, change.path)) return 'sourceMissing';
+  const isUnchanged = isAttachment(change)
+    ? note.file?.size === change.size &&
+      (change.modified ?? note.file.modified) === note.file.modified
+    : note.kind === 'present' && note.text === change.before;
+  return isUnchanged ? null : 'contentDrifted';
 }
 
-export function targetFault(
-  path: string,
-  target: NoteState,
-  taken: StaleReason,
-): StaleReason | null {
-  if (!isAllowed(path, target)) return 'invalidPath';
+function targetFault(change: Change, target: NoteState, taken: StaleReason): StaleReason | null {
+  if (!isAllowed(change, change.newPath ?? change.path, target)) return 'invalidPath';
   if (target.kind !== 'absent') return taken;
   return target.badName ? 'invalidPath' : null;
 }
 
-/** A proposal file can come from anywhere: its path must say exactly which note it means. */
-function isAllowed(path: string, note: NoteState): boolean {
-  return note.kind !== 'notAllowed' && isTextFile(path) && foldName(note.path) === foldName(path);
+/** A proposal file can come from anywhere: its path must say exactly which file it means. */
+function isAllowed(change: Change, path: string, found: NoteState): boolean {
+  const fitsKind = isAttachment(change) || isTextFile(path);
+  return found.kind !== 'notAllowed' && fitsKind && foldName(found.path) === foldName(path);
+}
+
+function isSame(path: string, other: string): boolean {
+  return path === other || path.normalize() === other.normalize();
+}
+
+/** The first stale change's refusal, if any is stale. For a changeset it lists them all. */
+export function refusalIfStale(effect: Effect, inspections: Inspection[]): Refused | undefined {
+  const first = inspections.find(({ staleReason }) => staleReason);
+  if (!first?.staleReason) return undefined;
+  const named = first.missingTarget ? { path: first.missingTarget } : first.change;
+  const refused = staleRefusal(first.staleReason, named);
+  if (effect.operation !== 'changeset') return refused;
+  const stale = inspections.flatMap(({ change, staleReason }) =>
+    staleReason ? { path: change.path, staleReason } : [],
+  );
+  return { error: { ...refused.error, stale } };
 }
 
 const RECONCILE = 'Reconcile the proposal to carry it over to the current text, or drop it.';

@@ -1,4 +1,4 @@
-import type { Command, Health } from '#proposals';
+import { type Command, type Health, isRefused, refuse } from '#proposals';
 
 /** The data of one job. The job's id is the command's id. */
 export interface Envelope {
@@ -24,6 +24,17 @@ export interface Reply {
   touched: string[];
   /** How long the command was in the queue. */
   waitedMs: number;
+}
+
+/** The sender waits until the index is ready, and then sends the command again. */
+export const INDEX_NOT_READY = refuse(
+  'unavailable',
+  'This needs the index, which is still being built. Nothing has changed.',
+  'Try again in a moment. `lettuce status` shows how far it has come.',
+);
+
+export function needsIndex(answer: object): boolean {
+  return isRefused(answer) && answer.error.message === INDEX_NOT_READY.error.message;
 }
 
 export type WorkerStatus = Pick<Health, 'indexProgress' | 'writeMethod' | 'problems'> & {

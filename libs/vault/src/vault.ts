@@ -33,8 +33,8 @@ export class Vault {
   }
 
   /** Tools and decisions read through this, and through nothing else. */
-  as(principal: Principal): VaultView {
-    return new VaultView(this, principal);
+  as(principal: Principal, { indexMayLag = false } = {}): VaultView {
+    return new VaultView(this, principal, indexMayLag);
   }
 
   /** False once the folder is gone, or another stands in its place, as a bare mount point does. */

@@ -1,7 +1,9 @@
 import type fs from 'node:fs';
 import {
   type Attribution,
-  type Change,
+  type Effect,
+  IndexNeeded,
+  type Lookup,
   isRefused,
   type Key,
   type Lock,
@@ -13,6 +15,7 @@ import {
   sameLabel,
   type VaultFacts,
 } from '#proposals';
+import type { Listings } from './paths/locate';
 import type { NoteFiles, NoteOnDisk } from './paths/note-files';
 import type { ProposalFiles } from './proposals/proposal-files';
 import type { IndexReader } from './search';
@@ -28,24 +31,38 @@ interface Sources {
 type Query = 'search' | 'listNotes' | 'listTags' | 'links';
 type ArgumentsOf<Name extends Query> = Parameters<IndexReader[Name]>[0];
 
-/** The vault as one principal may see it, and so the one place that filters what it is told. */
+/**
+ * The vault as one principal may see it, and so the one place that filters what it is told. It
+ * remembers folders' listings, so make a new one for each command or request.
+ */
 export class VaultView implements VaultFacts {
   /** The agent whose proposals alone exist in this view. The person sees everyone's. */
   private readonly owner?: string;
+  private readonly listings: Listings = new Map();
 
   constructor(
     private readonly vault: Sources,
     principal: Principal,
+    /** If true, facts that need every link or tag throw `IndexNeeded`. */
+    private readonly indexMayLag: boolean,
   ) {
     this.owner = principal.kind === 'person' ? undefined : principal.label;
   }
 
-  note(path: string): NoteOnDisk {
-    return this.vault.notes.note(path);
+  note(path: string, lookup?: Lookup): NoteOnDisk {
+    return this.vault.notes.note(path, { ...lookup, listings: this.listings });
   }
 
-  destination(newPath: string, source: string): NoteOnDisk {
-    return this.vault.notes.destination(newPath, source);
+  folder(path: string, vacated?: ReadonlySet<string>): string | Refused {
+    return this.vault.notes.folder(path, { vacated, listings: this.listings });
+  }
+
+  filesIn(folder: string, max: number): string[] | undefined {
+    return this.vault.notes.filesIn(folder, max);
+  }
+
+  changedAt(path: string): number {
+    return this.vault.notes.changedAt(path);
   }
 
   attribution(path: string, stats: fs.BigIntStats): Attribution | null {
@@ -77,25 +94,41 @@ export class VaultView implements VaultFacts {
     return this.pending();
   }
 
+  pendingBytes(): number {
+    return this.vault.proposals.pendingBytes(this.owner);
+  }
+
   pendingOn(path: string): ProposalSummary[] {
     return this.vault.proposals.pendingOn(path, this.owner);
   }
 
-  identicalTo(change: Change, agentLabel: string): string | undefined {
-    return this.owns(agentLabel) ? this.vault.proposals.identicalTo(change, agentLabel) : undefined;
+  identicalTo(effect: Effect, agentLabel: string): string | undefined {
+    return this.owns(agentLabel) ? this.vault.proposals.identicalTo(effect, agentLabel) : undefined;
   }
 
   nearNames(path: string): string[] {
     return this.vault.index.nearNames(path);
   }
 
+  filesNamed(key: string): string[] {
+    return this.wholeIndex().filesNamed(key);
+  }
+
+  notesTagged(tag: string): string[] {
+    return this.wholeIndex().notesTagged(tag);
+  }
+
+  arrivals(text: string, since: number): string[] {
+    return this.wholeIndex().arrivals(text, since);
+  }
+
   search(args: ArgumentsOf<'search'>): object {
-    const folder = this.vault.notes.folder(args.folder ?? '') || undefined;
+    const folder = this.folder(args.folder ?? '') || undefined;
     return isRefused(folder) ? folder : this.vault.index.search({ ...args, folder });
   }
 
   listNotes(args: ArgumentsOf<'listNotes'>): object {
-    const folder = this.vault.notes.folder(args.folder ?? '') || undefined;
+    const folder = this.folder(args.folder ?? '') || undefined;
     return isRefused(folder) ? folder : this.vault.index.listNotes({ ...args, folder });
   }
 
@@ -108,6 +141,11 @@ export class VaultView implements VaultFacts {
     if ('error' in found) return { error: found.error };
     if (found.kind === 'absent') return noteNotFound(found.path, this);
     return this.vault.index.links({ ...args, path: found.path });
+  }
+
+  private wholeIndex(): IndexReader {
+    if (this.indexMayLag) throw new IndexNeeded();
+    return this.vault.index;
   }
 
   private owns(label: string): boolean {

@@ -51,6 +51,7 @@ export async function listProposals(
 export function showProposal(vault: Vault, id: string): ProposalDetail | Refused {
   const proposal = vault.proposals.get(id);
   if (!proposal) return vault.absence() ?? proposalNotFound(id);
+  if (proposal.operation === 'changeset') return refuse('unsupportedFile', 'It is a changeset.');
   const { operation, path, newPath } = proposal;
   const { staleReason, current } = preview(vault, proposal);
   const others = [path, newPath ?? path].flatMap((each) => vault.proposals.pendingOn(each));
@@ -58,6 +59,7 @@ export function showProposal(vault: Vault, id: string): ProposalDetail | Refused
     (operation === 'move' || operation === 'delete') && staleReason !== 'invalidPath';
   return {
     ...proposal,
+    files: 1,
     staleReason,
     current,
     diff: unifiedDiff(proposal),
@@ -76,7 +78,9 @@ function preview(
   const inspection = inspect(proposal, vault.notes);
   // One unreadable note must not hide the whole list. Accepting it will name the cause.
   if (isRefused(inspection)) return { staleReason: null };
-  const { staleReason, note } = inspection;
+  const first = inspection.find((each) => each.staleReason);
+  if (!first) return { staleReason: null };
+  const { staleReason, note } = first;
   const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
   return { staleReason, current: drifted ? note.text : undefined };
 }

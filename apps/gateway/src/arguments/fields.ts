@@ -50,9 +50,13 @@ export function Text(
   ]);
 }
 
-export function OneOf(description: string, values: readonly string[]): PropertyDecorator {
+export function OneOf(
+  description: string,
+  values: readonly string[],
+  { optional = true }: Options = {},
+): PropertyDecorator {
   const schema = { type: 'string', description, enum: values } as const;
-  return field(schema, { optional: true }, [rule.IsIn(values)]);
+  return field(schema, { optional }, [rule.IsIn(values)]);
 }
 
 export function Flag(description: string): PropertyDecorator {
@@ -67,9 +71,9 @@ export function Integer(description: string, minimum: number, maximum?: number):
   ]);
 }
 
-export function Mapping(description: string): PropertyDecorator {
+export function Mapping(description: string, { optional = true }: Options = {}): PropertyDecorator {
   const schema = { type: 'object', description, additionalProperties: true } as const;
-  return field(schema, { optional: true }, [rule.IsObject()]);
+  return field(schema, { optional }, [rule.IsObject()]);
 }
 
 export function Texts(

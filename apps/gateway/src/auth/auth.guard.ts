@@ -3,9 +3,10 @@ import {
   createParamDecorator,
   type ExecutionContext,
   Injectable,
-  SetMetadata,
 } from '@nestjs/common';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import { FASTIFY_ROUTE_CONFIG_METADATA } from '@nestjs/platform-fastify/constants';
+import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from 'fastify';
 import { type KeyMode, type Refused, refuse } from '#proposals';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
@@ -24,6 +25,8 @@ declare module 'fastify' {
 export interface Agent {
   principal: { kind: 'key'; label: string; hash: string };
   mode: KeyMode;
+  /** The address at which it has reached this server. */
+  origin: string;
 }
 
 const HOW_TO_GET = {
@@ -35,18 +38,20 @@ const agents = new WeakMap<FastifyRequest, Agent>();
 
 /** Declares who may call a route. A route without it is refused to everyone. */
 export function Allow(role: Role): MethodDecorator {
-  return SetMetadata(Allow, role);
+  return RouteConfig({ allow: role });
 }
 
-/**
- * Copies each route's `@Allow` to where the guard finds it before Nest has seen the request.
- * Libraries add routes without decorators: `open` matches those that anyone may call.
- */
+/** Libraries add routes without decorators: `open` matches those that anyone may call. */
 export function declareRoles(scope: FastifyInstance, open: RegExp): void {
   scope.addHook('onRoute', (route) => {
-    const declared = Reflect.getMetadata(Allow, route.handler) as Role | undefined;
-    const allow = declared ?? (open.test(route.url) ? 'anyone' : undefined);
-    route.config = { ...route.config, allow };
+    // Nest hands `@Allow` on to Fastify for every kind of route but `@All`.
+    const declared = Reflect.getMetadata(FASTIFY_ROUTE_CONFIG_METADATA, route.handler) as
+      FastifyContextConfig | undefined;
+    route.config = {
+      ...(open.test(route.url) && { allow: 'anyone' }),
+      ...declared,
+      ...route.config,
+    };
   });
 }
 
@@ -96,7 +101,9 @@ export class AuthGuard implements CanActivate {
     const key = this.vault.state.keys().find((candidate) => candidate.hash === hash);
     if (!key) return unauthorized('The token is not known: wrong, rotated or revoked.');
     if (role === 'person') return refuse('forbidden', 'An agent key cannot use the admin routes.');
-    agents.set(request, { principal: { kind: 'key', label: key.label, hash }, mode: key.mode });
+    const principal = { kind: 'key', label: key.label, hash } as const;
+    const scheme = request.headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
+    agents.set(request, { principal, mode: key.mode, origin: `${scheme}://${host}` });
     return undefined;
   }
 }

@@ -15,6 +15,7 @@ import {
   channelOf,
   type Envelope,
   JOB_OPTIONS,
+  needsIndex,
   RedisLink,
   type Reply,
   type Session,
@@ -62,9 +63,15 @@ export class Commands implements OnModuleInit {
     action: Sent,
   ): Promise<Answers[Sent['type']] | Refused> {
     const command: Command = { ...action, principal };
-    if (this.isMove(command) && !(await this.waitForIndex())) {
-      return unavailable('a move needs the index, which is still being built');
+    const giveUpAt = Date.now() + this.context.settings.commandTimeoutMs;
+    let answer = await this.sendOnce(command);
+    while (needsIndex(answer) && (await this.waitForIndex(giveUpAt))) {
+      answer = await this.sendOnce(command);
     }
+    return answer as Answers[Sent['type']] | Refused;
+  }
+
+  private async sendOnce(command: Command): Promise<object> {
     const missing = await this.missing();
     const { connection } = this;
     if (this.stopping) return unavailable('the gateway is stopping');
@@ -86,7 +93,7 @@ export class Commands implements OnModuleInit {
       .catch((fault: Error) =>
         connection.waiters.settle(envelope.id, outcomeUnknown(fault.message)),
       );
-    return (await answer.finally(() => this.inFlight.delete(answer))) as Answers[Sent['type']];
+    return answer.finally(() => this.inFlight.delete(answer));
   }
 
   /** What a command would lack right now. */
@@ -106,23 +113,12 @@ export class Commands implements OnModuleInit {
     this.link.close();
   }
 
-  private isMove(command: Command): boolean {
-    if (command.type === 'write' && command.principal.kind === 'key') {
-      const key = this.vault.state.key(command.principal.label);
-      return command.call.tool === 'move_note' && key?.mode === 'write';
-    }
-    return (
-      command.type === 'accept' && this.vault.proposals.summary(command.id)?.operation === 'move'
-    );
-  }
-
-  /** Waits here, since in the worker it would hold up every command behind. False on a timeout. */
-  private async waitForIndex(): Promise<boolean> {
-    const end = Date.now() + this.context.settings.commandTimeoutMs;
-    while (!this.vault.index.isReady() && !this.stopping && !(await this.missing())) {
-      if (Date.now() > end) return false;
+  /** Resolves to false if the time is up first. */
+  private async waitForIndex(giveUpAt: number): Promise<boolean> {
+    do {
+      if (Date.now() > giveUpAt) return false;
       await sleep(INDEX_POLL_MS);
-    }
+    } while (!this.vault.index.isReady() && !this.stopping && !(await this.missing()));
     return true;
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CommandOf,
   isRefused,
@@ -31,6 +32,7 @@ export async function reconcilePass(
     }
     results.push(...slice.results);
     cursor = slice.cursor;
+    if (slice.waitMs) await sleep(slice.waitMs);
   } while (cursor);
   return { results };
 }

@@ -2,7 +2,8 @@ import type { Socket } from 'node:net';
 import { basename } from 'node:path';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { type RefusalCode, type Refused, refuse } from '#proposals';
+import { IndexNeeded, type RefusalCode, type Refused, refuse } from '#proposals';
+import { INDEX_NOT_READY } from '#queue';
 import { logFault } from '#service';
 import { StartupFault } from '#vault/settings';
 
@@ -59,6 +60,7 @@ export function sendRefusal(reply: FastifyReply, refused: Refused): void {
 
 export function refusalFor(fault: unknown, request?: FastifyRequest): Refused {
   if (fault instanceof RefusalError) return fault.refused;
+  if (fault instanceof IndexNeeded) return INDEX_NOT_READY;
   const status =
     fault instanceof HttpException ? fault.getStatus() : (fault as HttpFault).statusCode;
   const { message } = fault as Error;

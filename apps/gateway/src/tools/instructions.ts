@@ -4,9 +4,13 @@ const VAULT =
   "This is a person's vault of Markdown notes. Paths are relative to the vault. Find notes with " +
   'search_notes, list_notes, list_tags and get_links, and read them with read_note.';
 
+const JOBS =
+  'For a split, a merge or a reorganisation, send all the steps in one apply_changes. A folder, ' +
+  'a tag or a heading is renamed in one call, and links follow by themselves.';
+
 const PROPOSALS = `Your writes do not change the vault. Each becomes a proposal, which the person accepts or rejects later. The call answers at once, and read_note shows the old text until then: do not wait, retry or claim that the change is made. Give a one-line reason.
 
-Every write starts from the note on disk, so two proposals on one note conflict. To add to your own pending proposal, pass its id as amend.
+One job is one proposal. ${JOBS} Every write starts from the disk, so to add to your own pending proposal, on any note, pass its id as amend; read_note shows that draft if you pass the id as proposal. Give the person the answer's reviewUrl.
 
 A proposal goes stale when its note changes. reconcile_my_proposals carries stale ones over to the current text; withdraw_proposal takes one back.
 
@@ -20,6 +24,7 @@ export const INSTRUCTIONS: Record<KeyMode, string> = {
     `${VAULT}\n\nThis key's writes are live: they change the vault at once, and are not ` +
     'proposals. Pass the version from read_note as ifVersion, so that you never overwrite a ' +
     'save that you have not seen. lock_note holds off others while you work on a note.\n\n' +
+    `${JOBS}\n\n` +
     'If you filed proposals earlier, one that is missing from list_my_proposals was resolved: ' +
     'read the note again, and do not make the same change blindly.',
 };

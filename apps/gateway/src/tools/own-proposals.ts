@@ -1,4 +1,4 @@
-import type { OnConflict } from '#proposals';
+import { inspect, isRefused, type OnConflict, proposalNotFound } from '#proposals';
 import { OneOf, Text } from '../arguments/fields';
 import { ID_FORMAT, ON_CONFLICT } from '../arguments/formats';
 import { reconcilePass } from '../commands/reconcile-pass';
@@ -33,6 +33,31 @@ export const listMyProposals = tool({
         timestamp,
       })),
     };
+  },
+});
+
+export const readProposal = tool({
+  name: 'read_proposal',
+  title: 'Read a proposal',
+  description:
+    'One of your pending proposals: its reason, the files that it changes, and which are stale. ' +
+    'For a text, pass the id to read_note as proposal.',
+  Arguments: ProposalId,
+  needs: 'read',
+  run({ id }, { vault }) {
+    const proposal = vault.proposal(id);
+    if (!proposal) return proposalNotFound(id);
+    const inspections = inspect(proposal, vault);
+    if (isRefused(inspections)) return inspections;
+    const changes = inspections.map(({ change: { operation, path, newPath }, staleReason }) => ({
+      operation,
+      path,
+      newPath,
+      staleReason,
+    }));
+    const { tool, operation, timestamp, reason = null } = proposal;
+    const staleReason = changes.find((change) => change.staleReason)?.staleReason ?? null;
+    return { id, tool, operation, timestamp, reason, staleReason, changes };
   },
 });
 

@@ -9,7 +9,12 @@ import { refusalFor } from '../http/faults';
 import { Metrics } from '../metrics/metrics';
 import { getLinks, listNotes, listTags, searchNotes } from './finding';
 import { lockNote, unlockNote } from './locking';
-import { listMyProposals, reconcileMyProposals, withdrawProposal } from './own-proposals';
+import {
+  listMyProposals,
+  readProposal,
+  reconcileMyProposals,
+  withdrawProposal,
+} from './own-proposals';
 import { readNote } from './read-note';
 import type { Tool } from './tool';
 import { WRITING_TOOLS } from './writing';
@@ -22,6 +27,7 @@ export const TOOLS: readonly Tool[] = [
   getLinks,
   ...WRITING_TOOLS,
   listMyProposals,
+  readProposal,
   withdrawProposal,
   reconcileMyProposals,
   lockNote,
@@ -53,7 +59,11 @@ export class ToolCalls {
     return result;
   }
 
-  private async run(tool: Tool, { principal, mode }: Agent, sent: unknown): Promise<object> {
+  private async run(
+    tool: Tool,
+    { principal, mode, origin }: Agent,
+    sent: unknown,
+  ): Promise<object> {
     const { vault, commands } = this;
     if (!allows(mode, tool.needs)) {
       return refuse(
@@ -63,7 +73,9 @@ export class ToolCalls {
     }
     const args = readArguments(tool.Arguments, sent);
     if (isRefused(args)) return args;
-    return vault.absence() ?? tool.run(args, { principal, vault: vault.as(principal), commands });
+    return (
+      vault.absence() ?? tool.run(args, { principal, origin, vault: vault.as(principal), commands })
+    );
   }
 }
 

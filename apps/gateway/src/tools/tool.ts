@@ -3,8 +3,10 @@ import type { VaultView } from '#vault';
 import type { ArgumentsClass } from '../arguments/fields';
 import type { Commands } from '../commands/commands';
 
-interface ToolContext {
+export interface ToolContext {
   principal: Principal;
+  /** The server's address, as the caller knows it. */
+  origin: string;
   vault: VaultView;
   commands: Commands;
 }

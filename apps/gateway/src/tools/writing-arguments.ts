@@ -1,16 +1,27 @@
-import { LIMITS } from '#proposals';
-import { Flag, List, Mapping, Text, Texts } from '../arguments/fields';
+import { LIMITS, type StepCall } from '#proposals';
+import { Flag, List, Mapping, OneOf, Text, Texts } from '../arguments/fields';
 import { ID_FORMAT } from '../arguments/formats';
-import { NoteArguments, NotePath } from './shared-arguments';
+import { NotePath, PATH_LENGTH } from './shared-arguments';
 
 const SOME = { optional: true, max: 1000 };
 
-export class WriteArguments extends NoteArguments {
+export class ProposalArguments {
   @Text('Why, in one line, for the person who reviews it.', {
     optional: true,
     max: LIMITS.reasonCharacters,
   })
   reason?: string;
+
+  @Text('Your pending proposal to add this to. The new one replaces it.', {
+    optional: true,
+    format: ID_FORMAT,
+  })
+  amend?: string;
+}
+
+class WriteArguments extends ProposalArguments {
+  @NotePath()
+  path!: string;
 
   @Text('The version from read_note. If the note has changed since, the call is refused.', {
     optional: true,
@@ -18,15 +29,7 @@ export class WriteArguments extends NoteArguments {
   ifVersion?: string;
 }
 
-class AmendableArguments extends WriteArguments {
-  @Text('Your pending proposal on this note to build on. The new one replaces it.', {
-    optional: true,
-    format: ID_FORMAT,
-  })
-  amend?: string;
-}
-
-export class WriteNoteArguments extends AmendableArguments {
+export class WriteNoteArguments extends WriteArguments {
   @Text("The note's whole new text.")
   content!: string;
 }
@@ -42,12 +45,12 @@ class EditArguments {
   replaceAll?: boolean;
 }
 
-export class ApplyEditsArguments extends AmendableArguments {
+export class ApplyEditsArguments extends WriteArguments {
   @List('Applied in order; all or none.', EditArguments, LIMITS.editsPerCall)
   edits!: EditArguments[];
 }
 
-export class AppendArguments extends AmendableArguments {
+export class AppendArguments extends WriteArguments {
   @Text('The text to add. It starts on a new line.')
   content!: string;
 
@@ -55,7 +58,7 @@ export class AppendArguments extends AmendableArguments {
   heading?: string;
 }
 
-export class FrontmatterArguments extends AmendableArguments {
+export class FrontmatterArguments extends WriteArguments {
   @Mapping('Keys to set, with their values.')
   set?: Record<string, unknown>;
 
@@ -70,6 +73,61 @@ export class FrontmatterArguments extends AmendableArguments {
 }
 
 export class MoveArguments extends WriteArguments {
-  @NotePath('Where the note goes, with its name. Missing folders are made.')
+  @NotePath('The new path, or ending in "/" the folder to move into. Missing folders are made.')
   newPath!: string;
+}
+
+export class DeleteArguments extends WriteArguments {
+  @Text('The note that links to the deleted one should lead to, as after a merge.', {
+    optional: true,
+    ...PATH_LENGTH,
+  })
+  redirectTo?: string;
+}
+
+export class RenameHeadingArguments extends WriteArguments {
+  @Text("The heading's text now.")
+  heading!: string;
+
+  @Text('Its new text.', { max: LIMITS.queryCharacters })
+  newHeading!: string;
+}
+
+export class RenameTagArguments extends ProposalArguments {
+  @Text('The tag, with or without "#".', { max: LIMITS.queryCharacters })
+  tag!: string;
+
+  @Text('Its new name.', { max: LIMITS.queryCharacters })
+  newTag!: string;
+
+  @Text('Only in this folder and those below it.', { optional: true, ...PATH_LENGTH })
+  folder?: string;
+}
+
+const STEP_TOOLS = [
+  'write_note',
+  'apply_edits',
+  'append_to_note',
+  'update_frontmatter',
+  'move_note',
+  'delete_note',
+  'rename_heading',
+  'rename_tag',
+] as const satisfies StepCall['tool'][];
+
+export class StepArguments {
+  @OneOf('The writing tool.', STEP_TOOLS, { optional: false })
+  tool!: StepCall['tool'];
+
+  @Mapping("That tool's own arguments.", { optional: false })
+  arguments!: object;
+}
+
+export class ApplyChangesArguments extends ProposalArguments {
+  @List(
+    'Run in order. Each step sees what the earlier ones did.',
+    StepArguments,
+    LIMITS.stepsPerCall,
+  )
+  changes!: StepArguments[];
 }

@@ -1,18 +1,29 @@
-import { LIMITS, refuse, type WriteCall } from '#proposals';
-import { type Tool, tool } from './tool';
+import {
+  isRefused,
+  LIMITS,
+  type Refused,
+  refuse,
+  refusedAt,
+  type StepCall,
+  type WriteRequest,
+} from '#proposals';
+import { readArguments } from '../arguments/read-arguments';
+import { type Tool, tool, type ToolContext } from './tool';
 import {
   AppendArguments,
+  ApplyChangesArguments,
   ApplyEditsArguments,
+  DeleteArguments,
   FrontmatterArguments,
   MoveArguments,
-  WriteArguments,
+  type ProposalArguments,
+  RenameHeadingArguments,
+  RenameTagArguments,
+  type StepArguments,
   WriteNoteArguments,
 } from './writing-arguments';
 
-type Definition = Pick<
-  Tool<WriteArguments & { amend?: string }>,
-  'title' | 'description' | 'Arguments' | 'destructive'
->;
+type Definition = Omit<Tool<ProposalArguments>, 'name' | 'needs' | 'run'>;
 
 const TOO_LARGE = refuse(
   'tooLarge',
@@ -20,57 +31,125 @@ const TOO_LARGE = refuse(
   'Split it into several notes.',
 );
 
-function writing(name: WriteCall['tool'], definition: Definition): Tool {
-  return tool({
-    ...definition,
-    name,
-    needs: 'propose',
-    run({ reason, ifVersion, amend, ...args }, { principal, commands }) {
-      const call = { tool: name, ...args } as WriteCall;
-      // The worker would refuse it too, but only after it had crossed Redis and held up the queue.
-      if ('content' in call && Buffer.byteLength(call.content) > LIMITS.noteBytes) return TOO_LARGE;
-      return commands.send(principal, { type: 'write', call, reason, ifVersion, amend });
-    },
-  });
-}
-
-export const WRITING_TOOLS = [
-  writing('write_note', {
+const STEPS: Record<StepCall['tool'], Definition> = {
+  write_note: {
     title: 'Write a note',
     description:
       'Creates a note, or replaces its whole text with exactly what you give. ' +
       'For part of a note, prefer apply_edits.',
     Arguments: WriteNoteArguments,
     destructive: true,
-  }),
-  writing('apply_edits', {
+  },
+  apply_edits: {
     title: 'Edit a note',
     description: 'Replaces exact pieces of text in a note. Nothing is matched loosely.',
     Arguments: ApplyEditsArguments,
     destructive: true,
-  }),
-  writing('append_to_note', {
+  },
+  append_to_note: {
     title: 'Append to a note',
     description: 'Adds text at the end of an existing note, or of one of its sections.',
     Arguments: AppendArguments,
-  }),
-  writing('update_frontmatter', {
+  },
+  update_frontmatter: {
     title: 'Update frontmatter',
     description: "Sets or removes a note's frontmatter keys and tags. No other line changes.",
     Arguments: FrontmatterArguments,
     destructive: true,
-  }),
-  writing('move_note', {
-    title: 'Move a note',
+  },
+  move_note: {
+    title: 'Move a note, attachment or folder',
     description:
-      'Renames or moves a note. Links to it are rewritten, so do not edit them yourself.',
+      'Renames or moves a note, an attachment, or a whole folder if path ends in "/". ' +
+      'Links are rewritten, so do not edit them yourself.',
     Arguments: MoveArguments,
     destructive: true,
-  }),
-  writing('delete_note', {
-    title: 'Delete a note',
-    description: "Moves a note to the vault's trash.",
-    Arguments: WriteArguments,
+  },
+  delete_note: {
+    title: 'Delete a note, attachment or folder',
+    description:
+      'Moves a note, an attachment, or a whole folder if path ends in "/", to the vault\'s trash.',
+    Arguments: DeleteArguments,
     destructive: true,
-  }),
+  },
+  rename_heading: {
+    title: 'Rename a heading',
+    description: 'Renames a heading of a note, and rewrites every link to it.',
+    Arguments: RenameHeadingArguments,
+    destructive: true,
+  },
+  rename_tag: {
+    title: 'Rename a tag',
+    description:
+      'Renames a tag and those nested in it, in the frontmatter and body of every note. ' +
+      'Code and URLs stay as they are.',
+    Arguments: RenameTagArguments,
+    destructive: true,
+  },
+};
+
+const applyChanges = tool({
+  name: 'apply_changes',
+  title: 'Change several notes as one',
+  description:
+    'Runs several calls of the other writing tools as one change: all or none. Use it for any job ' +
+    'on more than one note, such as a split, a merge or a reorganisation.',
+  Arguments: ApplyChangesArguments,
+  needs: 'propose',
+  destructive: true,
+  run({ changes, reason, amend }, context) {
+    const steps: StepCall[] = [];
+    const reasons = new Set([reason]);
+    for (const [step, change] of changes.entries()) {
+      const request = readStep(change);
+      if (isRefused(request)) return refusedAt(step, change.tool, request);
+      steps.push(request.call);
+      reasons.add(request.reason);
+    }
+    const all = [...reasons].filter(Boolean).join('\n') || undefined;
+    return send({ call: { tool: 'apply_changes', steps }, reason: all, amend }, context);
+  },
+});
+
+export const WRITING_TOOLS = [
+  ...Object.entries(STEPS).map(([name, definition]) =>
+    tool({
+      ...definition,
+      name,
+      needs: 'propose',
+      run(args, context) {
+        const request = requestOf(name, args);
+        return isRefused(request) ? request : send(request, context);
+      },
+    }),
+  ),
+  applyChanges,
 ];
+
+type StepRequest = WriteRequest & { call: StepCall };
+
+function readStep({ tool: name, arguments: sent }: StepArguments): StepRequest | Refused {
+  const args = readArguments(STEPS[name].Arguments, sent);
+  if (isRefused(args)) return args;
+  if (args.amend === undefined) return requestOf(name, args);
+  return refuse('invalidArguments', 'A step takes no amend.', 'Pass it to apply_changes itself.');
+}
+
+function requestOf(
+  name: string,
+  { reason, amend, ...args }: ProposalArguments,
+): StepRequest | Refused {
+  const call = { tool: name, ...args } as StepCall;
+  // The worker would refuse it too, but only after it had crossed Redis and held up the queue.
+  if ('content' in call && Buffer.byteLength(call.content) > LIMITS.noteBytes) return TOO_LARGE;
+  return { call, reason, amend };
+}
+
+async function send(
+  request: WriteRequest,
+  { principal, origin, commands }: ToolContext,
+): Promise<object> {
+  const answer = await commands.send(principal, { type: 'write', ...request });
+  if (isRefused(answer) || answer.id === undefined) return answer;
+  return { ...answer, reviewUrl: `${origin}/#/review/${answer.id}` };
+}

@@ -16,7 +16,7 @@ export interface Disk {
   /** `write` and `sync`, on other threads. The file gets the mode and owner of `like`. */
   writeAndSync(file: string, content: string, like?: fs.BigIntStats): Promise<void>;
   /** Makes one folder, whose parent exists. */
-  makeFolder(folder: string): void;
+  makeFolder(folder: string, mode?: number): void;
   /** Fails unless the folder is empty. */
   removeFolder(folder: string): void;
   rename(from: string, to: string): void;
@@ -53,7 +53,11 @@ export const realDisk: Disk = {
       fs.closeSync(descriptor);
     }
   },
-  makeFolder: (folder) => fs.mkdirSync(folder),
+  makeFolder(folder, mode) {
+    fs.mkdirSync(folder, { mode });
+    // The umask has no say in the mode of a folder that is only renamed.
+    if (mode !== undefined) fs.chmodSync(folder, mode);
+  },
   removeFolder: (folder) => fs.rmdirSync(folder),
   rename: (from, to) => fs.renameSync(from, to),
   link: (from, to) => fs.linkSync(from, to),

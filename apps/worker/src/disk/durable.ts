@@ -11,12 +11,12 @@ export function replaceDurably(disk: Disk, file: string, content: string): void 
   disk.sync(path.dirname(file));
 }
 
-export function makeFolders(disk: Disk, folder: string): void {
+export function makeFolders(disk: Disk, folder: string, mode?: number): void {
   if (statsOf(folder)) return;
   const parent = path.dirname(folder);
   makeFolders(disk, parent);
   try {
-    disk.makeFolder(folder);
+    disk.makeFolder(folder, mode);
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
   }

@@ -17,10 +17,19 @@ export type Step = {
   | { kind: 'delete'; before?: string; to?: string }
 );
 
+export interface Folder {
+  path: string;
+  /** That of the folder which it stands for, if there is one. */
+  mode?: number;
+}
+
 export interface Transaction {
   type: 'transactionStarted';
   id: string;
   steps: Step[];
+  newFolders?: Folder[];
+  /** They are removed if the steps leave them empty. */
+  oldFolders?: Folder[];
   onCommit: StateEvent[];
   /** It rewrites one file's links after the command's own transaction. */
   relinking?: true;

@@ -72,8 +72,9 @@ export class LocalIndexer implements Indexer {
           'show late. On Linux, raise fs.inotify.max_user_watches and max_user_instances.',
       );
     }
-    if (fault && !upkeep?.ready) problems.unshift(`The index is being rebuilt: ${fault.message}`);
-    if (!upkeep?.ready)
+    if (fault && !upkeep?.store.isReady)
+      problems.unshift(`The index is being rebuilt: ${fault.message}`);
+    if (!upkeep?.store.isReady)
       return { state: 'building', done: 0, total: 0, ...upkeep?.progress, problems };
     const total = upkeep.store.stamps.size;
     return { state: 'ready', done: total, total, problems };
@@ -117,7 +118,7 @@ export class LocalIndexer implements Indexer {
 
   private beat(): void {
     this.attempt((upkeep) => {
-      if (!upkeep.watcher.failure || !upkeep.ready || Date.now() < this.nextPollAt) return;
+      if (!upkeep.watcher.failure || !upkeep.store.isReady || Date.now() < this.nextPollAt) return;
       // A second for every 5,000 files keeps sweeping to a few hundredths of one core.
       this.nextPollAt = Date.now() + Math.max(2000, upkeep.store.stamps.size / 5);
       upkeep.report('');

@@ -32,6 +32,14 @@ export function refresh(
   const known = store.stamps.get(path);
   const found = examine(`${root}/${path}`, known);
   if (known && found.kind !== 'unchanged') formerLinks?.keep(path);
+  const arrivedAt = (): number => {
+    // Renaming a folder changes its own time, but not that of the files in it.
+    const parts = path.split('/');
+    const own = 'stamp' in found ? found.stamp.changed : 0;
+    if (store.isNew && !store.isReady) return own;
+    const folders = parts.slice(0, -1).map((_, depth) => parts.slice(0, depth + 1).join('/'));
+    return Math.max(own, ...folders.map((each) => plainStatsOf(`${root}/${each}`)?.ctimeMs ?? 0));
+  };
   switch (found.kind) {
     case 'unchanged':
       return false;
@@ -39,18 +47,18 @@ export function refresh(
       store.remove(path);
       return known !== undefined && isTextFile(path);
     case 'attachment':
-      if (!known) store.put(path, found.stamp);
+      if (!known) store.put(path, found.stamp, arrivedAt);
       return false;
     case 'text':
       if (known?.size !== found.stamp.size || !store.holds(path, found.text)) {
-        store.put(path, found.stamp, contentOf(path, found.text));
+        store.put(path, found.stamp, arrivedAt, contentOf(path, found.text));
         return true;
       }
       store.restamp(path, found.stamp);
       return false;
     case 'fault':
       if (store.faults.get(path) !== found.fault) {
-        store.put(path, found.stamp, unknownContent(found.fault));
+        store.put(path, found.stamp, arrivedAt, unknownContent(found.fault));
         return true;
       }
       store.restamp(path, found.stamp);

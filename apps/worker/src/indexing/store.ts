@@ -25,6 +25,7 @@ export class Store {
   readonly faults = new Map<string, string>();
   /** It started empty, so what a sweep finds is not news. */
   readonly isNew: boolean;
+  isReady = false;
   /** How many removed texts the index's files may still hold, and when the last was removed. */
   unerased = 1;
   removedAt = performance.now();
@@ -75,6 +76,7 @@ export class Store {
 
   setReady(ready: boolean): void {
     this.db.run('UPDATE state SET ready = ?', Number(ready));
+    this.isReady = ready;
   }
 
   /** The known files at and below a path. */
@@ -101,14 +103,18 @@ export class Store {
     this.stamps.set(path, stamp);
   }
 
-  /** An attachment has no content. */
-  put(path: string, stamp: Stamp, content?: Content): void {
+  /** An attachment has no content. `arrivedAt` is asked only if the path is new. */
+  put(path: string, stamp: Stamp, arrivedAt: () => number, content?: Content): void {
+    const known =
+      this.stamps.has(path) &&
+      this.db.get<{ arrived: number }>('SELECT arrived FROM files WHERE path = ?', path);
     this.remove(path);
     const id = this.db.run(
-      'INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      'INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[path, foldName(path), nameKey(path), Number(isTextFile(path))],
       ...columnsOf(stamp),
       content?.fault ?? null,
+      known ? known.arrived : arrivedAt(),
     );
     this.stamps.set(path, stamp);
     if (!content) return;

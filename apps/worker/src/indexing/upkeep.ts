@@ -34,7 +34,6 @@ export class Upkeep {
   readonly store: Store;
   readonly watcher: Watcher;
   readonly survey: Survey;
-  ready = false;
   progress: Progress = { done: 0, total: 0 };
   private wholeSweep?: Generator<void, void>;
   private partSweep?: Generator<void, void>;
@@ -58,7 +57,7 @@ export class Upkeep {
       passedOver: new Map(),
       formerLinks: new FormerLinks(store.db),
       onFolder: (folder) => this.watcher.cover(folder),
-      onChange: (path) => (this.ready || !store.isNew) && this.changed.push(path),
+      onChange: (path) => (this.store.isReady || !store.isNew) && this.changed.push(path),
     };
     void this.watcher.started.then(() => this.report('', 0));
   }
@@ -152,7 +151,8 @@ export class Upkeep {
       return this.options.onFault(error);
     }
     this.options.onSlice(this.changed.splice(0));
-    if (this.ready && !this.wholeSweep) for (const { resolve } of this.waiting.splice(0)) resolve();
+    if (this.store.isReady && !this.wholeSweep)
+      for (const { resolve } of this.waiting.splice(0)) resolve();
     this.schedule();
   }
 
@@ -182,14 +182,13 @@ export class Upkeep {
     }
     if (!this.wholeSweep?.next().done) return this.wholeSweep !== undefined;
     this.wholeSweep = undefined;
-    if (!this.ready) this.becomeReady();
+    if (!this.store.isReady) this.becomeReady();
     return false;
   }
 
   private becomeReady(): void {
     this.store.db.exec(FINISHING_TOUCHES);
     this.store.setReady(true);
-    this.ready = true;
     if (!this.store.isNew) return;
     // One segment is the quickest to search and to erase from.
     markMergeNeeded(this.store.db);

@@ -11,11 +11,12 @@ import {
   type PassSlice,
   type Schedule,
 } from '#proposals';
-import { type Envelope, JOB_OPTIONS } from '#queue';
+import { type Envelope, JOB_OPTIONS, needsIndex } from '#queue';
 import type { Vault } from '#vault';
 
 /** A scheduled run has nobody waiting, and is worth making however late. */
 const RUN_WITHIN_MS = 60_000;
+const INDEX_WAIT_MS = 1000;
 
 /** Mirrors the keys' schedules, which are the truth, in BullMQ's job schedulers. */
 export class Schedules {
@@ -50,12 +51,13 @@ export class Schedules {
   /** Does in Redis what follows from a command that has run. */
   async follow(command: Command, answer: object): Promise<void> {
     if (command.type === 'runSchedule') {
-      const { cursor } = answer as Partial<PassSlice>;
       const label = labelOf(command.principal);
       this.running.delete(foldLabel(label));
+      if (needsIndex(answer)) return this.enqueue(label, command.cursor, INDEX_WAIT_MS);
+      const { cursor, waitMs } = answer as Partial<PassSlice>;
       if (!cursor) return;
       this.running.add(foldLabel(label));
-      await this.enqueue(label, cursor);
+      await this.enqueue(label, cursor, waitMs);
     } else if ('label' in command && command.type !== 'rotateKey') {
       await this.mirror(command.label);
     }
@@ -72,8 +74,8 @@ export class Schedules {
     if (isDue(schedule, Date.now())) await this.enqueue(label);
   }
 
-  private async enqueue(label: string, cursor?: PassCursor): Promise<void> {
-    await this.queue.add('runSchedule', runOf(label, cursor), JOB_OPTIONS);
+  private async enqueue(label: string, cursor?: PassCursor, delay?: number): Promise<void> {
+    await this.queue.add('runSchedule', runOf(label, cursor), { ...JOB_OPTIONS, delay });
   }
 }
 

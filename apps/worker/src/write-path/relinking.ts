@@ -53,12 +53,12 @@ export class Relinking {
   constructor(private readonly parts: Parts) {}
 
   /** Before the transaction: finds the files whose links it may affect. */
-  async plan({ relink, writes }: TransactionPlan, actor: Actor): Promise<RelinkingEvent[]> {
+  async plan({ relink }: TransactionPlan, actor: Actor): Promise<RelinkingEvent[]> {
     if (!relink) return [];
-    const { map, also = [], skipped = [] } = relink;
+    const { map, except, also, skipped } = relink;
     const { tasks, indexer } = this.parts;
     const { linking, unreadable } = await tasks.yieldFor(indexer.affectedBy(map).catch(indexFault));
-    const written = new Set(writes.flatMap(({ path, newPath = path }) => [path, newPath]));
+    const written = new Set(except);
     const others = (paths: string[]): string[] => paths.filter((path) => !written.has(path));
     return [
       { type: 'relinkingPlanned', map, paths: [...also, ...others(linking)], actor },

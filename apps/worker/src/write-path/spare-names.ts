@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { foldName } from '#markdown';
+import type { FolderChange } from '#proposals';
 import { errorCode, type Layout, statsOf } from '#vault';
 import { StorageFault } from '../disk/storage-fault';
 
@@ -10,15 +11,29 @@ const STEM_BYTES = 190;
 /** Gives each file of one transaction a free place in the vault's trash. */
 export class Trash {
   private readonly taken = new Set<string>();
+  /** Each folder that is deleted, with its place in the trash. */
+  private readonly folders: [path: string, place: string][];
 
-  constructor(private readonly layout: Layout) {}
+  constructor(
+    private readonly layout: Layout,
+    folders: readonly FolderChange[] = [],
+  ) {
+    const deleted = folders.filter(({ newPath }) => newPath === null);
+    this.folders = deleted.map((folder) => [`${folder.path}/`, `${this.reserve(folder.path)}/`]);
+  }
 
+  /** The files of a folder stay together, as they were. */
   placeFor(note: string): string {
+    const [folder, place] = this.folders.find(([folder]) => note.startsWith(folder)) ?? [];
+    return folder ? place + note.slice(folder.length) : this.reserve(note);
+  }
+
+  private reserve(fileOrFolder: string): string {
     const trash = statsOf(this.layout.note('.trash'));
     if (trash && !trash.isDirectory()) {
       throw new StorageFault("the vault's .trash is a symlink or a file, not a folder");
     }
-    const place = freePath(this.layout, `.trash/${path.basename(note)}`, '', this.taken);
+    const place = freePath(this.layout, `.trash/${path.basename(fileOrFolder)}`, '', this.taken);
     this.taken.add(foldName(place));
     return place;
   }

@@ -28,6 +28,7 @@ import {
 } from '../event-log/events';
 import type { Projections } from '../projections';
 import type { TaskQueue } from '../task-queue';
+import { planFolders, replaceFolders } from './folders';
 import type { Rollback } from './rollback';
 import type { SecondLook } from './second-look';
 import { Trash } from './spare-names';
@@ -62,20 +63,21 @@ export class Transactions {
 
   /** Writes the new texts to the staging folder, and lists the steps. The vault does not change. */
   async stage(
-    { writes }: TransactionPlan,
+    { writes, folders }: TransactionPlan,
     events: StateEvent[],
     actor: Actor,
   ): Promise<Transaction> {
     const { vault, tasks, staging } = this.parts;
     // A rename over a note cannot be rolled back, which matters once another write can fail.
     const mayReplace = writes.length === 1 || staging.can('exchange');
-    const trash = new Trash(vault.layout);
+    const trash = new Trash(vault.layout, folders);
     const staged = await tasks.inBatches(writes, (each) =>
       this.stageWrite(each, mayReplace, trash),
     );
     const steps = staged.flatMap((each) => each.steps);
     if (steps.some((step) => 'after' in step)) staging.sync();
-    return transactionOf(steps, [...events, ...attributionEvents(writes, staged, actor)]);
+    const onCommit = [...events, ...attributionEvents(writes, staged, actor)];
+    return { ...transactionOf(steps, onCommit), ...planFolders(vault.layout, steps, folders) };
   }
 
   /** The same for one file's new links. The caller syncs the staging folder, once for many. */
@@ -130,14 +132,17 @@ export class Transactions {
 
   /** Changes the files, or rolls back and gives the reason. */
   private attempt(transaction: Transaction): Refusal | undefined {
+    const { vault, disk, rollback } = this.parts;
     const { steps } = transaction;
     try {
       this.takeAway(steps);
+      // Between leaving and arriving, so that a folder can change just its letter case.
+      replaceFolders(vault.layout, disk, transaction.oldFolders, transaction.newFolders);
       for (const step of steps) {
         this.putInPlace(step);
         const reason = this.obstacleTo(step);
         if (!reason) continue;
-        this.parts.rollback.undo(transaction);
+        rollback.undo(transaction);
         return staleRefusal(reason, { path: step.path, newPath: targetOf(step) }).error;
       }
       return undefined;
@@ -251,11 +256,16 @@ export class Transactions {
     const { vault, disk, rollback } = this.parts;
     const { steps } = transaction;
     const isDone = steps.every((step) => !this.obstacleTo(step));
-    // Folders that were made on the way to a new place may not be synced yet.
+    // Folders that were made may not be synced yet.
     const places = steps.flatMap((step) => (step.kind !== 'replace' && targetOf(step)) || []);
-    for (const folder of new Set(places.map((each) => path.dirname(each)))) {
-      if (folder !== '.')
-        syncUpTo(disk, path.dirname(vault.layout.note(folder)), vault.layout.root);
+    const made = [
+      ...places.map((each) => path.dirname(each)),
+      ...(transaction.newFolders ?? []).map((f) => f.path),
+    ];
+    for (const above of new Set(
+      made.filter((each) => each !== '.').map((each) => path.dirname(each)),
+    )) {
+      syncUpTo(disk, path.resolve(vault.layout.root, above), vault.layout.root);
     }
     if (!isDone) rollback.undo(transaction);
     return isDone;

@@ -1,38 +1,120 @@
+import { relocationOf, rewriteLinks } from '#markdown';
+import { sizeFault } from '../draft/calls';
 import { carryOver } from '../merge';
-import type { Change, Proposal } from '../proposal';
-import { type Inspection, targetFault } from '../staleness';
-import { fitsInNote } from './draft';
+import {
+  type Change,
+  type Effect,
+  isAttachment,
+  type NoteChange,
+  pathMapOf,
+  pathsOf,
+  type Proposal,
+} from '../proposal';
+import { isRefused } from '../refusal';
+import { inspect, type Inspection } from '../staleness';
+import { withChanges } from './effects';
+import type { VaultFacts } from './facts';
 
-/** What a stale proposal comes to on the notes as they are now. */
+type Carried<Result> = Result | 'alreadyApplied' | 'conflict';
+
+/** What a stale proposal comes to on the files as they are now. A changeset is carried as a whole. */
 export function carry(
   proposal: Proposal,
-  { staleReason, note, destination }: Inspection,
-): Change | 'alreadyApplied' | 'conflict' {
-  if (staleReason === 'invalidPath') return 'conflict';
-  const text = note.kind === 'present' ? note.text : undefined;
-  const edited = staleReason === 'contentDrifted' && text !== undefined;
-  const { path } = proposal;
-  switch (proposal.operation) {
-    case 'create':
-      return text === proposal.after ? 'alreadyApplied' : 'conflict';
-    case 'delete':
-      return note.kind === 'absent' ? 'alreadyApplied' : 'conflict';
-    case 'move': {
-      const { newPath, before } = proposal;
-      if (!destination) return 'conflict';
-      if (edited && !targetFault(newPath, destination, 'destinationOccupied')) {
-        return { operation: 'move', path, newPath, before: text, after: text };
-      }
-      const arrived = note.path === newPath ? note : destination;
-      const moved = arrived.kind === 'present' && arrived.text === before;
-      return staleReason === 'sourceMissing' && moved ? 'alreadyApplied' : 'conflict';
+  inspections: Inspection[],
+  vault: VaultFacts,
+): Carried<Effect> {
+  const carrier = new Carrier(proposal, vault);
+  const pairs: [Change, Change][] = [];
+  for (const inspection of inspections) {
+    const carried = inspection.staleReason ? carrier.carry(inspection) : inspection.change;
+    if (carried === 'conflict') return carried;
+    if (carried !== 'alreadyApplied') pairs.push([inspection.change, carried]);
+  }
+  const isIdle = ({ operation, before, after }: Change): boolean =>
+    operation === 'modify' && before === after;
+  if (pairs.every(([, change]) => isIdle(change))) return 'alreadyApplied';
+  const effect =
+    proposal.operation === 'changeset'
+      ? withChanges(proposal, pairs)
+      : (pairs[0]?.[1] as NoteChange);
+  // A destination may be taken too, or have been freed only by a change that is now left out.
+  const again = inspect(effect, vault);
+  const isShared =
+    pathsOf(effect).length < new Set(pairs.flatMap(([old]) => pathsOf(old as Effect))).size;
+  return isShared || isRefused(again) || again.some(({ staleReason }) => staleReason)
+    ? 'conflict'
+    : effect;
+}
+
+class Carrier {
+  /** A note's text with its links as the proposal would leave them. */
+  private readonly relink: (path: string, text: string) => string;
+  /** The paths that the proposal's moves and creates fill. */
+  private readonly filled: Set<string>;
+
+  constructor(
+    private readonly proposal: Proposal,
+    private readonly vault: VaultFacts,
+  ) {
+    const map = pathMapOf(proposal);
+    const relocation = relocationOf(map, (key) => vault.filesNamed(key));
+    this.filled = new Set([...map.moves.map(({ to }) => to), ...(map.created ?? [])]);
+    this.relink = (path, text) => {
+      if (proposal.operation !== 'changeset' || relocation.keys.size === 0) return text;
+      const result = rewriteLinks({ path, text }, relocation);
+      return isRefused(result) ? text : result;
+    };
+  }
+
+  carry(inspection: Inspection): Carried<Change> {
+    const { change, staleReason, note, missingTarget } = inspection;
+    if (staleReason === 'invalidPath' || missingTarget) return 'conflict';
+    if (this.isMade(inspection)) return 'alreadyApplied';
+    if (change.operation === 'create' || change.operation === 'delete') return 'conflict';
+    if (isAttachment(change)) {
+      const size = staleReason === 'contentDrifted' && 'file' in note ? note.file?.size : undefined;
+      return size === undefined ? 'conflict' : { ...change, size };
     }
-    case 'modify': {
-      if (!edited) return 'conflict';
-      const merged = carryOver(proposal, text);
-      if (merged.outcome !== 'carried') return merged.outcome;
-      if (!fitsInNote(merged.text)) return 'conflict';
-      return { operation: 'modify', path, before: text, after: merged.text };
-    }
+    if (staleReason === 'sourceMissing') return this.follow(change);
+    const isEdited = staleReason === 'contentDrifted' && note.kind === 'present';
+    return isEdited ? this.merge(change, note.text) : 'conflict';
+  }
+
+  private isMade({ change, note, staleReason }: Inspection): boolean {
+    const text = note.kind === 'present' ? note.text : undefined;
+    if (change.operation === 'delete') return note.kind === 'absent';
+    if (change.operation !== 'move')
+      return text === change.after && staleReason !== 'sourceMissing';
+    const hasLeft =
+      staleReason === 'sourceMissing' ||
+      (staleReason === 'contentDrifted' && this.filled.has(change.path));
+    const there = this.vault.note(change.newPath, { exact: true });
+    if (!hasLeft || there.kind === 'absent') return false;
+    if (isAttachment(change)) return there.file?.size === change.size;
+    return there.kind === 'present' && there.text === change.after;
+  }
+
+  /** Looks for the one note that has since arrived with the very text that the change expects. */
+  private follow(change: NoteChange & { before: string }): Carried<Change> {
+    const since = Date.parse(this.proposal.timestamp);
+    const [path, other] = change.before ? this.vault.arrivals(change.before, since) : [];
+    if (path === undefined || other !== undefined) return 'conflict';
+    if (path !== change.newPath) return { ...change, path };
+    // The note was moved there by hand, and the new text remains to be written.
+    return { ...change, operation: 'modify', path, newPath: undefined } as Change;
+  }
+
+  private merge(
+    change: NoteChange & { before: string; after: string },
+    current: string,
+  ): Carried<Change> {
+    const path = change.newPath ?? change.path;
+    const [base, text] = [this.relink(path, change.before), this.relink(path, current)];
+    const merged = base === change.after ? undefined : carryOver({ ...change, before: base }, text);
+    if (merged?.outcome === 'conflict') return 'conflict';
+    const after = merged?.outcome === 'carried' ? merged.text : text;
+    if (change.operation === 'modify' && after === current && text === current)
+      return 'alreadyApplied';
+    return sizeFault(after) ? 'conflict' : { ...change, before: current, after };
   }
 }

@@ -3,13 +3,13 @@ import type { Command, CommandOf } from '../commands';
 import { resolved, RESOLUTIONS } from '../events';
 import { proposalNotFound } from '../not-found';
 import { actorOf } from '../principal';
-import type { Change } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
-import { inspect, staleRefusal } from '../staleness';
+import { inspect, refusalIfStale } from '../staleness';
 import { authorize } from './authorize';
-import { type Decision, type Facts, type SignedDecision, transactionFor } from './facts';
+import { spelledAsOnDisk, transactionFor } from './effects';
+import type { Decision, Facts, SignedDecision } from './facts';
 import { createKey, removeSchedule, revokeKey, rotateKey, setSchedule } from './keys';
-import { lock, lockEventsAfter, softLocked, unlock } from './locks';
+import { lock, lockEventsAfter, locksOn, softLocked, unlock } from './locks';
 import { reconcile, runSchedule } from './reconcile';
 import { write } from './write';
 
@@ -56,28 +56,26 @@ function accept(command: CommandOf<'accept'>, { vault, now }: Facts): Decision<A
   const proposal = vault.proposal(command.id);
   if (!proposal) return proposalNotFound(command.id);
 
-  const inspection = inspect(proposal, vault);
-  if (isRefused(inspection)) return inspection;
-  const { staleReason, note, destination } = inspection;
-  if (staleReason) return staleRefusal(staleReason, proposal);
+  const inspections = inspect(proposal, vault);
+  if (isRefused(inspections)) return inspections;
+  const stale = refusalIfStale(proposal, inspections);
+  if (stale) return stale;
 
-  const held = vault.lockOn(note.path, now);
-  if (held && !command.overrideLock) {
-    return softLocked(note.path, held, 'Wait until then, release the lock, or override it.');
+  const effect = spelledAsOnDisk(proposal, inspections);
+  const locks = locksOn(effect, vault, now);
+  if (locks[0] && !command.overrideLock) {
+    return softLocked(
+      locks[0].change.path,
+      locks[0].lock,
+      'Wait until then, release the lock, or override it.',
+    );
   }
 
-  const { id, agentLabel, operation, before, after } = proposal;
-  const change = {
-    operation,
-    path: note.path,
-    newPath: destination?.path,
-    before,
-    after,
-  } as Change;
-  const path = change.newPath ?? change.path;
+  const { id, agentLabel } = proposal;
+  const path = effect.newPath ?? effect.path;
   return {
-    transaction: transactionFor(change, agentLabel),
-    events: [resolved('proposalAccepted', proposal), ...lockEventsAfter(change, held)],
+    transaction: transactionFor(effect, agentLabel),
+    events: [resolved('proposalAccepted', proposal), ...lockEventsAfter(locks)],
     answer: { id, status: 'accepted', path, rewritten: [], skipped: [] },
   };
 }

@@ -4,17 +4,46 @@ import type { StateChange, StateEvent } from '../events';
 import type { Key } from '../key';
 import type { Notes } from '../note-state';
 import type { Actor } from '../principal';
-import type { Change, Position, Proposal, ProposalSummary } from '../proposal';
+import type {
+  Change,
+  Effect,
+  FolderChange,
+  Position,
+  Proposal,
+  ProposalSummary,
+} from '../proposal';
+import type { Refused } from '../refusal';
+
+/**
+ * Thrown by a fact that needs every link or tag, when the index may be behind the disk. The caller
+ * brings the index up to date and decides again, so that no other command pays for that.
+ */
+export class IndexNeeded extends Error {}
 
 /** The vault as one principal may see it. To an agent, another's proposal does not exist. */
 export interface VaultFacts extends Notes {
+  /** A folder's path as it is on disk, as far as it exists. The vault's own is empty. */
+  folder(path: string, vacated?: ReadonlySet<string>): string | Refused;
+  /** The visible files at any depth, but no more than `max`; undefined if it is no folder. */
+  filesIn(folder: string, max: number): string[] | undefined;
+  /** When the file last changed, or if it is gone the folder that held it. */
+  changedAt(path: string): number;
   nearNames(path: string): string[];
+
+  /** These three may throw `IndexNeeded`. */
+  filesNamed(key: string): readonly string[];
+  notesTagged(tag: string): string[];
+  /** The notes with exactly this text that have come to their paths since that time. */
+  arrivals(text: string, since: number): string[];
+
   proposal(id: string): Proposal | undefined;
   /** Oldest first. */
   pending(agentLabel?: string): readonly ProposalSummary[];
+  /** The size of the files of all those. */
+  pendingBytes(): number;
   pendingOn(path: string): readonly ProposalSummary[];
-  /** The id of that agent's pending proposal of the very same change. */
-  identicalTo(change: Change, agentLabel: string): string | undefined;
+  /** The id of that agent's pending proposal with the very same effect. */
+  identicalTo(effect: Effect, agentLabel: string): string | undefined;
   lockOn(path: string, now: number): Lock | null;
   key(label: string): Key | undefined;
 }
@@ -36,13 +65,16 @@ export type Write = Change & { agentLabel?: string };
 /** Files that change together: all of them, or none. */
 export interface TransactionPlan {
   writes: Write[];
-  /** What the links in all other files have to follow after the commit. */
+  folders?: FolderChange[];
+  /** What the links in other files have to follow after the commit. */
   relink?: {
     map: PathMap;
-    /** Written files whose own links have yet to follow too. */
-    also?: string[];
-    /** Written files whose links could not be rewritten, to be reported. */
-    skipped?: string[];
+    /** Files to leave out of the search for links, under their old and their new paths. */
+    except: string[];
+    /** Of those, the ones whose links have yet to follow. */
+    also: string[];
+    /** Of those, the ones whose links could not be rewritten, to be reported. */
+    skipped: string[];
   };
 }
 
@@ -55,11 +87,3 @@ export interface Decision<Answer = object> {
 
 /** A decision that names who made it, in itself and in each event. */
 export type SignedDecision = Omit<Decision, 'events'> & { events: StateEvent[]; actor: Actor };
-
-/** The transaction of one change. A move takes its links along. */
-export function transactionFor(change: Change, agentLabel: string): TransactionPlan {
-  const writes = [{ ...change, agentLabel }];
-  if (change.operation !== 'move') return { writes };
-  const map = { moves: [{ from: change.path, to: change.newPath }] };
-  return { writes, relink: { map, also: change.before ? [change.newPath] : [] } };
-}

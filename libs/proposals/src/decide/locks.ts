@@ -5,9 +5,9 @@ import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
 import { labelOf } from '../principal';
-import type { Change } from '../proposal';
+import { type Change, changesOf, type Effect } from '../proposal';
 import type { Refused } from '../refusal';
-import type { Decision, Facts } from './facts';
+import type { Decision, Facts, VaultFacts } from './facts';
 
 export function lock(command: CommandOf<'lock'>, facts: Facts): Decision<LockAnswer> | Refused {
   const { principal, ttlSeconds = LIMITS.defaultLockSeconds } = command;
@@ -37,12 +37,27 @@ export function unlock(command: CommandOf<'unlock'>, facts: Facts): Decision<Loc
   return { events: held ? [{ type: 'noteUnlocked', path }] : [], answer: { path, lock: null } };
 }
 
-/** A lock follows a move and ends with a delete. */
-export function lockEventsAfter(change: Change, held: Lock | null): StateChange[] {
-  if (!held || change.operation === 'create' || change.operation === 'modify') return [];
-  const released: StateChange = { type: 'noteUnlocked', path: change.path };
-  if (change.operation === 'delete') return [released];
-  return [released, { type: 'noteLocked', path: change.newPath, lock: held }];
+interface LockedChange {
+  change: Change;
+  lock: Lock;
+}
+
+export function locksOn(effect: Effect, vault: VaultFacts, now: number): LockedChange[] {
+  return changesOf(effect).flatMap((change) => {
+    const lock = vault.lockOn(change.path, now);
+    return lock ? { change, lock } : [];
+  });
+}
+
+/** A lock follows a move and ends with a delete. All end first, since notes may swap names. */
+export function lockEventsAfter(locks: readonly LockedChange[]): StateChange[] {
+  const leaving = locks.filter(({ change }) => ['move', 'delete'].includes(change.operation));
+  return [
+    ...leaving.map(({ change }) => ({ type: 'noteUnlocked', path: change.path }) as const),
+    ...leaving.flatMap(({ change: { newPath }, lock }) =>
+      newPath ? ({ type: 'noteLocked', path: newPath, lock } as const) : [],
+    ),
+  ];
 }
 
 export function softLocked(path: string, held: Lock, hint = 'Try again after that.'): Refused {

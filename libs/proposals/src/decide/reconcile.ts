@@ -2,7 +2,14 @@ import type { OnConflict, ReconcileResult } from '../answers';
 import type { CommandOf, PassCursor, PassSlice } from '../commands';
 import { resolved, type StateChange } from '../events';
 import { labelOf } from '../principal';
-import { oldestFirst, type Position, positionAfter, type Proposal, sameChange } from '../proposal';
+import {
+  changesOf,
+  oldestFirst,
+  type Position,
+  positionAfter,
+  type Proposal,
+  sameEffect,
+} from '../proposal';
 import { isRefused, type Refused } from '../refusal';
 import { isDue } from '../schedule';
 import { inspect, type Inspection } from '../staleness';
@@ -11,6 +18,10 @@ import { type Decision, type Facts, MAX_FILED } from './facts';
 
 /** A pass is a series of commands, each this small, so that other commands get in between. */
 const SLICE = { proposals: 200, events: 2 * MAX_FILED - 1, characters: 750_000 };
+/** A note that changed more recently than this may be halfway through a save. */
+const STILL_MS = 500;
+/** After this many waits a pass keeps, unjudged, the proposals on notes that are not still. */
+const MAX_WAITS = 10;
 
 type Pass = Omit<CommandOf<'reconcile'>, 'type' | 'principal'>;
 
@@ -23,49 +34,75 @@ export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
   const results: ReconcileResult[] = [];
   if (!last) return { events, answer: { results } };
 
-  const start = pass.cursor ? positionAfter(queue, pass.cursor.done) : 0;
+  const waits = pass.cursor?.waits ?? 0;
+  let done = pass.cursor?.done;
+  const start = done ? positionAfter(queue, done) : 0;
   let characters = 0;
-  let done: Position | undefined;
   for (const next of queue.slice(start, start + SLICE.proposals)) {
     if (oldestFirst(next, last) > 0) return { events, answer: { results } };
     const proposal = facts.vault.proposal(next.id);
     if (proposal) {
-      const inspection = inspect(proposal, facts.vault);
-      results.push(reconcileOne(proposal, inspection, pass.onConflict, facts, events));
-      characters += charactersRead(proposal, inspection);
+      const inspections = inspect(proposal, facts.vault);
+      const waitMs = untilStill(inspections, facts);
+      if (waitMs > 0 && waits < MAX_WAITS) {
+        return { events, answer: { results, cursor: cursorOf(done, last, waits + 1), waitMs } };
+      }
+      const onConflict = waitMs > 0 ? 'leave' : pass.onConflict;
+      results.push(reconcileOne(proposal, inspections, onConflict, facts, events));
+      characters += charactersRead(proposal, inspections);
     }
     done = next;
     if (events.length >= SLICE.events || characters >= SLICE.characters) break;
   }
-  const cursor = done && oldestFirst(done, last) < 0 ? cursorOf(done, last) : undefined;
-  return { events, answer: { results, cursor } };
+  const isOver = !done || done === pass.cursor?.done || oldestFirst(done, last) >= 0;
+  return { events, answer: { results, cursor: isOver ? undefined : cursorOf(done, last, waits) } };
 }
 
-function charactersRead({ before, after }: Proposal, inspection: Inspection | Refused): number {
-  const now =
-    'note' in inspection && inspection.note.kind === 'present' ? inspection.note.text : '';
-  return (before?.length ?? 0) + (after?.length ?? 0) + now.length;
+/** How long until every stale file has been left alone for long enough to be judged. */
+function untilStill(inspections: Inspection[] | Refused, { vault, now }: Facts): number {
+  if (isRefused(inspections)) return 0;
+  const stale = inspections.filter(
+    ({ staleReason }) => staleReason && staleReason !== 'invalidPath',
+  );
+  const paths = stale.flatMap(({ note, destination, missingTarget }) => [
+    missingTarget ?? note.path,
+    ...(destination && destination.kind !== 'absent' ? [destination.path] : []),
+  ]);
+  // A time in the future comes from another machine's clock, and says nothing.
+  const ages = paths.map((path) => Math.abs(now - vault.changedAt(path)));
+  return Math.ceil(STILL_MS - Math.min(STILL_MS, ...ages));
 }
 
-function cursorOf(done: Position, last: Position): PassCursor {
+function charactersRead(proposal: Proposal, inspections: Inspection[] | Refused): number {
+  const notes = isRefused(inspections) ? [] : inspections.map(({ note }) => note);
+  const texts = [
+    ...changesOf(proposal).flatMap(({ before, after }) => [before, after]),
+    ...notes.map((note) => (note.kind === 'present' ? note.text : '')),
+  ];
+  return texts.reduce((sum, text) => sum + (text?.length ?? 0), 0);
+}
+
+function cursorOf(done: Position | undefined, last: Position, waits: number): PassCursor {
   const position = ({ timestamp, id }: Position): Position => ({ timestamp, id });
-  return { done: position(done), last: position(last) };
+  return { done: done && position(done), last: position(last), waits };
 }
 
 /** Adds what is to happen to one proposal to `events`. */
 function reconcileOne(
   proposal: Proposal,
-  inspection: Inspection | Refused,
-  onConflict: OnConflict,
+  inspections: Inspection[] | Refused,
+  onConflict: OnConflict | 'leave',
   facts: Facts,
   events: StateChange[],
 ): ReconcileResult {
   const { id, path, agentLabel } = proposal;
   // A note that cannot be read just now is no reason to drop a proposal, or to stop the pass.
-  if (isRefused(inspection) || !inspection.staleReason) return { id, path, outcome: 'kept' };
-  const { staleReason } = inspection;
+  if (isRefused(inspections)) return { id, path, outcome: 'kept' };
+  const staleReason = inspections.find((each) => each.staleReason)?.staleReason;
+  if (!staleReason) return { id, path, outcome: 'kept' };
+  if (onConflict === 'leave') return { id, path, outcome: 'kept', staleReason };
 
-  const carried = carry(proposal, inspection);
+  const carried = carry(proposal, inspections, facts.vault);
   if (carried === 'conflict' && onConflict === 'keep') {
     return { id, path, outcome: 'kept', staleReason };
   }
@@ -76,7 +113,7 @@ function reconcileOne(
   }
 
   const filed = events.flatMap((event) => (event.type === 'proposalFiled' ? [event.proposal] : []));
-  const twin = filed.find((other) => other.agentLabel === agentLabel && sameChange(other, carried));
+  const twin = filed.find((other) => other.agentLabel === agentLabel && sameEffect(other, carried));
   let newId = twin?.id ?? facts.vault.identicalTo(carried, agentLabel);
   if (newId === undefined) {
     const reissued = { ...proposal, ...carried, ...facts.stamps[filed.length] } as Proposal;

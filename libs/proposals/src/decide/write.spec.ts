@@ -138,13 +138,12 @@ describe('amending', () => {
     expect(vault.pending()).toHaveLength(1);
   });
 
-  test("is refused for another agent's proposal, another note, or a stale proposal", () => {
+  test("is refused for another agent's proposal, or a stale proposal", () => {
     const vault = givenAnEdit();
     const amend = (path: string, more = {}) =>
       vault.propose(append(path, 'x'), { amend: 'p1', ...more });
 
     expect(amend('Fern.md', { agentLabel: 'other' })).toEqual(refusedWith('proposalNotFound'));
-    expect(amend('Moss.md')).toEqual(refusedWith('invalidArguments'));
     vault.notes['Fern.md'] = 'saved by hand';
     expect(amend('Fern.md')).toEqual(refusedWith('contentDrifted'));
     expect(vault.pending()).toMatchObject([{ id: 'p1' }]);

@@ -1,16 +1,19 @@
 import type { WriteAnswer } from '../answers';
 import type { CommandOf, WriteCall } from '../commands';
+import { applyCall } from '../draft/calls';
+import { Draft } from '../draft/draft';
+import { netEffectOf } from '../draft/net-effect';
+import { draftOf, explainedByDraft } from '../draft/pending';
 import { resolved } from '../events';
 import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { proposalNotFound } from '../not-found';
 import { labelOf } from '../principal';
-import type { Change, Position, Proposal, RepeatableArgs } from '../proposal';
+import { changesOf, type Effect, pathsOf, type Position, type Proposal } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
-import { inspect, staleRefusal } from '../staleness';
-import { changesNothing, draftChange, textAfter, versionFault } from './draft';
-import { type Decision, type Facts, transactionFor } from './facts';
-import { lockEventsAfter, softLocked } from './locks';
+import { transactionFor } from './effects';
+import type { Decision, Facts, VaultFacts } from './facts';
+import { lockEventsAfter, locksOn, softLocked } from './locks';
 
 type Write = CommandOf<'write'>;
 
@@ -28,117 +31,145 @@ const OTHERS_PENDING =
 
 /** A call of a writing tool: applied at once for a `write` key, and otherwise proposed. */
 export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Refused {
-  const isLive = facts.vault.key(labelOf(command.principal))?.mode === 'write';
-  if (command.amend === undefined) {
-    const change = draftChange(command, facts.vault);
-    return isRefused(change) ? change : (isLive ? apply : propose)(command, change, facts);
-  }
-  if (isLive) {
+  const { call, amend, principal } = command;
+  const { vault } = facts;
+  const isLive = vault.key(labelOf(principal))?.mode === 'write';
+  if (isLive && amend !== undefined) {
     return refuse('invalidArguments', 'amend is for proposals, and this key writes at once.');
   }
-  const amended = facts.vault.proposal(command.amend);
-  if (!amended) return proposalNotFound(command.amend);
-  const change = draftAmendment(command, amended, facts);
-  return isRefused(change) ? change : propose(command, change, facts, amended);
+  const amended = amend === undefined ? undefined : vault.proposal(amend);
+  if (amend !== undefined && !amended) return proposalNotFound(amend);
+  const draft = amended ? draftOf(amended, vault) : new Draft(vault);
+  if (isRefused(draft)) return draft;
+
+  const refused = applyCall(draft, call);
+  if (refused) return isLive || amended ? refused : explained(refused, call, vault);
+  const effect = netEffectOf(draft);
+  if (isRefused(effect)) return effect;
+  if (effect)
+    return isLive ? apply(command, effect, facts) : propose(command, effect, facts, amended);
+
+  const path = draft.paths()[0] ?? '';
+  const answer = answerOf({ status: 'unchanged', path }, [path], vault, amended?.id);
+  if (call.tool === 'rename_tag' && !amended) answer.message = noTag(call.tag);
+  return { events: amended ? [resolved('proposalWithdrawn', amended)] : [], answer };
 }
 
-function draftAmendment(command: Write, amended: Proposal, { vault }: Facts): Change | Refused {
-  const { call } = command;
-  const { id, operation, path, before, after: base } = amended;
-  if (call.tool === 'move_note' || call.tool === 'delete_note') {
-    return refuse('invalidArguments', `${call.tool} takes no amend.`);
-  }
-  if (base === null || operation === 'move') {
-    return refuse('invalidArguments', `amend: ${id} is a ${operation}, not a create or a modify.`);
-  }
-  const named = vault.note(call.path);
-  if (named.kind === 'notAllowed') return { error: named.error };
-  const inspection = inspect(amended, vault);
-  if (isRefused(inspection)) return inspection;
-  const { staleReason, note } = inspection;
-  if (named.path !== note.path) {
-    return refuse('invalidArguments', `amend: ${id} is about ${path}, not ${named.path}.`);
-  }
-  if (staleReason) return staleRefusal(staleReason, amended);
-  const after = versionFault(note, command.ifVersion) ?? textAfter(call, base);
-  return isRefused(after) ? after : ({ operation, path, before, after } as Change);
+function explained(refused: Refused, call: WriteCall, vault: VaultFacts): Refused {
+  const step = call.tool === 'apply_changes' ? call.steps[refused.error.step ?? -1] : call;
+  if (!step || step.tool === 'rename_tag') return refused;
+  const { path, newPath, redirectTo } = step as { path: string } & Record<
+    string,
+    string | undefined
+  >;
+  const paths = [path, newPath ?? redirectTo ?? path];
+  return explainedByDraft(
+    refused,
+    { paths, argument: 'amend' },
+    vault,
+    (draft) => !applyCall(draft, call),
+  );
+}
+
+function noTag(tag: string): string {
+  return `Nothing has changed, and nothing was filed: no note there has the tag ${tag} to rename.`;
 }
 
 function apply(
   { principal }: Write,
-  change: Change,
+  effect: Effect,
   facts: Facts,
 ): Decision<WriteAnswer> | Refused {
-  if (changesNothing(change)) {
-    return { events: [], answer: answerOf(change, { status: 'unchanged' }, facts) };
-  }
   const agentLabel = labelOf(principal);
-  const held = facts.vault.lockOn(change.path, facts.now);
-  if (held && !sameLabel(held.holder, agentLabel)) return softLocked(change.path, held);
+  const locks = locksOn(effect, facts.vault, facts.now);
+  const foreign = locks.find(({ lock }) => !sameLabel(lock.holder, agentLabel));
+  if (foreign) return softLocked(foreign.change.path, foreign.lock);
   return {
-    transaction: transactionFor(change, agentLabel),
-    events: lockEventsAfter(change, held),
-    answer: answerOf(change, { status: 'applied' }, facts),
+    transaction: transactionFor(effect, agentLabel),
+    events: lockEventsAfter(locks),
+    answer: answerOf({ status: 'applied', ...outlineOf(effect) }, sourcesOf(effect), facts.vault),
   };
 }
 
 function propose(
   { principal, call, reason }: Write,
-  change: Change,
-  facts: Facts,
+  effect: Effect,
+  { vault, stamps }: Facts,
   amended?: Proposal,
 ): Decision<WriteAnswer> | Refused {
   const agentLabel = labelOf(principal);
-  const identical = facts.vault.identicalTo(change, agentLabel);
-  const old = amended && amended.id !== identical ? amended : undefined;
-  const withdrawal = old ? [resolved('proposalWithdrawn', old)] : [];
-  const answer = (status: WriteAnswer['status'], id?: string): WriteAnswer =>
-    answerOf(change, { status, id, replaced: old?.id }, facts);
-
-  if (changesNothing(change)) return { events: withdrawal, answer: answer('unchanged') };
-  if (identical) return { events: withdrawal, answer: answer('proposed', identical) };
-  if (!amended && facts.vault.pending().length >= LIMITS.pendingPerAgent) {
-    return refuse(
-      'tooManyProposals',
-      'You have reached the limit of 10,000 pending proposals.',
-      'Withdraw some, or wait until the person has reviewed them.',
+  const identical = vault.identicalTo(effect, agentLabel);
+  const replaced = amended && amended.id !== identical ? amended : undefined;
+  const withdrawal = replaced ? [resolved('proposalWithdrawn', replaced)] : [];
+  const answerWith = (id: string): WriteAnswer =>
+    answerOf(
+      { status: 'proposed', id, ...outlineOf(effect) },
+      sourcesOf(effect),
+      vault,
+      replaced?.id,
     );
-  }
+  if (identical) return { events: withdrawal, answer: answerWith(identical) };
+
+  const full = queueFault(effect, vault, amended);
+  if (full) return full;
+  const reasons = new Set([amended?.reason, reason].flatMap((each) => each?.split('\n') ?? []));
   const proposal: Proposal = {
-    ...(facts.stamps[0] as Position),
+    ...(stamps[0] as Position),
     agentLabel,
     tool: call.tool,
-    ...change,
-    // Making only the last call again would drop what the amended proposal held.
-    args: amended ? undefined : repeatableArgs(call),
-    reason: reason ?? amended?.reason,
+    ...effect,
+    reason: amended?.reason === undefined ? reason : [...reasons].join('\n'),
   };
   return {
     events: [{ type: 'proposalFiled', proposal }, ...withdrawal],
-    answer: answer('proposed', proposal.id),
+    answer: answerWith(proposal.id),
   };
 }
 
-function repeatableArgs(call: WriteCall): RepeatableArgs | undefined {
-  if (call.tool !== 'append_to_note' && call.tool !== 'update_frontmatter') return undefined;
-  const { tool, path, ...args } = call;
-  return args;
+function queueFault(effect: Effect, vault: VaultFacts, amended?: Proposal): Refused | undefined {
+  const growth = bytesOf(effect) - (amended ? bytesOf(amended) : 0);
+  const hasTooMany = !amended && vault.pending().length >= LIMITS.pendingPerAgent;
+  const hasTooMuch = growth > 0 && vault.pendingBytes() + growth > LIMITS.pendingBytesPerAgent;
+  if (!hasTooMany && !hasTooMuch) return undefined;
+  return refuse(
+    'tooManyProposals',
+    `You have reached the limit of ${hasTooMany ? '10,000' : '512 MiB of'} pending proposals.`,
+    'Withdraw some, or wait until the person has reviewed them.',
+  );
+}
+
+function bytesOf(effect: Effect): number {
+  const texts = changesOf(effect).flatMap(({ before, after }) => [before ?? '', after ?? '']);
+  return texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+}
+
+function outlineOf(effect: Effect): Pick<WriteAnswer, 'path' | 'newPath' | 'operation' | 'files'> {
+  const { path, newPath, operation } = effect;
+  return {
+    path,
+    newPath,
+    operation,
+    files: 'changes' in effect ? effect.changes.length : undefined,
+  };
+}
+
+function sourcesOf(effect: Effect): string[] {
+  return effect.operation === 'changeset' ? pathsOf(effect) : [effect.path];
 }
 
 /** `replaced` is a proposal that this write withdraws. */
 function answerOf(
-  { path, newPath, operation }: Change,
-  { status, id, replaced }: { status: WriteAnswer['status']; id?: string; replaced?: string },
-  { vault }: Facts,
+  outcome: Omit<WriteAnswer, 'pending' | 'message'>,
+  paths: string[],
+  vault: VaultFacts,
+  replaced?: string,
 ): WriteAnswer {
-  const pending = vault
-    .pendingOn(path)
-    .map((other) => other.id)
-    .filter((other) => other !== id && other !== replaced);
+  const { status, id } = outcome;
+  const ids = new Set(paths.flatMap((path) => vault.pendingOn(path).map((other) => other.id)));
+  const pending = [...ids].filter((other) => other !== id && other !== replaced);
   const message =
     MESSAGES[status] +
     (replaced ? ` Proposal ${replaced} is withdrawn.` : '') +
     (status === 'proposed' && pending.length > 0 ? OTHERS_PENDING : '');
-  if (status === 'unchanged') return { status, path, pending, message };
-  return { status, id, path, newPath, operation, pending, message };
+  return { ...outcome, pending, message };
 }

@@ -5,7 +5,6 @@ import { mergeNote } from './three-way';
 import { updateAgain } from './update-again';
 
 interface Modify {
-  tool: string;
   before: string;
   after: string;
   args?: RepeatableArgs;
@@ -27,10 +26,8 @@ export function carryOver(proposal: Modify, current: string): Carried {
   return { outcome: 'carried', text };
 }
 
-function repeatCall({ tool, args, before, after }: Modify, current: string): string | undefined {
-  if (tool === 'append_to_note') return appendAgain(args, before, after, current);
-  if (tool === 'update_frontmatter') return updateAgain(args, before, after, current);
-  return undefined;
+function repeatCall({ args, before, after }: Modify, current: string): string | undefined {
+  return appendAgain(args, before, after, current) ?? updateAgain(args, before, after, current);
 }
 
 /** Git or a sync tool has left a conflict in the note. One that was there before is just text. */

@@ -1,13 +1,13 @@
-import { foldName } from '#markdown';
+import { foldName, nameKey } from '#markdown';
 import type { KeyMode, Lock } from '../answers';
-import type { Action, WriteCall } from '../commands';
+import type { Action, StepCall, WriteCall } from '../commands';
 import { decide } from '../decide/decide';
 import { MAX_FILED, type VaultFacts } from '../decide/facts';
 import type { StateEvent } from '../events';
 import { foldLabel, type Key, sameLabel } from '../key';
-import type { NoteState } from '../note-state';
+import type { Lookup, NoteState } from '../note-state';
 import { type Principal, THE_PERSON } from '../principal';
-import { oldestFirst, type Proposal, sameChange } from '../proposal';
+import { oldestFirst, pathsOf, type Proposal, sameEffect } from '../proposal';
 import { isRefused } from '../refusal';
 
 export const START = Date.parse('2030-01-01T00:00:00.000Z');
@@ -21,7 +21,7 @@ export function given(first: Record<string, string> = {}) {
   const denied = new Set<string>();
   let serial = 0;
 
-  const note = (wanted: string, vacated?: string): NoteState => {
+  const note = (wanted: string, { vacated }: Lookup = {}): NoteState => {
     if (wanted.startsWith('.')) {
       return {
         kind: 'notAllowed',
@@ -29,30 +29,45 @@ export function given(first: Record<string, string> = {}) {
         error: { code: 'invalidPath', message: 'hidden' },
       };
     }
-    const names = Object.keys(notes).filter((name) => name !== vacated);
+    const names = Object.keys(notes).filter((name) => !vacated?.has(name));
     const path = names.find((name) => foldName(name) === foldName(wanted));
     if (path === undefined) return { kind: 'absent', path: wanted };
     if (denied.has(path)) {
       return { kind: 'unknown', path, error: { code: 'storageFailed', message: 'denied' } };
     }
-    return { kind: 'present', path, text: notes[path]!, version: `v:${notes[path]}` };
+    return {
+      kind: 'present',
+      path,
+      text: notes[path]!,
+      version: `v:${notes[path]}`,
+      file: { size: 0, modified: '' },
+    };
   };
   const pending = (label?: string) =>
     [...proposals.values()]
       .filter(({ agentLabel }) => label === undefined || sameLabel(agentLabel, label))
       .sort(oldestFirst);
 
+  const savedAt = new Map<string, number>();
+  const disk = { pendingBytes: 0 };
   const clock = { now: START };
   const viewOf = (principal: Principal): VaultFacts => {
     const owner = principal.kind === 'person' ? undefined : principal.label;
     return {
       note,
-      destination: note,
+      folder: (path) => path.replace(/\/$/, ''),
+      filesIn: () => undefined,
+      changedAt: (path) => savedAt.get(path) ?? 0,
+      filesNamed: (key) => Object.keys(notes).filter((path) => nameKey(path) === key),
+      notesTagged: () => Object.keys(notes),
+      arrivals: (text, since) =>
+        [...savedAt].flatMap(([path, at]) => (at >= since && notes[path] === text ? path : [])),
+      pendingBytes: () => disk.pendingBytes,
       nearNames: () => [],
       proposal: (id) => pending(owner).find((proposal) => proposal.id === id),
       pending: (label = owner) => pending(label),
-      pendingOn: (path) => pending(owner).filter((proposal) => proposal.path === path),
-      identicalTo: (change, label) => pending(label).find((other) => sameChange(other, change))?.id,
+      pendingOn: (path) => pending(owner).filter((proposal) => pathsOf(proposal).includes(path)),
+      identicalTo: (change, label) => pending(label).find((other) => sameEffect(other, change))?.id,
       lockOn: (path) => locks.get(path) ?? null,
       key: (label) => keys.get(foldLabel(label)),
     };
@@ -94,34 +109,36 @@ export function given(first: Record<string, string> = {}) {
     return decision.answer;
   }
 
-  const propose = (call: WriteCall, { agentLabel = 'writer', ...more }: any = {}) =>
-    when({ type: 'write', call, ...more }, agent(agentLabel));
+  const propose = (call: WriteCall, { agentLabel = 'writer', ifVersion, ...more }: any = {}) =>
+    when({ type: 'write', call: { ...call, ifVersion } as WriteCall, ...more }, agent(agentLabel));
   const writeLive = (call: WriteCall, label: string) =>
     when({ type: 'write', call }, agent(label, 'write'));
-  const state = { notes, denied, proposals, locks, keys, clock, events };
+  const state = { notes, denied, proposals, locks, keys, clock, savedAt, disk, events };
   return { ...state, agent, pending, when, propose, writeLive };
 }
 
-export const write = (path: string, content: string): WriteCall => ({
+export const write = (path: string, content: string): StepCall => ({
   tool: 'write_note',
   path,
   content,
 });
-export const append = (path: string, content: string): WriteCall => ({
+export const append = (path: string, content: string): StepCall => ({
   tool: 'append_to_note',
   path,
   content,
 });
-export const move = (path: string, newPath: string): WriteCall => ({
+export const move = (path: string, newPath: string): StepCall => ({
   tool: 'move_note',
   path,
   newPath,
 });
-export const remove = (path: string): WriteCall => ({ tool: 'delete_note', path });
-export const edit = (path: string, oldText: string, newText: string): WriteCall => ({
+export const remove = (path: string): StepCall => ({ tool: 'delete_note', path });
+export const edit = (path: string, oldText: string, newText: string): StepCall => ({
   tool: 'apply_edits',
   path,
   edits: [{ oldText, newText }],
 });
+
+export const changeset = (...steps: StepCall[]): WriteCall => ({ tool: 'apply_changes', steps });
 
 export const refusedWith = (code: string) => ({ error: expect.objectContaining({ code }) });

@@ -3,6 +3,7 @@ import { foldName, isTextFile } from '#markdown';
 import {
   isRefused,
   LIMITS,
+  type Lookup,
   type NoteState,
   type Obstacle,
   type Refusal,
@@ -13,6 +14,11 @@ import { badName, notRelative, splitPath } from './path-rules';
 
 export type Location = Exclude<NoteState, { kind: 'present' }> | { kind: 'file'; path: string };
 
+/** By folder, its names by their folded forms. Whoever looks up many paths at one moment keeps it. */
+export type Listings = Map<string, Map<string, string[]>>;
+
+export type CachedLookup = Lookup & { listings?: Listings };
+
 /** Finds what a path means on disk, without following a symlink or reading a file. */
 export class Locator {
   /** Where the disk ignores case, a file's existence says nothing of how its name is spelled. */
@@ -20,49 +26,50 @@ export class Locator {
 
   constructor(private readonly root: string) {}
 
-  /** `vacated` is a file to leave out of account: the source of a move. */
-  locate(given: string, vacated?: string): Location {
+  locate(given: string, lookup: CachedLookup = {}): Location {
     const parts = this.split(given);
     if (isRefused(parts)) return { kind: 'notAllowed', path: given, error: parts.error };
     const name = parts.pop();
     if (name === undefined || /[/\\]$/.test(given)) {
       return obstacle('notAllowed', given, `${JSON.stringify(given)} does not name a note.`);
     }
-    const fileName = isTextFile(name) ? name : `${name}.md`;
-    const keepsName = vacated?.split('/').at(-1) === fileName;
+    const fileName = lookup.exact || isTextFile(name) ? name : `${name}.md`;
+    const faultOf = (part: string): Refusal | undefined =>
+      lookup.source?.split('/').includes(part) ? undefined : badName(part);
+    const keepsName = lookup.source?.split('/').at(-1) === fileName;
     const nameFault = keepsName ? undefined : (badName(name) ?? badName(fileName));
 
     let folder = '';
     for (const [depth, part] of parts.entries()) {
-      const found = this.entry(folder, part);
+      const found = this.entry(folder, part, lookup);
       if (found?.kind === 'folder') {
         folder = `${found.path}/`;
         continue;
       }
       const missing = parts.slice(depth);
       const path = folder + [...missing, fileName].join('/');
-      if (!found) return absent(path, missing.map(badName).find(Boolean) ?? nameFault);
+      if (!found) return absent(path, missing.map(faultOf).find(Boolean) ?? nameFault);
       if (found.kind === 'file') return obstacle('occupied', path, `${found.path} is no folder.`);
       return { ...found, path, kind: found.kind === 'symlink' ? 'notAllowed' : found.kind };
     }
 
     // Asking first saves listing the folder for every note that is named without `.md`.
     const mayBeBare = name !== fileName && statsOf(`${this.root}/${folder}${name}`);
-    const bare = mayBeBare ? this.entry(folder, name) : undefined;
+    const bare = mayBeBare ? this.entry(folder, name, lookup) : undefined;
     const isExact = bare?.path === folder + name && ['file', 'symlink'].includes(bare.kind);
-    const found = isExact ? bare : this.entry(folder, fileName, vacated);
+    const found = isExact ? bare : this.entry(folder, fileName, lookup);
     if (!found) return absent(folder + fileName, nameFault);
     if (found.kind !== 'folder') return found;
     return obstacle('occupied', found.path, `${found.path} is a folder, not a note.`);
   }
 
   /** A folder's path as it is on disk, as far as it exists. The vault's own is empty. */
-  folder(given: string): string | Refused {
+  folder(given: string, lookup: CachedLookup = {}): string | Refused {
     const parts = this.split(given);
     if (isRefused(parts)) return parts;
     let folder = '';
     for (const [depth, part] of parts.entries()) {
-      const found = this.entry(folder, part);
+      const found = this.entry(folder, part, lookup);
       if (!found) return folder + parts.slice(depth).join('/');
       if ('error' in found) return { error: found.error };
       folder = `${found.path}/`;
@@ -83,10 +90,18 @@ export class Locator {
     return parts;
   }
 
-  private entry(folder: string, name: string, vacated?: string): Entry | undefined {
+  private entry(
+    folder: string,
+    name: string,
+    { vacated, listings }: CachedLookup,
+  ): Entry | undefined {
     const exact = this.statsAsSpelled(`${this.root}/${folder}${name}`);
-    const like = exact ? [name] : this.namesLike(folder, name);
-    const names = like.filter((other) => folder + other !== vacated);
+    const like = exact ? [name] : this.namesLike(folder, name, listings);
+    // A folder that is moving away may still hold a file that arrived later.
+    const isThere = (other: string): boolean =>
+      !vacated?.has(folder + other) ||
+      (other === name && !!statsOf(`${this.root}/${folder}${name}`)?.isDirectory());
+    const names = like.filter(isThere);
     if (names.length > 1) {
       const all = names.map((other) => folder + other).join(', ');
       return obstacle('ambiguous', folder + name, `${folder + name} could mean any of: ${all}.`);
@@ -101,10 +116,17 @@ export class Locator {
   }
 
   /** The exact name if it exists, else all that differ from it only in case or composition. */
-  private namesLike(folder: string, name: string): string[] {
-    const folded = foldName(name);
-    const names = unlessMissing(() => fs.readdirSync(`${this.root}/${folder}`)) ?? [];
-    const like = names.filter((other) => foldName(other) === folded);
+  private namesLike(folder: string, name: string, listings?: Listings): string[] {
+    let listing = listings?.get(folder);
+    if (!listing) {
+      listing = new Map();
+      for (const other of unlessMissing(() => fs.readdirSync(`${this.root}/${folder}`)) ?? []) {
+        const folded = foldName(other);
+        if (!listing.get(folded)?.push(other)) listing.set(folded, [other]);
+      }
+      listings?.set(folder, listing);
+    }
+    const like = listing.get(foldName(name)) ?? [];
     return like.includes(name) ? [name] : like.sort();
   }
 

@@ -108,9 +108,18 @@ it.each([
 });
 
 it('lets a move change only letter case, or keep a name that could not be new', () => {
-  expect(notes.destination('A', 'a.md')).toEqual({ kind: 'absent', path: 'A.md' });
-  expect(notes.destination('A', 'Dir/b.md')).toMatchObject({ kind: 'present', path: 'a.md' });
-  const kept = notes.destination('Dir/con.md', 'C# why?/con.md');
+  expect(notes.note('A', { source: 'a.md', vacated: new Set(['a.md']) })).toEqual({
+    kind: 'absent',
+    path: 'A.md',
+  });
+  expect(notes.note('A', { source: 'Dir/b.md', vacated: new Set(['Dir/b.md']) })).toMatchObject({
+    kind: 'present',
+    path: 'a.md',
+  });
+  const kept = notes.note('Dir/con.md', {
+    source: 'C# why?/con.md',
+    vacated: new Set(['C# why?/con.md']),
+  });
   expect(kept).toEqual({ kind: 'absent', path: 'Dir/con.md' });
 });
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import type fs from 'node:fs';
+import fs from 'node:fs';
 import { isTextFile } from '#markdown';
-import type { NoteState, Notes, Refusal, Refused } from '#proposals';
-import { readFile } from '../read-file';
-import { type Location, Locator } from './locate';
+import type { FileStats, NoteState, Notes, Refusal, Refused } from '#proposals';
+import { readFile, statsOf, unlessMissing } from '../read-file';
+import { type CachedLookup, type Location, Locator } from './locate';
 
 export type NoteOnDisk =
   | Exclude<NoteState, { kind: 'present' }>
@@ -21,21 +21,41 @@ export class NoteFiles implements Notes {
     return this.locator.locate(path);
   }
 
-  folder(path: string): string | Refused {
-    return this.locator.folder(path);
+  folder(path: string, lookup?: CachedLookup): string | Refused {
+    return this.locator.folder(path, lookup);
   }
 
-  note(path: string): NoteOnDisk {
-    return this.find(path);
+  /**
+   * The regular files at any depth of a folder, but no more than `max`; undefined if it is no
+   * folder. Hidden names are left out, and so are those that no path can spell.
+   */
+  filesIn(folder: string, max: number): string[] | undefined {
+    if (!statsOf(`${this.root}/${folder}`)?.isDirectory()) return undefined;
+    const [files, folders]: [string[], string[]] = [[], [folder]];
+    for (const each of folders) {
+      if (files.length >= max) break;
+      const entries = unlessMissing(() =>
+        fs.readdirSync(`${this.root}/${each}`, { withFileTypes: true }),
+      );
+      for (const entry of entries ?? []) {
+        if (/^\.|[\\\p{Cc}]/u.test(entry.name)) continue;
+        if (entry.isDirectory()) folders.push(`${each}/${entry.name}`);
+        else if (entry.isFile()) files.push(`${each}/${entry.name}`);
+      }
+    }
+    return files.slice(0, max);
   }
 
-  destination(newPath: string, source: string): NoteOnDisk {
-    return this.find(newPath, source);
+  /** When the file last changed, or if it is gone the nearest folder above it. */
+  changedAt(path: string): number {
+    const stats = statsOf(`${this.root}/${path}`);
+    if (stats || path === '') return Number(stats?.mtimeMs ?? 0);
+    return this.changedAt(path.slice(0, Math.max(0, path.lastIndexOf('/'))));
   }
 
-  private find(path: string, vacated?: string): NoteOnDisk {
+  note(path: string, lookup?: CachedLookup): NoteOnDisk {
     try {
-      return this.read(this.locator.locate(path, vacated));
+      return this.read(this.locator.locate(path, lookup));
     } catch (fault) {
       const { syscall, code } = fault as NodeJS.ErrnoException;
       if (!syscall) throw fault;
@@ -52,13 +72,21 @@ export class NoteFiles implements Notes {
       kind: 'unreadable',
       path,
       error: { code, message: `${path} ${why}.` },
+      file: fileStatsOf(statsOf(`${this.root}/${path}`)),
     });
     if (!isTextFile(path)) return unreadable('unsupportedFile', 'is an attachment, not a note');
     const reading = readFile(`${this.root}/${path}`);
     switch (reading.kind) {
       case 'text': {
         const { text, bytes, stats } = reading;
-        return { kind: 'present', path, text, stats, version: digestOf(bytes) };
+        return {
+          kind: 'present',
+          path,
+          text,
+          stats,
+          version: digestOf(bytes),
+          file: fileStatsOf(stats),
+        };
       }
       case 'missing':
         return { kind: 'absent', path };
@@ -70,6 +98,11 @@ export class NoteFiles implements Notes {
         return unreadable('tooLarge', 'is larger than the limit of 5 MiB');
     }
   }
+}
+
+function fileStatsOf(stats: fs.BigIntStats | undefined): FileStats | undefined {
+  if (!stats?.isFile()) return undefined;
+  return { size: Number(stats.size), modified: stats.mtime.toISOString() };
 }
 
 /** 128 bits of SHA-256. */

@@ -1,8 +1,10 @@
 import { crc32 } from 'node:zlib';
 import { foldName } from '#markdown';
 import {
-  type Change,
+  changesOf,
+  type Effect,
   foldLabel,
+  pathsOf,
   positionAfter,
   type Proposal,
   type ProposalSummary,
@@ -16,13 +18,17 @@ interface Entry {
   summary: ProposalSummary;
   /** The file's size and time when it was read. */
   stamp: string;
+  bytes: number;
   checksum: number;
+  /** The names of the lists that it is in. */
+  lists: string[];
 }
 
 /** Summaries of proposals, kept oldest first in one list for all, one an agent and one a path. */
 export class Catalogue {
   private readonly entries = new Map<string, Entry>();
   private readonly lists = new Map<string, ProposalSummary[]>();
+  private readonly bytes = new Map<string, number>();
 
   summary(id: string): ProposalSummary | undefined {
     return this.entries.get(id)?.summary;
@@ -32,12 +38,14 @@ export class Catalogue {
     return this.entries.get(id)?.stamp;
   }
 
-  add(proposal: Proposal, stamp: string): void {
+  add(proposal: Proposal, stamp: string, bytes: number): void {
     if (this.stampOf(proposal.id) === stamp) return;
     this.remove(proposal.id);
     const summary = summarize(proposal);
-    this.entries.set(summary.id, { summary, stamp, checksum: checksumOf(proposal) });
-    for (const name of listsOf(summary)) {
+    const lists = listsOf(proposal);
+    this.entries.set(summary.id, { summary, stamp, bytes, checksum: checksumOf(proposal), lists });
+    this.addBytes(summary, bytes);
+    for (const name of lists) {
       const list = this.lists.get(name) ?? [];
       list.splice(positionAfter(list, summary), 0, summary);
       this.lists.set(name, list);
@@ -45,10 +53,12 @@ export class Catalogue {
   }
 
   remove(id: string): void {
-    const summary = this.entries.get(id)?.summary;
-    if (!summary) return;
+    const entry = this.entries.get(id);
+    if (!entry) return;
+    const { summary, bytes, lists } = entry;
     this.entries.delete(id);
-    for (const name of listsOf(summary)) {
+    this.addBytes(summary, -bytes);
+    for (const name of lists) {
       const list = this.lists.get(name) ?? [];
       list.splice(positionAfter(list, summary) - 1, 1);
       if (list.length === 0) this.lists.delete(name);
@@ -64,27 +74,40 @@ export class Catalogue {
     return this.lists.get(agentLabel === undefined ? EVERYONE : agentList(agentLabel)) ?? [];
   }
 
+  pendingBytes(agentLabel?: string): number {
+    return this.bytes.get(agentLabel === undefined ? EVERYONE : agentList(agentLabel)) ?? 0;
+  }
+
   pendingOn(path: string, agentLabel?: string): ProposalSummary[] {
     return (this.lists.get(pathList(path)) ?? []).filter(
       (summary) => agentLabel === undefined || sameLabel(summary.agentLabel, agentLabel),
     );
   }
 
-  /** The agent's proposals that may be this very change, which saves reading the others. */
-  like(change: Change, agentLabel: string): ProposalSummary[] {
-    const checksum = checksumOf(change);
-    return this.pendingOn(change.path, agentLabel).filter(
+  /** The agent's proposals that may have this very effect, which saves reading the others. */
+  like(effect: Effect, agentLabel: string): ProposalSummary[] {
+    const checksum = checksumOf(effect);
+    return this.pendingOn(effect.path, agentLabel).filter(
       ({ id }) => this.entries.get(id)?.checksum === checksum,
     );
   }
+
+  private addBytes({ agentLabel }: ProposalSummary, bytes: number): void {
+    for (const name of [EVERYONE, agentList(agentLabel)]) {
+      this.bytes.set(name, (this.bytes.get(name) ?? 0) + bytes);
+    }
+  }
 }
 
-function checksumOf({ newPath, after }: Change): number {
-  return crc32(newPath ?? after ?? '');
+function checksumOf(effect: Effect): number {
+  return changesOf(effect).reduce(
+    (sum, { newPath, after }) => crc32(newPath ?? after ?? '', sum),
+    0,
+  );
 }
 
-function listsOf({ agentLabel, path, newPath }: ProposalSummary): Set<string> {
-  return new Set([EVERYONE, agentList(agentLabel), pathList(path), pathList(newPath ?? path)]);
+function listsOf(proposal: Proposal): string[] {
+  return [EVERYONE, agentList(proposal.agentLabel), ...new Set(pathsOf(proposal).map(pathList))];
 }
 
 function agentList(label: string): string {

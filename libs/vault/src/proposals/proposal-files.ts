@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import {
-  type Change,
+  type Effect,
   LIMITS,
   parseProposal,
   type Proposal,
   PROPOSAL_ID,
   type ProposalSummary,
-  sameChange,
+  sameEffect,
 } from '#proposals';
 import type { Layout } from '../layout';
 import { errorCode, readFile, statsOf, unlessMissing } from '../read-file';
 import { Catalogue } from './catalogue';
 
-/** Two texts and the call's arguments, with every character escaped in six. */
+/** Two texts and the call's arguments, with every character escaped in six. No changeset is larger. */
 const FILE_BYTES = 12 * LIMITS.noteBytes + LIMITS.requestBytes;
 /** Listing a large folder again may take one part in this many of the time. */
 const SCAN_SHARE = 50;
@@ -43,7 +43,7 @@ export class ProposalFiles {
     const stamp = this.stampOf(name);
     const proposal = stamp === undefined ? undefined : this.read(id);
     this.unparsable.delete(name);
-    if (proposal && stamp) this.catalogue.add(proposal, stamp);
+    if (proposal && stamp) this.catalogue.add(proposal, stamp, parseInt(stamp));
     else this.catalogue.remove(id);
     if (!proposal && stamp) this.unparsable.set(name, stamp);
     return proposal;
@@ -75,6 +75,10 @@ export class ProposalFiles {
     return this.current().pending(agentLabel);
   }
 
+  pendingBytes(agentLabel?: string): number {
+    return this.current().pendingBytes(agentLabel);
+  }
+
   /** The time of the newest proposal before `limit`, without looking at the folder again. */
   newestBefore(limit: number): number {
     const known = this.catalogue.pending();
@@ -87,12 +91,12 @@ export class ProposalFiles {
     return this.current().pendingOn(path, agentLabel);
   }
 
-  identicalTo(change: Change, agentLabel: string): string | undefined {
+  identicalTo(effect: Effect, agentLabel: string): string | undefined {
     return this.current()
-      .like(change, agentLabel)
+      .like(effect, agentLabel)
       .find(({ id }) => {
         const candidate = this.get(id);
-        return candidate && sameChange(candidate, change);
+        return candidate && sameEffect(candidate, effect);
       })?.id;
   }
 
@@ -144,6 +148,7 @@ export class ProposalFiles {
     }
   }
 
+  /** The file's size, and then its time. */
   private stampOf(name: string): string | undefined {
     const stats = statsOf(`${this.layout.proposals}/${name}`);
     return stats && `${stats.size}:${stats.ctimeNs}`;

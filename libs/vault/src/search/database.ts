@@ -2,7 +2,7 @@ import path from 'node:path';
 import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
 
 /** Raise it when the schema, or what is parsed or folded into it, changes. */
-export const INDEX_FORMAT = 1;
+export const INDEX_FORMAT = 2;
 
 /**
  * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
@@ -21,7 +21,8 @@ export const SCHEMA = `
     changed REAL NOT NULL,
     inode REAL NOT NULL,
     settled INT NOT NULL,
-    fault TEXT
+    fault TEXT,
+    arrived REAL NOT NULL
   );
   CREATE INDEX notes_by_folder ON files (folded_path, path) WHERE is_note;
   CREATE TABLE links (

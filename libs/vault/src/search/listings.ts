@@ -60,3 +60,18 @@ export function listTags(db: Database, args: Paging): TagsAnswer | Refused {
   const more = tags.length < rows.length;
   return { tags, ...(more && { nextCursor: cursorAt(['tags'], [offset + tags.length]) }) };
 }
+
+export function notesTagged(db: Database, tag: string): string[] {
+  const { sql, values } = conditionsOf({ tag }, { id: 'id', path: 'path' });
+  const rows = db.all<{ path: string }>(`SELECT path FROM files WHERE is_note ${sql}`, ...values);
+  return rows.map(({ path }) => path);
+}
+
+/** The notes with exactly this text that have come to their paths since that time. */
+export function arrivals(db: Database, text: string, since: number): string[] {
+  const sql = `SELECT files.path FROM files CROSS JOIN texts USING (id)
+    WHERE size = ? AND arrived >= ? AND text = ?`;
+  return db
+    .all<{ path: string }>(sql, Buffer.byteLength(text), since, text)
+    .map(({ path }) => path);
+}

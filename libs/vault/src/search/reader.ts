@@ -1,9 +1,16 @@
-import { isRefused, type Refused } from '#proposals';
+import { IndexNeeded, isRefused, type Refused } from '#proposals';
 import { statsOf } from '../read-file';
 import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
 import type { Filter } from './filter';
 import { filesNamedIn, leftDangling, linksOf, rewrittenBy, type LinksAnswer } from './link-queries';
-import { listNotes, listTags, type NotesAnswer, type TagsAnswer } from './listings';
+import {
+  arrivals,
+  listNotes,
+  listTags,
+  notesTagged,
+  type NotesAnswer,
+  type TagsAnswer,
+} from './listings';
 import { nearNames } from './near-names';
 import type { Paging } from './paging';
 import { searchNotes, type SearchAnswer, type SearchArguments } from './search-notes';
@@ -50,11 +57,16 @@ export class IndexReader {
     return this.read((db) => nearNames(db, path))?.value ?? [];
   }
 
-  /** Throws rather than give an incomplete answer, which would misdirect links. */
   filesNamed(key: string): string[] {
-    const result = this.read((db) => filesNamedIn(db, key));
-    if (!result?.ready) throw new Error('The index is not ready.');
-    return result.value;
+    return this.readWhole((db) => filesNamedIn(db, key));
+  }
+
+  notesTagged(tag: string): string[] {
+    return this.readWhole((db) => notesTagged(db, tag));
+  }
+
+  arrivals(text: string, since: number): string[] {
+    return this.readWhole((db) => arrivals(db, text, since));
   }
 
   isReady(): boolean {
@@ -73,6 +85,13 @@ export class IndexReader {
   ): Answered<Answer> {
     const { value, ready } = this.read(query) ?? { value: empty, ready: false };
     return ready || isRefused(value) ? value : { ...value, incomplete: true };
+  }
+
+  /** Throws rather than give an incomplete answer, which would miss or misdirect a change. */
+  private readWhole<Value>(query: (db: Database) => Value): Value {
+    const result = this.read(query);
+    if (!result?.ready) throw new IndexNeeded('The index is not ready.');
+    return result.value;
   }
 
   /** One transaction, so that the statements of a query all see the same moment. */

@@ -1,0 +1,263 @@
+// What each writing tool does to a draft. After a refusal the draft is of no further use.
+import {
+  appendToNote,
+  applyEdits,
+  checkTag,
+  foldName,
+  isTextFile,
+  renameHeading,
+  renameTag,
+  updateFrontmatter,
+} from '#markdown';
+import type { StepCall, WriteCall } from '../commands';
+import { LIMITS } from '../limits';
+import { noteNotFound } from '../not-found';
+import type { RepeatableArgs } from '../proposal';
+import { isRefused, type Refused, refuse, refusedAt } from '../refusal';
+import { type Draft, type Found, isWithin, tooLarge } from './draft';
+import { type DraftFile, pathOf } from './history';
+
+type CallOf<Tool extends StepCall['tool']> = Extract<StepCall, { tool: Tool }>;
+type TextCall = CallOf<'write_note' | 'apply_edits' | 'append_to_note' | 'update_frontmatter'>;
+type Note = { path: string; file: DraftFile; text: string };
+type FoundFile = Extract<Found, { kind: 'file' }>;
+
+export function applyCall(draft: Draft, call: WriteCall): Refused | undefined {
+  if (call.tool !== 'apply_changes') return applyStep(draft, call) ?? draft.limitFault();
+  for (const [step, each] of call.steps.entries()) {
+    const refused = applyCall(draft, each);
+    if (refused) return refusedAt(step, each.tool, refused);
+  }
+  return undefined;
+}
+
+function applyStep(draft: Draft, call: StepCall): Refused | undefined {
+  switch (call.tool) {
+    case 'rename_tag':
+      return renameTagIn(draft, call);
+    case 'rename_heading':
+      return renameHeadingIn(draft, call);
+    case 'move_note':
+      return namesFolder(call.path) ? changeFolder(draft, call) : move(draft, call);
+    case 'delete_note':
+      return namesFolder(call.path) ? changeFolder(draft, call) : remove(draft, call);
+    default:
+      return editText(draft, call);
+  }
+}
+
+function editText(draft: Draft, call: TextCall): Refused | undefined {
+  const found = draft.find(call.path);
+  if (found.kind === 'absent' && call.tool === 'write_note') {
+    const refused = versionFault(found, call.ifVersion) ?? sizeFault(call.content);
+    if (refused) return refused;
+    if (found.badName) return { error: found.badName };
+    draft.tick();
+    return void draft.create(found.path, call.content);
+  }
+  const note = noteFrom(draft, found, call.ifVersion);
+  if (isRefused(note)) return note;
+  const text = textAfter(call, note.text);
+  if (isRefused(text)) return text;
+  return sizeFault(text) ?? void draft.edit(note.file, text, repeatableArgs(call));
+}
+
+function textAfter(call: TextCall, text: string): string | Refused {
+  switch (call.tool) {
+    case 'write_note':
+      return call.content;
+    case 'apply_edits':
+      return applyEdits(text, call.edits, LIMITS.noteBytes);
+    case 'append_to_note':
+      return appendToNote(text, call.content, call.heading);
+    case 'update_frontmatter':
+      return updateFrontmatter(text, repeatableArgs(call) as object);
+  }
+}
+
+function repeatableArgs(call: TextCall): RepeatableArgs | undefined {
+  if (call.tool !== 'append_to_note' && call.tool !== 'update_frontmatter') return undefined;
+  const { tool, path, ifVersion, ...args } = call;
+  return args;
+}
+
+function renameHeadingIn(draft: Draft, call: CallOf<'rename_heading'>): Refused | undefined {
+  const note = draftNote(draft, call.path, call.ifVersion);
+  if (isRefused(note)) return note;
+  const renamed = renameHeading(note.text, call.heading, call.newHeading);
+  if (isRefused(renamed)) return renamed;
+  draft.edit(note.file, renamed.text);
+  // After the edit, so that the note's links to its own heading follow too.
+  draft.tick();
+  draft.renameHeading(note.file, renamed.heading, renamed.newHeading);
+  return sizeFault(renamed.text);
+}
+
+function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefined {
+  const { tag, newTag } = call;
+  const folder = checkTag(tag) ?? checkTag(newTag) ?? draft.findFolder(call.folder ?? '');
+  if (isRefused(folder)) return folder;
+  const candidates = new Set([...draft.vault.notesTagged(tag), ...draft.paths()]);
+  const paths = [...candidates].filter((path) => isWithin(path, folder)).sort();
+  if (paths.length > LIMITS.changesetFiles) return tooLarge('10,000 files');
+  for (const path of paths) {
+    const found = draft.find(path, { exact: true });
+    if (found.kind === 'unknown') return { error: found.error };
+    const text = found.kind === 'file' && draft.textOf(found.file);
+    if (!text) continue;
+    const renamed = renameTag(found.path, text, tag, newTag);
+    if (isRefused(renamed)) return renamed;
+    if (renamed !== text) draft.edit(found.file, renamed);
+    const refused = sizeFault(renamed) ?? draft.limitFault();
+    if (refused) return refused;
+  }
+  return undefined;
+}
+
+function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
+  const source = fileFrom(draft, draft.find(call.path), call.ifVersion);
+  if (isRefused(source)) return source;
+  const name = source.path.slice(source.path.lastIndexOf('/') + 1);
+  let wanted = namesFolder(call.newPath) ? call.newPath + name : call.newPath;
+  // A note's ".md" may be left out, and so may an attachment's extension.
+  const isAttachment = source.file.text === null;
+  if (isAttachment && !/\.[^/\\]*$/.test(wanted)) wanted += /\.[^.]*$/.exec(name)?.[0] ?? '';
+  draft.tick();
+  draft.place(source.file, null);
+  return arrive(draft, source, wanted);
+}
+
+/** The file must have left its old place in this moment. */
+function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | undefined {
+  const found = draft.find(wanted, { source: source.path, exact: source.file.text === null });
+  if (found.kind === 'file' || found.kind === 'unreadable' || found.kind === 'occupied') {
+    return refuse('destinationOccupied', `${found.path} is taken.`, 'Choose another newPath.');
+  }
+  if (found.kind !== 'absent') return { error: found.error };
+  if (found.badName) return { error: found.badName };
+  return void draft.place(source.file, found.path);
+}
+
+function remove(draft: Draft, call: CallOf<'delete_note'>): Refused | undefined {
+  const found = fileFrom(draft, draft.find(call.path), call.ifVersion);
+  if (isRefused(found)) return found;
+  draft.touch(found.file);
+  if (call.redirectTo !== undefined) {
+    const heir = fileFrom(draft, draft.find(call.redirectTo));
+    if (isRefused(heir)) return heir;
+    if (heir.file === found.file) {
+      return refuse('invalidArguments', 'redirectTo is the very note that is deleted.');
+    }
+    draft.touch(heir.file);
+    found.file.redirect = heir.file;
+  }
+  draft.tick();
+  return void draft.place(found.file, null);
+}
+
+function changeFolder(
+  draft: Draft,
+  call: CallOf<'move_note' | 'delete_note'>,
+): Refused | undefined {
+  if (call.ifVersion !== undefined || ('redirectTo' in call && call.redirectTo !== undefined)) {
+    return refuse('invalidArguments', 'A folder takes neither ifVersion nor redirectTo.');
+  }
+  const folder = folderFrom(draft, call.path);
+  if (isRefused(folder)) return folder;
+  const sources = filesIn(draft, folder);
+  if (isRefused(sources)) return sources;
+
+  // All leave before any arrives, since one may take the place of another.
+  draft.tick();
+  for (const { file } of sources) draft.place(file, null);
+  draft.vacateFolder(folder);
+  const newPath = call.tool === 'move_note' ? folderFrom(draft, call.newPath) : null;
+  if (isRefused(newPath)) return newPath;
+  if (newPath !== null && foldName(newPath).startsWith(`${foldName(folder)}/`)) {
+    return refuse('invalidPath', `${folder}/ cannot be moved into itself.`);
+  }
+  draft.moveFolder(folder, newPath);
+  for (const source of newPath === null ? [] : sources) {
+    const refused = arrive(draft, source, newPath + source.path.slice(folder.length));
+    if (refused) return refused;
+  }
+  return undefined;
+}
+
+function folderFrom(draft: Draft, given: string): string | Refused {
+  const folder = draft.findFolder(given);
+  return folder === ''
+    ? refuse('invalidPath', 'That names the whole vault, not a folder.')
+    : folder;
+}
+
+function filesIn(draft: Draft, folder: string): FoundFile[] | Refused {
+  const paths = draft.pathsIn(folder);
+  if (paths.length > LIMITS.changesetFiles) return tooLarge('10,000 files');
+  const files: FoundFile[] = [];
+  for (const path of paths) {
+    const found = draft.find(path, { exact: true });
+    if (found.kind === 'absent') continue;
+    if (found.kind !== 'file') return { error: found.error };
+    draft.touch(found.file);
+    files.push(found);
+    const refused = draft.limitFault();
+    if (refused) return refused;
+  }
+  if (files.length > 0) return files;
+  const hint = 'list_notes shows the paths that exist.';
+  return refuse('noteNotFound', `There is no folder with files at ${folder}/.`, hint);
+}
+
+/** Only the slash makes a folder, so that a call on a note that is gone can never hit one. */
+function namesFolder(path: string): boolean {
+  return /[/\\]$/.test(path);
+}
+
+/** A note that can be read, or an attachment. */
+function fileFrom(draft: Draft, found: Found, ifVersion?: string): FoundFile | Refused {
+  if (found.kind === 'absent') return notFound(draft, found.path);
+  if (found.kind !== 'file') return { error: found.error };
+  if (found.error && isTextFile(found.path)) return { error: found.error };
+  // Without its `error`, which would make it look like a refusal.
+  return versionFault(found, ifVersion) ?? { kind: 'file', path: found.path, file: found.file };
+}
+
+/** A note as the draft has it. */
+export function draftNote(draft: Draft, given: string, ifVersion?: string): Note | Refused {
+  return noteFrom(draft, draft.find(given), ifVersion);
+}
+
+function noteFrom(draft: Draft, found: Found, ifVersion?: string): Note | Refused {
+  if (found.kind === 'file' && found.error) return { error: found.error };
+  const note = fileFrom(draft, found, ifVersion);
+  return isRefused(note) ? note : { ...note, text: draft.textOf(note.file) as string };
+}
+
+function notFound(draft: Draft, path: string): Refused {
+  const { error } = noteNotFound(path, draft.vault);
+  const gone = draft.history.filesOnceAt(path).at(-1);
+  if (gone) {
+    const hint = pathOf(gone) ? `has moved it. Use ${pathOf(gone)}.` : 'has deleted it.';
+    return { error: { ...error, hint: `An earlier change in this proposal ${hint}` } };
+  }
+  const folder = draft.findFolder(path.replace(/\.md$/, ''));
+  if (isRefused(folder) || !draft.vault.filesIn(folder, 0)) return { error };
+  const hint = `${folder}/ is a folder. To move or delete all of it, end its path with "/".`;
+  return { error: { ...error, hint } };
+}
+
+function versionFault(found: Found, ifVersion?: string): Refused | undefined {
+  const version = found.kind === 'file' ? found.file.origin?.version : undefined;
+  if (ifVersion === undefined || ifVersion === version) return undefined;
+  return refuse(
+    'contentDrifted',
+    `${found.path} has changed since you read it: ifVersion does not match.`,
+    'Read the note again, and make your change to its current text.',
+  );
+}
+
+export function sizeFault(text: string): Refused | undefined {
+  if (Buffer.byteLength(text) <= LIMITS.noteBytes) return undefined;
+  return refuse('tooLarge', 'The note would be larger than the limit of 5 MiB.', 'Split it.');
+}

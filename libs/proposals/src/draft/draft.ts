@@ -1,0 +1,228 @@
+import { foldName } from '#markdown';
+import type { VaultFacts } from '../decide/facts';
+import { LIMITS } from '../limits';
+import type { Lookup, NoteState } from '../note-state';
+import type { FolderChange, RepeatableArgs } from '../proposal';
+import { type Refused, refuse } from '../refusal';
+import { type DraftFile, History, pathOf } from './history';
+
+/** What is at a path of a draft: one of its files, or what the disk says is there. */
+export type Found =
+  | { kind: 'file'; path: string; file: DraftFile; error?: Refused['error'] }
+  | Exclude<NoteState, { kind: 'present' }>;
+
+/** Steps may go over the same texts again and again, but not for ever. */
+const MAX_CHARACTERS_READ = 4 * LIMITS.changesetBytes;
+
+/** The vault as some calls would leave it. Only the files that they touch are in memory. */
+export class Draft {
+  /** In the order in which they were first touched. */
+  readonly files = new Set<DraftFile>();
+  readonly history: History;
+  folders: FolderChange[] = [];
+  /** The files that are somewhere now, by their folded paths. Twins in letter case share a list. */
+  private readonly current = new Map<string, DraftFile[]>();
+  /** By their folded paths: how the folders that files have arrived in are spelled. */
+  private readonly spellings = new Map<string, string>();
+  /** The paths on disk that files or folders have left. */
+  readonly vacated = new Set<string>();
+  private bytes = 0;
+  private charactersRead = 0;
+
+  constructor(readonly vault: VaultFacts) {
+    this.history = new History(vault);
+  }
+
+  find(given: string, lookup: Omit<Lookup, 'vacated'> = {}): Found {
+    const found = this.vault.note(given, { ...lookup, vacated: this.vacated });
+    if (found.kind === 'notAllowed') return found;
+    const here = this.current.get(foldName(found.path)) ?? [];
+    if (found.kind !== 'absent') {
+      const file = here.find((each) => pathOf(each) === found.path);
+      return file ? foundIn(file) : fromDisk(found);
+    }
+    // The disk adds ".md" to a name that it does not know, such as that of a moved attachment.
+    const bare = /\.md$/i.test(given) ? undefined : foldName(found.path.replace(/\.md$/, ''));
+    const file = (bare === undefined ? undefined : this.current.get(bare)?.[0]) ?? here[0];
+    if (file) return foundIn(file);
+    const path = this.respelled(found.path);
+    const blocked = ancestorsOf(path).find((folder) => this.current.has(foldName(folder)));
+    if (blocked === undefined && !this.spellings.has(foldName(path))) return { ...found, path };
+    const message = blocked ? `${blocked} is no folder.` : `${path} is a folder, not a note.`;
+    return { kind: 'occupied', path, error: { code: 'invalidPath', message } };
+  }
+
+  /** A folder's path as it is spelled in the draft, as far as it exists. */
+  findFolder(given: string): string | Refused {
+    const folder = this.vault.folder(given, this.vacated);
+    return typeof folder === 'string' ? this.respelled(`${folder}/`).slice(0, -1) : folder;
+  }
+
+  /** The paths of the files at any depth of a folder, but no more than one past the limit. */
+  pathsIn(folder: string): string[] {
+    const onDisk = this.vault.filesIn(folder, LIMITS.changesetFiles + 1) ?? [];
+    const inDraft = this.paths().filter((path) => path.startsWith(`${folder}/`));
+    return [...new Set([...onDisk.filter((path) => !this.vacated.has(path)), ...inDraft])].sort();
+  }
+
+  /** Where the touched files are now. */
+  paths(): string[] {
+    return [...this.files].flatMap((file) => pathOf(file) ?? []);
+  }
+
+  /** The file's text with its links as they are now. Null for an attachment. */
+  textOf(file: DraftFile): string | null {
+    if (file.text === null) return null;
+    this.charactersRead += file.text.length;
+    const text = this.history.relinked(file, file.text, file.textTime);
+    file.isSkipped ||= text === undefined;
+    file.textTime = this.history.now;
+    this.setText(file, text ?? file.text);
+    return file.text;
+  }
+
+  /** Makes the file one of the draft's own, if it is not yet. */
+  touch(file: DraftFile): void {
+    if (this.files.has(file)) return;
+    this.files.add(file);
+    this.bytes += byteLength(file.origin?.text) + byteLength(file.text);
+    this.enter(file);
+  }
+
+  edit(file: DraftFile, text: string, args?: RepeatableArgs): void {
+    this.touch(file);
+    this.setText(file, text);
+    Object.assign(file, { textTime: this.history.now, edits: file.edits + 1, args });
+  }
+
+  /** Starts a new moment. All that changes place before the next call does so at once. */
+  tick(): void {
+    this.history.now += 1;
+  }
+
+  /** A note that was deleted here comes back with the new text: the net effect is an edit. */
+  create(path: string, text: string): DraftFile {
+    const deleted = this.deletedAt(path);
+    const revives = deleted && !deleted.redirect && deleted.text !== null;
+    const file = revives ? deleted : { places: [], text, textTime: 0, edits: 0, headings: [] };
+    if (revives) file.places.pop();
+    this.place(file, path);
+    this.edit(file, text);
+    return file;
+  }
+
+  /** Gives a file a path, or with null takes it out of the vault. */
+  place(file: DraftFile, path: string | null): void {
+    const old = pathOf(file);
+    if (old !== null) {
+      const twins = this.current.get(foldName(old))?.filter((other) => other !== file) ?? [];
+      if (twins.length > 0) this.current.set(foldName(old), twins);
+      else this.current.delete(foldName(old));
+    }
+    if (file.origin) this.vacated.add(file.origin.path);
+    file.places.push({ time: this.history.now, path });
+    if (this.files.has(file)) this.enter(file);
+    else this.touch(file);
+  }
+
+  renameHeading(file: DraftFile, heading: string, newHeading: string): void {
+    file.headings.push({ time: this.history.now, heading, newHeading });
+    this.history.track(file);
+  }
+
+  /** Frees a folder's name, so that it can be given again in other letter case. */
+  vacateFolder(folder: string): void {
+    this.vacated.add(folder);
+    for (const [folded, spelled] of this.spellings) {
+      if (isWithin(spelled, folder)) this.spellings.delete(folded);
+    }
+  }
+
+  /** Records that a folder has moved, in terms of the folders on disk. */
+  moveFolder(folder: string, newPath: string | null): void {
+    const moved = (path: string): string | null => newPath && newPath + path.slice(folder.length);
+    const outer = this.folders.findLast((each) => each.newPath && isWithin(folder, each.newPath));
+    const path = outer ? outer.path + folder.slice(outer.newPath?.length) : folder;
+    this.folders = this.folders.map((each) =>
+      each.newPath && isWithin(each.newPath, folder)
+        ? { ...each, newPath: moved(each.newPath) }
+        : each,
+    );
+    const isNew = !this.folders.some((each) => each.path === path);
+    if (isNew && this.vault.filesIn(path, 0)) this.folders.push({ path, newPath });
+  }
+
+  /** The deleted file that was last at this path. */
+  deletedAt(path: string): DraftFile | undefined {
+    return this.history.filesOnceAt(path).findLast((file) => {
+      return pathOf(file) === null && file.places.findLast((place) => place.path)?.path === path;
+    });
+  }
+
+  /** Call it as the draft grows, so that one past the limits is refused early. */
+  limitFault(): Refused | undefined {
+    if (this.files.size > LIMITS.changesetFiles) return tooLarge('10,000 files');
+    if (this.bytes > LIMITS.changesetBytes) return tooLarge('64 MiB');
+    if (this.charactersRead > MAX_CHARACTERS_READ)
+      return tooLarge('256 MiB of text read by its steps');
+    return undefined;
+  }
+
+  private enter(file: DraftFile): void {
+    this.history.track(file);
+    const path = pathOf(file);
+    if (path === null) return;
+    this.current.set(foldName(path), [...(this.current.get(foldName(path)) ?? []), file]);
+    for (const folder of ancestorsOf(path)) this.spellings.set(foldName(folder), folder);
+  }
+
+  private setText(file: DraftFile, text: string): void {
+    if (text === file.text) return;
+    if (this.files.has(file)) this.bytes += byteLength(text) - byteLength(file.text);
+    file.text = text;
+  }
+
+  private respelled(path: string): string {
+    const known = ancestorsOf(path).findLast((folder) => this.spellings.has(foldName(folder)));
+    return known ? this.spellings.get(foldName(known)) + path.slice(known.length) : path;
+  }
+}
+
+export function tooLarge(limit: string): Refused {
+  const message = `The changeset would pass the limit of ${limit}.`;
+  return refuse('tooLarge', message, 'Split the job into several proposals.');
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+function foundIn(file: DraftFile): Found {
+  const path = pathOf(file) as string;
+  if (file.text !== null) return { kind: 'file', path, file };
+  const message = `${path} is an attachment, not a note.`;
+  return { kind: 'file', path, file, error: { code: 'unsupportedFile', message } };
+}
+
+/** The file joins the draft only once a step touches it. */
+export function fromDisk(found: NoteState): Found {
+  if (found.kind === 'absent' || !found.file) return found as Found;
+  const { path, file } = found;
+  const [text, version] = found.kind === 'present' ? [found.text, found.version] : [null];
+  const origin = { path, text, version, file };
+  return {
+    kind: 'file',
+    path,
+    file: { origin, places: [{ time: 0, path }], text, textTime: 0, edits: 0, headings: [] },
+    error: 'error' in found ? found.error : undefined,
+  };
+}
+
+/** Outermost first. */
+function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+function byteLength(text: string | null | undefined): number {
+  return text ? Buffer.byteLength(text) : 0;
+}

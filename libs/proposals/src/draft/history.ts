@@ -1,0 +1,140 @@
+import {
+  type HeadingRename,
+  linksIn,
+  nameKey,
+  type Relocation,
+  remembering,
+  resolveLink,
+  rewriteLinks,
+} from '#markdown';
+import type { VaultFacts } from '../decide/facts';
+import { LIMITS } from '../limits';
+import type { FileStats } from '../note-state';
+import type { RepeatableArgs } from '../proposal';
+import { isRefused } from '../refusal';
+
+/** One file of a draft. It stays the same object wherever the steps move it. */
+export interface DraftFile {
+  /** As it is on disk. A file that a step created has none. */
+  origin?: { path: string; text: string | null; version?: string; file: FileStats };
+  /** Where it has been, oldest first. The path is null once it is deleted. */
+  places: { time: number; path: string | null }[];
+  /** Null for an attachment. Its links are right for the vault at `textTime`. */
+  text: string | null;
+  textTime: number;
+  /** How many steps have edited the text, and the last one's arguments if it can be made again. */
+  edits: number;
+  args?: RepeatableArgs;
+  headings: { time: number; heading: string; newHeading: string }[];
+  /** The file that takes its links, if it is deleted. */
+  redirect?: DraftFile;
+  /** Its links could not be rewritten. */
+  isSkipped?: boolean;
+}
+
+export function pathOf(file: DraftFile): string | null {
+  return file.places.at(-1)?.path ?? null;
+}
+
+/**
+ * Which file was at which path at each time, and so what a link meant when it was written. Time
+ * starts at 0, the disk, and each step that can affect a link adds 1. A text's links are rewritten
+ * only when it is next needed, and so once for any number of moves.
+ */
+export class History {
+  now = 0;
+  /** The `nameKey`s of all that has moved, appeared or had a heading renamed. */
+  private readonly keys = new Set<string>();
+  private readonly byKey = new Map<string, Set<DraftFile>>();
+  private readonly onDisk: (key: string) => readonly string[];
+
+  constructor(vault: VaultFacts) {
+    this.onDisk = remembering((key) => vault.filesNamed(key));
+  }
+
+  /** Call it for each file of the draft, and again whenever it gets another place. */
+  track(file: DraftFile): void {
+    for (const { path } of file.places) {
+      if (path === null) continue;
+      const key = nameKey(path);
+      this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(file));
+      if (file.places.length > 1 || !file.origin || file.headings.length > 0) this.keys.add(key);
+    }
+  }
+
+  filesOnceAt(path: string): DraftFile[] {
+    const named = [...(this.byKey.get(nameKey(path)) ?? [])];
+    return named.filter(({ places }) => places.some((place) => place.path === path));
+  }
+
+  /** The text, written for the vault at `time`, with its links as they have to be now. */
+  relinked(file: DraftFile, text: string, time: number): string | undefined {
+    const path = pathOf(file);
+    if (time === this.now || path === null) return text;
+    const result = rewriteLinks({ path, text }, this.relocationSince(time, file));
+    return isRefused(result) || Buffer.byteLength(result) > LIMITS.noteBytes ? undefined : result;
+  }
+
+  /** The net renames since then: A to B and later B to C is A to C. */
+  headingsSince(time: number, file: DraftFile): HeadingRename[] {
+    const path = pathOf(file) ?? '';
+    const net: DraftFile['headings'] = [];
+    for (const step of file.headings.filter((each) => each.time > time)) {
+      const earlier = net.find((each) => each.newHeading === step.heading && each.time < step.time);
+      if (earlier) Object.assign(earlier, { newHeading: step.newHeading, time: step.time });
+      else net.push({ ...step });
+    }
+    return net
+      .filter(({ heading, newHeading }) => heading !== newHeading)
+      .map(({ heading, newHeading }) => ({ path, heading, newHeading }));
+  }
+
+  private relocationSince(time: number, holder: DraftFile): Relocation {
+    const then = (file: DraftFile): string | null => pathAt(file, time);
+    const thenOrLater = (file: DraftFile): string | null =>
+      file.origin || then(file)
+        ? then(file)
+        : pathAt(file, Math.max(time, file.places[0]?.time ?? 0));
+    const fileAt = (path: string, pathOfFile: typeof then): DraftFile | undefined =>
+      this.filesOnceAt(path).find((file) => pathOfFile(file) === path);
+    return {
+      keys: this.keys,
+      oldPathOf: (path) => then(holder) ?? path,
+      follow: (target, oldPath) => {
+        let from = resolveLink(target, oldPath, (key) => this.filesNamed(key, then));
+        // A step may link to a note that a later step creates.
+        const later = resolveLink(target, oldPath, (key) => this.filesNamed(key, thenOrLater));
+        if (later !== from && (from === null || !wasOnDisk(target, holder))) from = later;
+        if (from === null) return null;
+        const file = fileAt(from, then) ?? fileAt(from, thenOrLater);
+        const to = file ? pathOf(heirOf(file)) : from;
+        return to === null ? null : { from, to };
+      },
+      renamedHeadings: (path) => {
+        const file = fileAt(path, pathOf);
+        return file ? this.headingsSince(time, file) : [];
+      },
+      filesNamed: (key) => this.filesNamed(key, pathOf),
+    };
+  }
+
+  private filesNamed(key: string, pathOfFile: (file: DraftFile) => string | null): string[] {
+    const files = [...(this.byKey.get(key) ?? [])];
+    const origins = new Set(files.map(({ origin }) => origin?.path));
+    const inDraft = files.map(pathOfFile).filter((path) => path !== null && nameKey(path) === key);
+    return [...this.onDisk(key).filter((path) => !origins.has(path)), ...(inDraft as string[])];
+  }
+}
+
+/** The file that has this one's links now: itself, unless it was deleted with a redirect. */
+export function heirOf(file: DraftFile): DraftFile {
+  return file.redirect ? heirOf(file.redirect) : file;
+}
+
+function pathAt(file: DraftFile, time: number): string | null {
+  return file.places.findLast((place) => place.time <= time)?.path ?? null;
+}
+
+function wasOnDisk(target: string, { origin }: DraftFile): boolean {
+  return !!origin?.text && linksIn(origin.path, origin.text).some((link) => link.target === target);
+}
