@@ -47,7 +47,7 @@ for (const [name, make] of Object.entries(CASES)) {
   // Through JSON, as from a proposal file, so that the texts share no memory.
   const [before, after, current, args] = JSON.parse(JSON.stringify(make()));
   const start = process.cpuUsage();
-  const { outcome } = carryOver({ tool: 'append_to_note', before, after, args }, current);
+  const { outcome } = carryOver({ before, after, args }, current);
   const { user, system } = process.cpuUsage(start);
   console.log(`${((user + system) / 1000).toFixed().padStart(5)} ms  ${outcome.padEnd(9)} ${name}`);
 }

@@ -9,7 +9,7 @@ import { connectLettuce, connectPeer } from './mcp.mjs';
 import { Report } from './report.mjs';
 import { serve } from './served.mjs';
 import { copied, generated, noteAt, restorePending } from './subject.mjs';
-import { sideBySide } from './timing.mjs';
+import { median, sideBySide, timed } from './timing.mjs';
 import {
   crowd,
   everyday,
@@ -38,6 +38,7 @@ try {
   await moving();
   report.add('Memory after all the above', lettuce.megabytes(), 'MB', { max: 400 });
   report.add('CPU when idle', await idleCpu(lettuce), '%', { max: 1 });
+  if (!options.vault) await wholeJobs();
   if (!options.short && !options.vault) await tenTimesLarger();
   if (!options.short) await lasting();
 } finally {
@@ -128,6 +129,51 @@ async function moving() {
   await replaceAll(`${folder}/copy`, rewritten);
   const against = ['as many replaces', await replaceAll(`${folder}/copy`, rewritten)];
   report.add('The same, against durable replaces', ms, 'ms', { against, max: 4 });
+}
+
+/** On a vault of its own, so that the rows after these are measured as before. */
+async function wholeJobs() {
+  const { root, paths } = generated(`${folder}/jobs`, 6500);
+  const tagged = paths.slice(-2000);
+  for (const note of tagged) fs.appendFileSync(`${root}/${note}`, '\n#job0\n');
+  const gathered = paths.slice(0, 500).map((note) => `Job0/${path.basename(note)}`);
+  fs.mkdirSync(`${root}/Job0`);
+  gathered.forEach((note, n) => fs.renameSync(`${root}/${paths[n]}`, `${root}/${note}`));
+  fs.cpSync(root, `${folder}/jobs copy`, { recursive: true });
+  const served = await serve(root, folder);
+  try {
+    const token = await served.key('jobs');
+    const jobs = [
+      [
+        'Renaming a tag in 2,000 notes',
+        tagged,
+        'rename_tag',
+        (n) => ({ tag: `job${n}`, newTag: `job${n + 1}` }),
+      ],
+      [
+        'Moving a folder of 500 notes',
+        gathered,
+        'move_note',
+        (n) => ({ path: `Job${n}/`, newPath: `Job${n + 1}` }),
+      ],
+    ];
+    for (const [work, files, tool, argsOf] of jobs) {
+      const [accepts, replaces] = [[], []];
+      await replaceAll(`${folder}/jobs copy`, files);
+      for (let n = 0; n < 3; n += 1) {
+        await sleep(4000);
+        replaces.push(await replaceAll(`${folder}/jobs copy`, files));
+        const { id } = await served.tool(token, tool, argsOf(n));
+        accepts.push(await timed(() => served.accept(id)));
+      }
+      report.add(work, median(accepts), 'ms', {
+        against: ['as many replaces', median(replaces)],
+        max: 2,
+      });
+    }
+  } finally {
+    await served.stop();
+  }
 }
 
 async function tenTimesLarger() {

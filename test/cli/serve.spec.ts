@@ -92,7 +92,11 @@ test.each([
 
   expect((await accepting).rewritten).toHaveLength(400);
   expect(await server.ended).toBe(0);
-  expect(server.stderr).toBe('');
+  const logged = server.stderr
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).msg);
+  expect(logged).toEqual(['Started', 'Started', 'Stopped', 'Stopped']);
   expect(survivorsOf(children)).toEqual([]);
 });
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { AGENTS, Agents, FIRST_NOTES } from './chaos/agents';
 import { type Cluster, startCluster, until } from './chaos/cluster';
 import { Faults, ROUND } from './chaos/faults';
+import { FIRST_JOB_FILES, Jobs } from './chaos/jobs';
 import { Races } from './chaos/races';
 import { type Random, seeded } from './chaos/random';
 
@@ -16,14 +17,15 @@ let cluster: Cluster;
 afterAll(() => cluster?.stop());
 
 test(
-  'kills, outages and racing saves lose nothing, and make no answer untrue',
+  'kills, outages and racing saves lose nothing, halve no changeset, and make no answer untrue',
   async () => {
-    cluster = await startCluster(FIRST_NOTES);
+    cluster = await startCluster({ ...FIRST_NOTES, ...FIRST_JOB_FILES });
     const { lettuce } = cluster;
     const keys = { propose: await lettuce.key('asks'), write: await lettuce.key('does', 'write') };
     const random = seeded(SEED);
     const agents = new Agents(cluster, keys);
     const races = new Races(cluster, keys);
+    const jobs = new Jobs(cluster, keys);
     const faults = new Faults(cluster, random.fork());
 
     let running = true;
@@ -31,6 +33,7 @@ test(
       for (const own = random.fork(); running; await sleep(own.below(restMs))) await step(own);
     };
     const load = Promise.all([
+      repeat((own) => jobs.step(own), 150),
       ...AGENTS.map((agent) => repeat((own) => agents.step(agent, own), 250)),
       ...Array.from({ length: EDITED_AT_ONCE }, () => repeat((own) => races.race(own), 150)),
     ]);
@@ -48,13 +51,19 @@ test(
     const staging = `${lettuce.vault}/.lettuce/staging`;
     await until('an empty staging folder', () => fs.readdirSync(staging).length === 0);
     races.check(true);
+    await jobs.check(false);
     const { problems, unreadableProposals } = (await lettuce.http('GET', '/health')).body;
     for (const { process } of cluster.gateways) await cluster.kill(process);
     for (const worker of [cluster.standby, cluster.worker]) await cluster.kill(worker);
     const violations = [...cluster.violations, ...agents.violations()];
-    report(faults, races, { problems: problems.length, violations: violations.length });
+    report(faults, races, {
+      changesets: jobs.round,
+      problems: problems.length,
+      violations: violations.length,
+    });
 
     expect(violations).toEqual([]);
+    expect(jobs.round).toBeGreaterThan(0);
     expect(unreadableProposals).toEqual([]);
     expect(fs.existsSync(`${lettuce.state}/set-aside`)).toBe(false);
     expect(lettuce.output()).not.toMatch(/^\s+at |"stack":/m);

@@ -83,7 +83,7 @@ test('a wrong password is named in the log, but not shown', async () => {
   await work.gateway.end();
   for (const role of ['worker', 'gateway'] as const) {
     const running = work.start(role, { REDIS_URL: urlWith('mistyped') });
-    await eventually(() => expect(running.output()).toMatch(/Cannot use Redis.*password/));
+    await eventually(() => expect(running.output()).toMatch(/password.*Cannot use Redis/));
   }
   await eventually(async () => expect((await work.http('GET', '/health')).body.redis).toBe('down'));
   expect(work.output()).not.toContain('mistyped');

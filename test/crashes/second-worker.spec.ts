@@ -73,13 +73,14 @@ test('after kill -9 the second worker takes the job in hand first, then those wa
 });
 
 test('a service that is told to stop in its very first moment stops cleanly', () => {
-  const service = `require('#vault/settings').runService('early', async () => {
+  const service = `require('#service').runService('early', async () => {
     process.kill(process.pid, 'SIGTERM');
     setInterval(() => {}, 1000);
     return async () => console.log('stopped');
   })`;
   const { status, stdout } = spawnSync(process.execPath, ['-e', service], {
     cwd: `${__dirname}/../..`,
+    env: rig.env,
     encoding: 'utf8',
     timeout: 30_000,
   });

@@ -33,6 +33,21 @@ export function sample<Case>(cases: Case[], share: number, longShare = 1) {
   return shuffled.slice(0, count).map(({ each }) => each);
 }
 
+/** Like `sample`, but with at least one case for each step. */
+export function sampleEachStep<Case extends { at: unknown }>(
+  cases: Case[],
+  share: number,
+  longShare = 1,
+) {
+  const chosen = new Set(sample(cases, share, longShare));
+  const covered = new Set([...chosen].map(({ at }) => at));
+  for (const each of sample(cases, 1)) {
+    if (!covered.has(each.at)) chosen.add(each);
+    covered.add(each.at);
+  }
+  return [...chosen];
+}
+
 /** Runs cases, naming the one that fails, and prints how many of each kind ran. */
 export function useCases() {
   const counts = new Map<string, number>();

@@ -1,9 +1,10 @@
-import { cross, PATIENCE_MS, sample, seeded, upTo, useCases } from './cases';
+import { cross, PATIENCE_MS, sample, sampleEachStep, seeded, upTo, useCases } from './cases';
 import { FILE_SYSTEMS } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
 import { type Crash, useRig } from './rig';
 import { SCENARIOS } from './scenarios';
 import { LOSSES } from './unsynced';
+import { foldersOf } from './view';
 
 jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
@@ -37,6 +38,9 @@ describe.each(settings)('$scenario.name, on a file system $fileSystem', (setting
   async function survive({ at, crash }: { at: number; crash: Crash }, random: () => number) {
     const { envelope, answer } = await crashAt(at, crash, random);
     await rig.start();
+    expect(foldersOf(rig)).toEqual(
+      rehearsal.folders[rehearsal.expectTrue(answer) ? 'after' : 'before'],
+    );
     await rehearsal.expectRecovered(envelope, answer);
   }
 
@@ -45,7 +49,8 @@ describe.each(settings)('$scenario.name, on a file system $fileSystem', (setting
 
   test('happens once or not at all when the power is cut at any step', () => {
     const at = steps.filter((step) => rehearsal.steps[step]?.hasUnsynced ?? true);
-    return runCases('power cuts', sample(cross({ at, crash: LOSSES }), share / 3), survive);
+    const some = share === 1 ? sampleEachStep : sample;
+    return runCases('power cuts', some(cross({ at, crash: LOSSES }), share / 3), survive);
   });
 
   test('survives a second crash at any step of recovery', async () => {

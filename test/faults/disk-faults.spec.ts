@@ -1,4 +1,4 @@
-import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
+import { cross, PATIENCE_MS, sample, sampleEachStep, upTo, useCases } from './cases';
 import { FILE_SYSTEMS, type Operation, systemError } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
 import { useRig } from './rig';
@@ -22,9 +22,9 @@ test.each(settings)(
     const rehearsal = await Rehearsal.of(rig, scenario, fileSystem);
     const at = upTo(rehearsal.steps.length);
     const cases = cross({ at, code: CODES, extent: EXTENTS, ending: ENDINGS });
-    const share = fileSystem === 'ordinary' ? 1 / 20 : 1 / 100;
+    const some = fileSystem === 'ordinary' ? sampleEachStep(cases, 1 / 30) : sample(cases, 1 / 100);
 
-    await runCases('injected faults', sample(cases, share), async (each) => {
+    await runCases('injected faults', some, async (each) => {
       const envelope = await rehearsal.stage();
       let first: Operation | undefined;
       rig.onStep((step, operation) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Rig } from './rig';
+import type { Envelope } from '#queue';
+import type { Crash, Rig } from './rig';
 
 export const AT_ONCE = ['truncate and write', 'write and rename', 'append'] as const;
 export const WAYS = [
@@ -10,10 +11,10 @@ export const WAYS = [
   'open, and write after the answer',
   'open, and append after another save',
 ] as const;
-export type Way = (typeof WAYS)[number];
+type Way = (typeof WAYS)[number];
 
 /** Adds a line to a note, as another program would: it reads the note, and saves it durably. */
-export class Editor {
+class Editor {
   /** The lines that have been saved. */
   readonly lines: string[] = [];
   private readonly file: string;
@@ -64,12 +65,56 @@ export class Editor {
   }
 
   private saveAnother() {
-    if (!fs.existsSync(this.file)) this.syncName();
+    const isNew = !fs.existsSync(this.file);
+    fs.mkdirSync(path.dirname(this.file), { recursive: true });
     fs.appendFileSync(this.file, 'Typed in another window.\n');
+    if (isNew) this.syncName();
     this.lines.push('Typed in another window.\n');
   }
 
   private syncName() {
     this.rig.unsynced.keepNames((name) => `${this.file}/`.startsWith(`${name}/`));
   }
+}
+
+export interface Race {
+  way: Way;
+  /** The step before which the editor begins. */
+  at: number | 'while down';
+  crashAt?: number;
+  crash?: Crash;
+}
+
+/** Delivers a command while an editor saves `note`, and lets everything settle. */
+export async function runRace(
+  rig: Rig,
+  envelope: Envelope,
+  note: string,
+  { way, at, crashAt, crash }: Race,
+  random: () => number,
+) {
+  const editor = new Editor(rig, note, way);
+  let count = 0;
+  rig.onStep((step) => {
+    count += 1;
+    editor.nextStep();
+    if (step === at) editor.begin();
+    return step === crashAt ? rig.kill() : undefined;
+  });
+  const answer = await rig.deliver(envelope);
+  for (const milliseconds of [900, 100, 1000]) {
+    await rig.wait(milliseconds);
+    editor.finish();
+  }
+  rig.onStep();
+  if (crash) {
+    await rig.crash(crash, random);
+    if (at === 'while down') editor.begin();
+    rig.onStep(() => editor.nextStep());
+    await rig.start();
+    await rig.wait(900);
+    editor.finish();
+  }
+  await rig.settle();
+  return { lines: editor.lines, answer, count };
 }

@@ -1,8 +1,8 @@
 import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
-import { AT_ONCE, Editor, type Way, WAYS } from './editor';
+import { AT_ONCE, type Race, runRace, WAYS } from './editor';
 import { FILE_SYSTEMS } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
-import { type Crash, useRig } from './rig';
+import { useRig } from './rig';
 import { SCENARIOS } from './scenarios';
 import { LOSSES } from './unsynced';
 import { remainsOf, viewOf } from './view';
@@ -13,14 +13,6 @@ const runCases = useCases();
 
 const CRASHES = ['kill', ...LOSSES] as const;
 const LINKING = 'Log/Day.md';
-
-interface Race {
-  way: Way;
-  /** The step before which the editor begins. */
-  at: number | 'while down';
-  crashAt?: number;
-  crash?: Crash;
-}
 
 const settings = SCENARIOS.flatMap((scenario) =>
   cross({ scenario: [scenario], note: scenario.edited ?? [] }),
@@ -36,32 +28,9 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
   });
 
   /** Returns the number of steps that the worker took. */
-  async function race({ way, at, crashAt, crash }: Race, random: () => number, of = rehearsal) {
-    const envelope = await of.stage();
-    const editor = new Editor(rig, note, way);
-    let count = 0;
-    rig.onStep((step) => {
-      count += 1;
-      editor.nextStep();
-      if (step === at) editor.begin();
-      return step === crashAt ? rig.kill() : undefined;
-    });
-    const answer = await rig.deliver(envelope);
-    for (const milliseconds of [900, 100, 1000]) {
-      await rig.wait(milliseconds);
-      editor.finish();
-    }
-    rig.onStep();
-    if (crash) {
-      await rig.crash(crash, random);
-      if (at === 'while down') editor.begin();
-      rig.onStep(() => editor.nextStep());
-      await rig.start();
-      await rig.wait(900);
-      editor.finish();
-    }
-    await rig.settle();
-    expectKept(editor.lines, answer, of);
+  async function race(each: Race, random: () => number, of = rehearsal) {
+    const { lines, answer, count } = await runRace(rig, await of.stage(), note, each, random);
+    expectKept(lines, answer, of);
     return count;
   }
 

@@ -3,11 +3,13 @@ import type { Envelope } from '#queue';
 import type { FileSystem, Operation } from './faulty-disk';
 import type { Rig } from './rig';
 import { type Scenario, stage } from './scenarios';
-import { notesOf, pendingIds, remainsOf, type View, viewOf } from './view';
+import { foldersOf, notesOf, pendingIds, remainsOf, type View, viewOf } from './view';
 
 /** A scenario's run without any fault: its steps, and the only two states that it may end in. */
 export class Rehearsal {
   private ids: string[] = [];
+  /** A folder that cannot be removed just stays, so only tests without disk faults check these. */
+  folders = { before: [] as string[], after: [] as string[] };
 
   private constructor(
     private readonly rig: Rig,
@@ -23,6 +25,7 @@ export class Rehearsal {
   static async of(rig: Rig, scenario: Scenario, fileSystem: FileSystem = 'ordinary') {
     const envelope = await stage(rig, scenario, fileSystem);
     const before = viewOf(rig);
+    const foldersBefore = foldersOf(rig);
     const steps: Rehearsal['steps'] = [];
     rig.onStep((_, step) => void steps.push({ ...step, hasUnsynced: !rig.unsynced.isEmpty() }));
     expect(await rig.deliver(envelope)).not.toHaveProperty('error');
@@ -37,8 +40,10 @@ export class Rehearsal {
       else expect(seen).toEqual(expected);
     }
     const [kept] = Object.values(before.modes);
-    if (kept) expect(new Set(Object.values(after.modes))).toEqual(new Set([kept]));
-    return new Rehearsal(rig, scenario, fileSystem, steps, answeredAt, before, after);
+    const modes = Object.entries(after.modes).filter(([path]) => !scenario.created?.includes(path));
+    if (kept) expect(new Set(modes.map(([, mode]) => mode))).toEqual(new Set([kept]));
+    const rehearsal = new Rehearsal(rig, scenario, fileSystem, steps, answeredAt, before, after);
+    return Object.assign(rehearsal, { folders: { before: foldersBefore, after: foldersOf(rig) } });
   }
 
   async stage() {

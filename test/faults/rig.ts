@@ -63,6 +63,7 @@ export class Rig {
     saveFiles(this.stateDir, { 'keys.json': JSON.stringify({ keys: KEYS }) });
     // Or a move would take the last case's notes for ones that are being saved.
     await this.indexer.update(Object.keys(earlier));
+    if (!this.index.isReady()) await this.indexer.catchUp();
     this.unsynced = new Unsynced(`${this.base}/stash`);
     this.now = Date.parse('2026-01-01T00:00:00Z');
     this.printed = [];

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { WriteCall } from '#proposals';
+import type { StepCall, WriteCall } from '#proposals';
 import { type Files, saveFiles } from '../system/files';
 import type { FileSystem } from './faulty-disk';
 import { HELPER, type Rig, SCRIBE, type Sent } from './rig';
@@ -18,6 +18,8 @@ export interface Scenario {
   then: object;
   /** The notes that an editor is to save. */
   edited?: string[];
+  /** Files that get a new file's mode and owner. */
+  created?: string[];
 }
 
 const OLD = `# Plan\n\nSow ${SECRET}.\n`;
@@ -25,7 +27,7 @@ const NEW = '# Plan\n\nSow leeks.\n';
 const DRAFT = `# Plan\n\nSow more ${SECRET}.\n`;
 const plan = { 'Beds/Plan.md': OLD };
 const path = 'Beds/Plan.md';
-const write = (content: string, at = path): WriteCall => ({
+const write = (content: string, at = path): StepCall => ({
   tool: 'write_note',
   path: at,
   content,
@@ -38,7 +40,7 @@ const filed = async (rig: Rig, call: WriteCall) => (await rig.send(propose(call)
 const accept = async (rig: Rig, call: WriteCall): Promise<Sent> => {
   return { type: 'accept', id: await filed(rig, call), overrideLock: true };
 };
-const lock: Sent = { type: 'lock', principal: SCRIBE, path };
+const lock = { type: 'lock', principal: SCRIBE, path } as const;
 const createKey: Sent = { type: 'createKey', label: 'guest', mode: 'propose', hash: 'aa' };
 
 /** Makes `scribe` the last writer of these notes. */
@@ -112,6 +114,57 @@ export const SCENARIOS: Scenario[] = [
     changes: { [path]: null, 'Beds/PLAN.md': OLD },
     then: { proposals: [] },
     edited: [path],
+  },
+  {
+    name: 'accepting a changeset that creates, modifies, moves, swaps and deletes',
+    notes: {
+      [path]: OLD,
+      'Oak.md': 'An oak.\n',
+      'Elm.md': 'An elm.\n',
+      'Old/Seeds.md': 'Beans.\n',
+      'Old/map.png': 'A map.',
+      'Weeds.md': 'Dock.\n',
+      'Log/Day.md': 'Read [[Oak]], then [[Elm]].\n',
+    },
+    async prepare(rig) {
+      await sign(rig, { 'Oak.md': this.notes['Oak.md']! });
+      await rig.send({ ...lock, path: 'Oak.md' });
+      const move = (from: string, newPath: string) =>
+        ({ tool: 'move_note', path: from, newPath }) as const;
+      const steps: StepCall[] = [
+        write(NEW),
+        write('A spade.\n', 'Shed/Tools.md'),
+        ...[move('Oak.md', 'Spare.md'), move('Elm.md', 'Oak.md'), move('Spare.md', 'Elm.md')],
+        move('Old/', 'Store'),
+        write('Peas.\n', 'Store/Seeds.md'),
+        { tool: 'delete_note', path: 'Weeds.md' },
+      ];
+      return accept(rig, { tool: 'apply_changes', steps });
+    },
+    changes: {
+      [path]: NEW,
+      'Shed/Tools.md': 'A spade.\n',
+      'Oak.md': 'An elm.\n',
+      'Elm.md': 'An oak.\n',
+      'Old/Seeds.md': null,
+      'Old/map.png': null,
+      'Store/Seeds.md': 'Peas.\n',
+      'Store/map.png': 'A map.',
+      'Weeds.md': null,
+      '.trash/Weeds.md': 'Dock.\n',
+      'Log/Day.md': 'Read [[Elm]], then [[Oak]].\n',
+    },
+    created: ['Shed/Tools.md'],
+    then: {
+      proposals: [],
+      locks: { 'Elm.md': 'scribe' },
+      writers: {
+        [path]: 'helper',
+        'Shed/Tools.md': 'helper',
+        'Elm.md': 'scribe',
+        'Store/Seeds.md': 'helper',
+      },
+    },
   },
   {
     name: 'a live append',

@@ -1,14 +1,18 @@
-// Every later version must pass this. Never change the fixture: add another beside it.
+// Every later version must pass this. Never change a fixture: add another beside it.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import { type Action, THE_PERSON } from '#proposals';
+import { log } from '#service';
 import { Vault } from '#vault';
-import { adminTokenOf, openStateFolder } from '#vault/settings';
+import { adminTokenOf, openStateFolder, STATE_FORMAT } from '#vault/settings';
 import { realDisk } from '../../apps/worker/src/disk/disk';
 import { Engine } from '../../apps/worker/src/engine';
 import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 import { readFiles } from '../system/files';
+import { cross, upTo, useCases } from './cases';
+import { useRig } from './rig';
+import { pendingIds, remainsOf, viewOf } from './view';
 
 describe('a vault and a state folder of format 1', () => {
   const base = fs.realpathSync(fs.mkdtempSync(`${os.tmpdir()}/lettuce-format-`));
@@ -28,6 +32,7 @@ describe('a vault and a state folder of format 1', () => {
     ).answer;
 
   beforeAll(async () => {
+    log.level = 'silent';
     fs.cpSync(`${__dirname}/../fixtures/format-1`, base, { recursive: true });
     // Git keeps no times, and an attribution holds only for the time that it names.
     fs.utimesSync(`${root}/Jobs.md`, 1767225600, 1767225600);
@@ -102,6 +107,16 @@ describe('a vault and a state folder of format 1', () => {
     expect(refused.error.message).toContain('has already run (keyNotFound)');
   });
 
+  test('refuse a job that the older gateway left in Redis, which names no principal', async () => {
+    const command: any = {
+      type: 'writeLive',
+      agentLabel: 'scribe',
+      call: { tool: 'delete_note', path: 'Plan.md' },
+    };
+    const { answer } = await engine.handle({ id: 'old-job', command, deadline: now + 1000 });
+    expect(answer).toMatchObject({ error: { code: 'unavailable' } });
+  });
+
   test('keep their proposals, which can be accepted', async () => {
     const ids = vault.proposals.pending('helper').map(({ id }) => id);
     expect(ids.map((id) => vault.proposals.get(id))).toMatchObject([
@@ -120,6 +135,65 @@ describe('a vault and a state folder of format 1', () => {
       'Packets.md': 'Beans.\n',
       'Plan.md': 'Sow leeks.\nWater them.\n',
       'Tuesday.md': 'Buy [[Packets]].\n',
+    });
+  });
+});
+
+describe.each(['format-1', 'format-2'])('recovering the fixture %s', (fixture) => {
+  const rig = useRig();
+  const runCases = useCases();
+  const formatOf = () => openStateFolder(rig.stateDir).format;
+
+  async function open(hook?: Parameters<typeof rig.onStep>[0]) {
+    await rig.reset({});
+    await rig.crash('everything');
+    fs.cpSync(`${__dirname}/../fixtures/${fixture}/vault`, rig.root, { recursive: true });
+    fs.cpSync(`${__dirname}/../fixtures/${fixture}/state`, rig.stateDir, { recursive: true });
+    rig.onStep(hook);
+    await rig.start();
+  }
+
+  test('may be interrupted at any step, and leaves no new event under an old format', async () => {
+    let count = 0;
+    await open(() => void (count += 1));
+    await rig.settle();
+    const expected = viewOf(rig);
+    expect(formatOf()).toBe(STATE_FORMAT);
+
+    const cases = cross({
+      at: upTo(count),
+      crash: ['kill', 'everything', 'a seeded part'] as const,
+    });
+    await runCases('crashes during an upgrade', cases, async ({ at, crash }, random) => {
+      await open((step) => (step === at ? rig.kill() : undefined));
+      await rig.crash(crash, random);
+      const log = fs.readFileSync(rig.vault.layout.eventLog, 'utf8');
+      if (formatOf() === 1) expect(log).not.toContain('transaction');
+      await rig.start();
+      await rig.settle();
+      expect([viewOf(rig), remainsOf(rig, [])]).toEqual([expected, []]);
+    });
+  });
+
+  if (fixture !== 'format-2') return;
+
+  test('rolls back the changeset that was interrupted, and keeps both to be accepted', async () => {
+    await open();
+    await rig.settle();
+    expect(readFiles(rig.root)).toMatchObject({ 'Plan.md': 'Sow.\n', 'Shed.md': 'Tools.\n' });
+    expect(rig.engine.status()).toMatchObject({ serving: true, problems: [] });
+
+    for (const id of pendingIds(rig)) await rig.send({ type: 'accept', id });
+
+    expect(readFiles(rig.root)).toEqual({
+      'Day.md': '[[Oak#Skin]], [[Elm]] and ![[Store/map.png]]\n',
+      'Elm.md': 'An elm.\nMore elms.\n',
+      'Jobs.md': 'Dig and weed.\n',
+      'Oak.md': '# Skin\n',
+      'Plan.md': 'Sow leeks.\n',
+      'Store/Seeds.md': 'Beans.\n',
+      'Store/map.png': 'A map.',
+      'Yard/Shed.md': 'Tools.\n',
     });
   });
 });

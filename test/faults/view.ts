@@ -11,6 +11,13 @@ export function notesOf({ root }: Rig) {
   return { ...readFiles(root), ...trash };
 }
 
+export function foldersOf({ root }: Rig) {
+  const all = fs.readdirSync(root, { recursive: true, encoding: 'utf8' });
+  return all
+    .filter((name) => !name.startsWith('.lettuce') && fs.statSync(`${root}/${name}`).isDirectory())
+    .sort();
+}
+
 /** All that a user can see, less the ids and times that differ from one run to the next. */
 export function viewOf(rig: Rig) {
   const { state, proposals } = rig.vault;

@@ -5,10 +5,13 @@ import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
 import { invalid, refusal, send } from './requests';
 
-const READING = 'read_note list_notes search_notes list_tags get_links list_my_proposals'.split(
-  ' ',
-);
-const WRITING = 'write_note apply_edits append_to_note update_frontmatter move_note delete_note';
+const READING =
+  'read_note list_notes search_notes list_tags get_links list_my_proposals read_proposal'.split(
+    ' ',
+  );
+const WRITING =
+  'write_note apply_edits append_to_note update_frontmatter move_note delete_note ' +
+  'rename_heading rename_tag apply_changes';
 const PROPOSING = [...WRITING.split(' '), 'withdraw_proposal', 'reconcile_my_proposals'];
 const LISTED = {
   read: READING,

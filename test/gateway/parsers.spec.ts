@@ -7,7 +7,7 @@ import { readArguments } from '../../apps/gateway/src/arguments/read-arguments';
 import { OwnHost } from '../../apps/gateway/src/auth/own-host';
 import { RateLimit } from '../../apps/gateway/src/auth/rate-limit';
 import { parseJson } from '../../apps/gateway/src/http/json';
-import { TOOLS } from '../../apps/gateway/src/tools/tools';
+import { TOOLS } from '../../apps/gateway/src/tools/tool-calls';
 import { cursorAt, positionOf } from '../../libs/vault/src/search/paging';
 
 const RUNS = { seed: 1, numRuns: 500 };

@@ -85,6 +85,7 @@ describe('proposals', () => {
     const first = await admin('GET', '/proposals?agent=bob&limit=2&cursor=');
     const listed = {
       agentLabel: 'Bob',
+      files: 1,
       tool: 'write_note',
       operation: 'create',
       timestamp: expect.any(String),
@@ -192,6 +193,30 @@ it("lets the person hold a note, override a lock and release anyone's", async ()
   expect(await lettuce.admin('DELETE', '/locks')).toMatchObject(invalid('path is missing'));
 });
 
+it('gives metrics by tool and outcome, in the text format of Prometheus', async () => {
+  const key = await lettuce.key('Counted');
+  await lettuce.tool(key, 'get_links', { path: 'Counted nowhere' });
+  await lettuce.tool(key, 'Counted tool');
+  const { total } = (await lettuce.admin('GET', '/proposals')).body;
+
+  const headers = { authorization: `Bearer ${lettuce.adminToken}` };
+  const response = await fetch(`${lettuce.url}/v1/admin/metrics`, { headers });
+  const text = await response.text();
+
+  expect(response.headers.get('content-type')).toContain('text/plain; version=0.0.4');
+  expect(text.split('\n')).toEqual(
+    expect.arrayContaining([
+      'lettuce_tool_call_seconds_count{tool="get_links",outcome="noteNotFound"} 1',
+      'lettuce_tool_call_seconds_count{tool="unknown",outcome="routeNotFound"} 1',
+      `lettuce_pending_proposals ${total}`,
+      'lettuce_index_ready 1',
+      expect.stringMatching(/^lettuce_queue_wait_seconds_count [1-9]/),
+      expect.stringMatching(/^lettuce_event_loop_delay_seconds\{process="worker"\} \d/),
+    ]),
+  );
+  expect(text).not.toContain('Counted');
+});
+
 it('streams what happens, by whichever hand', async () => {
   const [path, token] = ['/v1/admin/events', lettuce.adminToken];
   expect((await send(lettuce.url, { method: 'HEAD', path, token })).status).toBe(200);
@@ -261,28 +286,4 @@ it('answers 503 without the worker, and still reads', async () => {
   const batch = await lettuce.admin('POST', '/proposals/accept', { ids: [randomUUID()] });
   expect(batch).toMatchObject(refusal(503, 'unavailable', 'worker'));
   expect((await lettuce.tool(ann, 'read_note', { path: 'Seeds' })).body.content).toBe(SEEDS);
-});
-
-it('gives metrics by tool and outcome, in the text format of Prometheus', async () => {
-  const key = await lettuce.key('Counted');
-  await lettuce.tool(key, 'get_links', { path: 'Counted nowhere' });
-  await lettuce.tool(key, 'Counted tool');
-  const { total } = (await lettuce.admin('GET', '/proposals')).body;
-
-  const headers = { authorization: `Bearer ${lettuce.adminToken}` };
-  const response = await fetch(`${lettuce.url}/v1/admin/metrics`, { headers });
-  const text = await response.text();
-
-  expect(response.headers.get('content-type')).toContain('text/plain; version=0.0.4');
-  expect(text.split('\n')).toEqual(
-    expect.arrayContaining([
-      'lettuce_tool_call_seconds_count{tool="get_links",outcome="noteNotFound"} 1',
-      'lettuce_tool_call_seconds_count{tool="unknown",outcome="routeNotFound"} 1',
-      `lettuce_pending_proposals ${total}`,
-      'lettuce_index_ready 1',
-      expect.stringMatching(/^lettuce_queue_wait_seconds_count [1-9]/),
-      expect.stringMatching(/^lettuce_event_loop_delay_seconds\{process="worker"\} \d/),
-    ]),
-  );
-  expect(text).not.toContain('Counted');
 });

@@ -4,7 +4,7 @@ import { LIMITS } from '../limits';
 import type { Lookup, NoteState } from '../note-state';
 import type { FolderChange, RepeatableArgs } from '../proposal';
 import { type Refused, refuse } from '../refusal';
-import { type DraftFile, History, pathOf } from './history';
+import { type DraftFile, History, newFile, pathOf } from './history';
 
 /** What is at a path of a draft: one of its files, or what the disk says is there. */
 export type Found =
@@ -74,7 +74,12 @@ export class Draft {
   textOf(file: DraftFile): string | null {
     if (file.text === null) return null;
     this.charactersRead += file.text.length;
-    const text = this.history.relinked(file, file.text, file.textTime);
+    const text = this.history.relinked(file, file.text);
+    const { unedited } = file;
+    if (unedited) {
+      file.unedited =
+        (unedited === file.text ? text : this.history.relinked(file, unedited)) ?? unedited;
+    }
     file.isSkipped ||= text === undefined;
     file.textTime = this.history.now;
     this.setText(file, text ?? file.text);
@@ -104,9 +109,10 @@ export class Draft {
   create(path: string, text: string): DraftFile {
     const deleted = this.deletedAt(path);
     const revives = deleted && !deleted.redirect && deleted.text !== null;
-    const file = revives ? deleted : { places: [], text, textTime: 0, edits: 0, headings: [] };
+    const file = revives ? deleted : newFile();
     if (revives) file.places.pop();
     this.place(file, path);
+    this.textOf(file);
     this.edit(file, text);
     return file;
   }
@@ -141,15 +147,18 @@ export class Draft {
   /** Records that a folder has moved, in terms of the folders on disk. */
   moveFolder(folder: string, newPath: string | null): void {
     const moved = (path: string): string | null => newPath && newPath + path.slice(folder.length);
-    const outer = this.folders.findLast((each) => each.newPath && isWithin(folder, each.newPath));
-    const path = outer ? outer.path + folder.slice(outer.newPath?.length) : folder;
-    this.folders = this.folders.map((each) =>
-      each.newPath && isWithin(each.newPath, folder)
-        ? { ...each, newPath: moved(each.newPath) }
-        : each,
+    // The folder may be made up of one on disk, and of parts of others that have moved to it.
+    const parts = this.folders.flatMap((each) =>
+      each.newPath && isWithin(folder, each.newPath) ? each.path + folder.slice(each.newPath.length) : [],
     );
-    const isNew = !this.folders.some((each) => each.path === path);
-    if (isNew && this.vault.filesIn(path, 0)) this.folders.push({ path, newPath });
+    if (!this.folders.some((each) => isWithin(folder, each.path))) parts.push(folder);
+    this.folders = this.folders.map((each) =>
+      each.newPath && isWithin(each.newPath, folder) ? { ...each, newPath: moved(each.newPath) } : each,
+    );
+    for (const path of parts) {
+      const isNew = !this.folders.some((each) => each.path === path);
+      if (isNew && this.vault.filesIn(path, 0)) this.folders.push({ path, newPath });
+    }
   }
 
   /** The deleted file that was last at this path. */
@@ -209,11 +218,10 @@ export function fromDisk(found: NoteState): Found {
   if (found.kind === 'absent' || !found.file) return found as Found;
   const { path, file } = found;
   const [text, version] = found.kind === 'present' ? [found.text, found.version] : [null];
-  const origin = { path, text, version, file };
   return {
     kind: 'file',
     path,
-    file: { origin, places: [{ time: 0, path }], text, textTime: 0, edits: 0, headings: [] },
+    file: newFile({ path, text, version, file }),
     error: 'error' in found ? found.error : undefined,
   };
 }

@@ -21,6 +21,8 @@ export interface DraftFile {
   places: { time: number; path: string | null }[];
   /** Null for an attachment. Its links are right for the vault at `textTime`. */
   text: string | null;
+  /** What `text` would be had no step edited it. */
+  unedited: string | null;
   textTime: number;
   /** How many steps have edited the text, and the last one's arguments if it can be made again. */
   edits: number;
@@ -30,6 +32,11 @@ export interface DraftFile {
   redirect?: DraftFile;
   /** Its links could not be rewritten. */
   isSkipped?: boolean;
+}
+
+export function newFile(origin?: DraftFile['origin']): DraftFile {
+  const [text, places] = [origin?.text ?? null, origin ? [{ time: 0, path: origin.path }] : []];
+  return { origin, places, text, unedited: text, textTime: 0, edits: 0, headings: [] };
 }
 
 export function pathOf(file: DraftFile): string | null {
@@ -67,11 +74,11 @@ export class History {
     return named.filter(({ places }) => places.some((place) => place.path === path));
   }
 
-  /** The text, written for the vault at `time`, with its links as they have to be now. */
-  relinked(file: DraftFile, text: string, time: number): string | undefined {
+  /** One of the file's texts, with its links as they have to be now. Undefined if they cannot be. */
+  relinked(file: DraftFile, text: string): string | undefined {
     const path = pathOf(file);
-    if (time === this.now || path === null) return text;
-    const result = rewriteLinks({ path, text }, this.relocationSince(time, file));
+    if (file.textTime === this.now || path === null) return text;
+    const result = rewriteLinks({ path, text }, this.relocationSince(file.textTime, file));
     return isRefused(result) || Buffer.byteLength(result) > LIMITS.noteBytes ? undefined : result;
   }
 
@@ -104,7 +111,7 @@ export class History {
         let from = resolveLink(target, oldPath, (key) => this.filesNamed(key, then));
         // A step may link to a note that a later step creates.
         const later = resolveLink(target, oldPath, (key) => this.filesNamed(key, thenOrLater));
-        if (later !== from && (from === null || !wasOnDisk(target, holder))) from = later;
+        if (later !== from && (from === null || isAddedByStep(target, holder))) from = later;
         if (from === null) return null;
         const file = fileAt(from, then) ?? fileAt(from, thenOrLater);
         const to = file ? pathOf(heirOf(file)) : from;
@@ -135,6 +142,6 @@ function pathAt(file: DraftFile, time: number): string | null {
   return file.places.findLast((place) => place.time <= time)?.path ?? null;
 }
 
-function wasOnDisk(target: string, { origin }: DraftFile): boolean {
-  return !!origin?.text && linksIn(origin.path, origin.text).some((link) => link.target === target);
+function isAddedByStep(target: string, { origin, unedited }: DraftFile): boolean {
+  return !linksIn(origin?.path ?? '', unedited ?? '').some((link) => link.target === target);
 }

@@ -64,11 +64,9 @@ function changeOf(file: DraftFile, draft?: Draft): Change | undefined {
   }
   if (newPath === null) return { operation: 'delete', path, before, after: null };
 
-  const isOnlyRelinked = (): boolean =>
-    file.edits === 0 || after === (draft?.history.relinked(file, before, 0) ?? before);
+  const isLinksOnly = after === file.unedited;
   // An edit that only undid a link rewrite stays a change, or the links would be rewritten after all.
-  if (newPath === path && after === before && isOnlyRelinked()) return undefined;
-  const isLinksOnly = newPath === path ? file.edits === 0 : isOnlyRelinked();
+  if (newPath === path && after === before && isLinksOnly) return undefined;
   // Making only the last edit again would drop the earlier ones.
   const how = isLinksOnly
     ? ({ linksOnly: true } as const)

@@ -1,11 +1,11 @@
 // Drafts that start from one of the caller's pending proposals.
 import type { VaultFacts } from '../decide/facts';
 import { spelledAsOnDisk } from '../decide/effects';
-import { type Change, changesOf, isAttachment, type Proposal } from '../proposal';
+import { type Change, type Changeset, changesOf, isAttachment, type Proposal } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
-import { inspect, refusalIfStale } from '../staleness';
+import { inspect, type Inspection, refusalIfStale } from '../staleness';
 import { Draft, fromDisk } from './draft';
-import type { DraftFile } from './history';
+import { type DraftFile, newFile } from './history';
 
 /** Each try reads a whole proposal, so only the newest few on a note are tried. */
 const MAX_TRIED = 3;
@@ -21,23 +21,25 @@ export function draftOf(proposal: Proposal, vault: VaultFacts): Draft | Refused 
   const draft = new Draft(vault);
   const changes = changesOf(effect);
   if (changes.some(({ operation }) => operation !== 'modify') || 'headings' in effect) draft.tick();
-  const deleted = new Map<string, DraftFile>();
-  for (const [index, change] of changes.entries()) {
-    const found = fromDisk(inspections[index]?.note ?? vault.note(change.path));
-    const file = restore(draft, change, found.kind === 'file' ? found.file : undefined);
-    if (change.operation === 'delete') deleted.set(change.path, file);
-    // A note that moves alone has its old links still.
-    if (effect.operation === 'move') Object.assign(file, { textTime: 0, edits: 0 });
-  }
-  if (effect.operation !== 'changeset') return draft;
+  const files = changes.map((change, index) => {
+    const found = fromDisk((inspections[index] as Inspection).note);
+    return place(draft, change, found.kind === 'file' ? found.file : undefined);
+  });
+  if (effect.operation === 'changeset') restoreLists(draft, effect);
+  // A note that moves alone has its old links still.
+  if (effect.operation === 'move') return draft;
+  changes.forEach((change, index) => setText(draft, files[index] as DraftFile, change));
+  return draft;
+}
 
+function restoreLists(draft: Draft, effect: Changeset): void {
   const fileAt = (path: string): DraftFile | undefined => {
     const found = draft.find(path, { exact: true });
     if (found.kind === 'file') draft.touch(found.file);
     return found.kind === 'file' ? found.file : undefined;
   };
   for (const { path, redirectTo } of effect.redirects ?? []) {
-    Object.assign(deleted.get(path) ?? {}, { redirect: fileAt(redirectTo) });
+    Object.assign(draft.deletedAt(path) ?? {}, { redirect: fileAt(redirectTo) });
   }
   for (const { path, heading, newHeading } of effect.headings ?? []) {
     const file = fileAt(path);
@@ -46,18 +48,22 @@ export function draftOf(proposal: Proposal, vault: VaultFacts): Draft | Refused 
   for (const path of effect.skipped ?? []) Object.assign(fileAt(path) ?? {}, { isSkipped: true });
   draft.folders = effect.folders ?? [];
   for (const { path } of draft.folders) draft.vacated.add(path);
-  return draft;
 }
 
-function restore(draft: Draft, change: Change, onDisk: DraftFile | undefined): DraftFile {
-  const file = onDisk ?? { places: [], text: change.after, textTime: 0, edits: 0, headings: [] };
-  if (change.operation === 'delete') draft.place(file, null);
-  else if (change.operation !== 'modify') draft.place(file, change.newPath ?? change.path);
-  if (isAttachment(change))
-    return Object.assign(file, { text: null, origin: { ...file.origin, text: null } });
-  if (change.after !== null) draft.edit(file, change.after, change.args);
-  if (change.linksOnly) file.edits = 0;
+function place(draft: Draft, change: Change, onDisk: DraftFile | undefined): DraftFile {
+  const unread = isAttachment(change) && onDisk?.origin;
+  const file = unread ? newFile({ ...unread, text: null }) : (onDisk ?? newFile());
+  if (change.operation === 'modify') draft.touch(file);
+  else draft.place(file, change.operation === 'delete' ? null : (change.newPath ?? change.path));
   return file;
+}
+
+function setText(draft: Draft, file: DraftFile, change: Change): void {
+  if (isAttachment(change) || change.after === null) return;
+  // This brings `unedited` up to date, which without an edit is the new text itself.
+  if (!change.linksOnly) draft.textOf(file);
+  draft.edit(file, change.after, change.args);
+  if (change.linksOnly) Object.assign(file, { unedited: change.after, edits: 0 });
 }
 
 /**

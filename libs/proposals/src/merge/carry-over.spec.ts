@@ -5,18 +5,18 @@ const CONFLICT = { outcome: 'conflict' };
 const APPLIED = { outcome: 'alreadyApplied' };
 const carried = (text) => ({ outcome: 'carried', text });
 
-const edit = (before, after, current) => carryOver({ tool: 'apply_edits', before, after }, current);
+const edit = (before, after, current) => carryOver({ before, after }, current);
 
 const append = (before, args, current) => {
   const after = appendToNote(before, args.content, args.heading) as string;
-  return carryOver({ tool: 'append_to_note', before, after, args }, current);
+  return carryOver({ before, after, args }, current);
 };
 
 const front = (yaml) => `---\n${yaml}\n---\nbody\n`;
 const update = (yaml, args, saved) => {
   const before = front(yaml);
   const after = updateFrontmatter(before, args) as string;
-  return carryOver({ tool: 'update_frontmatter', before, after, args }, front(saved));
+  return carryOver({ before, after, args }, front(saved));
 };
 
 // prettier-ignore
@@ -126,7 +126,7 @@ describe('an append', () => {
   });
 
   it('is not repeated alone when it amended an earlier change', () => {
-    const proposal = { tool: 'append_to_note', before: 'a\nb\n', after: 'A\nb\nx\n' };
+    const proposal = { before: 'a\nb\n', after: 'A\nb\nx\n' };
     expect(carryOver({ ...proposal, args: { content: 'x' } }, 'a\nb\ny\n')).toEqual(CONFLICT);
   });
 });
@@ -165,9 +165,7 @@ describe('a frontmatter update', () => {
 it.each<any>([undefined, null, 'x', [[]], { content: 1 }, { set: [] }, { addTags: [1] }])(
   'treats the arguments %j as missing',
   (args) => {
-    for (const tool of ['append_to_note', 'update_frontmatter']) {
-      expect(carryOver({ tool, before: 'a\n', after: 'a\nx\n', args }, 'a\ny\n')).toEqual(CONFLICT);
-    }
+    expect(carryOver({ before: 'a\n', after: 'a\nx\n', args }, 'a\ny\n')).toEqual(CONFLICT);
   },
 );
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { carryOver } from '.';
 
 const check = (property) => fc.assert(property, { seed: 4, numRuns: 1000 });
-const edit = (before, after, current) => carryOver({ tool: 'apply_edits', before, after }, current);
+const edit = (before, after, current) => carryOver({ before, after }, current);
 const wordsOf = (text): string[] => text.match(/\w+/g) ?? [];
 
 const ACTIONS = ['keep', 'keep', 'keep', 'replace', 'extend', 'delete'];

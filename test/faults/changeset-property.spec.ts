@@ -1,0 +1,169 @@
+import fc from 'fast-check';
+import { anchorsOf, filesNamedAmong, resolveLink } from '#markdown';
+import type { StepCall } from '#proposals';
+import { PATIENCE_MS } from './cases';
+import { HELPER, SCRIBE, useRig } from './rig';
+import { readFiles } from '../system/files';
+
+jest.setTimeout(PATIENCE_MS);
+const rig = useRig();
+
+const FOLDERS = ['', 'a/', 'b/', 'a/b/', 'c d/'];
+const NAMES = ['Oak', 'Elm', 'Ash', 'Old yew'];
+const PATHS = FOLDERS.flatMap((folder) => NAMES.map((name) => `${folder}${name}.md`));
+const TAGS = ['red', 'red/dark', 'blue'];
+const HEADINGS = ['Bark', 'Young leaf', 'Root'];
+/** Each link shows the number of the file that it means, and each file holds its own number. */
+const LINK = /\[\[([^\]#|]+)(#[^|]+)?\|(\w+) (\d+)\]\]|\[(\w+) (\d+)\]\(([^)#]+)(#[^)]+)?\)/g;
+
+type Files = Record<string, string>;
+const pick = <Item>(items: Item[], n: number) => items[n % items.length]!;
+const numberOf = (text = '') => /^file (\d+)/.exec(text)?.[1];
+const resolve = (target: string, from: string, files: Files) =>
+  resolveLink(target, from, filesNamedAmong(Object.keys(files)));
+
+function linkTo(path: string, holder: string, style: number, kind: string, files: Files) {
+  const short = path.split('/').at(-1)!;
+  const up = '../'.repeat(holder.split('/').length - 1) || './';
+  const spellings = [short, path, up + path].filter(
+    (each) => resolve(each, holder, files) === path,
+  );
+  const target = pick(spellings, style);
+  const heading = style % 2 ? /^# (.*)/m.exec(files[path]!)?.[1] : undefined;
+  const fragment = heading ? `#${heading}` : '';
+  const shown = `${kind} ${numberOf(files[path])}`;
+  if (style % 5 < 2) return `[${shown}](${encodeURI(target + fragment)})\n`;
+  return `[[${target.replace(/\.md$/, '')}${fragment}|${shown}]]\n`;
+}
+
+function firstFiles(paths: string[], links: number[][]) {
+  const files: Files = { 'a/pic.png': 'file 99' };
+  paths.forEach(
+    (path, n) => (files[path] = `file ${n}\n\n# ${pick(HEADINGS, n)}\n\n#${pick(TAGS, n)}\n`),
+  );
+  for (const [from, to, style] of links) {
+    const holder = pick(paths, from!);
+    files[holder] += linkTo(pick(Object.keys(files), to!), holder, style!, 'old', files);
+  }
+  return files;
+}
+
+/** A call that makes sense on the vault as it is, from four random numbers. */
+function callFor([kind, a, b, c]: number[], serial: number, files: Files): StepCall | undefined {
+  const all = Object.keys(files).sort();
+  const notes = all.filter((path) => path.endsWith('.md'));
+  if (notes.length === 0) return undefined;
+  const [path, other, free] = [pick(notes, a!), pick(all, b!), pick(PATHS, b!)];
+  const folder = pick(FOLDERS.slice(1), a!);
+  const heading = /^# (.*)/m.exec(files[path]!)?.[1] ?? '';
+  const calls: (StepCall | false)[] = [
+    !files[free] && {
+      tool: 'write_note',
+      path: free,
+      content: `file ${100 + serial}\n\n# Root\n\n#red\n`,
+    },
+    { tool: 'append_to_note', path, content: linkTo(other, path, c!, 'new', files) },
+    { tool: 'apply_edits', path, edits: [{ oldText: '\n\n# ', newText: ` edited\n\n# ` }] },
+    { tool: 'move_note', path, newPath: free },
+    { tool: 'move_note', path, newPath: free },
+    { tool: 'move_note', path: other, newPath: pick(FOLDERS, c!) || '/' },
+    { tool: 'move_note', path: folder, newPath: pick([...FOLDERS.slice(1), 'e', 'A'], b!) },
+    c! % 3 === 0 && { tool: 'delete_note', path: c! % 4 ? path : folder },
+    { tool: 'delete_note', path, redirectTo: pick(notes, b!) },
+    { tool: 'rename_tag', tag: pick(TAGS, a!), newTag: pick(TAGS, b!), folder: pick(FOLDERS, c!) },
+    { tool: 'rename_heading', path, heading, newHeading: pick(HEADINGS, b!) },
+  ];
+  return pick(calls, kind!) || undefined;
+}
+
+/** Makes the calls one by one with a write key. Gives those that were not refused. */
+async function runLive(first: Files, choices: number[][]) {
+  await rig.reset(first);
+  const steps: StepCall[] = [];
+  const heirs = new Map<string | undefined, string | undefined>();
+  for (const [serial, choice] of choices.entries()) {
+    const files = readFiles(rig.root);
+    const call = callFor(choice, serial, files);
+    if (!call || (await rig.send({ type: 'write', principal: SCRIBE, call })).error) continue;
+    steps.push(call);
+    if ('redirectTo' in call)
+      heirs.set(numberOf(files[call.path]), numberOf(files[call.redirectTo!]));
+  }
+  return { steps, heirs, live: readFiles(rig.root) };
+}
+
+/** Files the steps in one call, or in several that each amend the last. */
+async function runProposed(first: Files, steps: StepCall[], perCall: number) {
+  await rig.reset(first);
+  let answer: any = {};
+  for (let at = 0; at < steps.length; at += perCall) {
+    const call = { tool: 'apply_changes', steps: steps.slice(at, at + perCall) } as const;
+    answer = await rig.send({ type: 'write', principal: HELPER, call, amend: answer.id });
+    expect(answer).not.toHaveProperty('error');
+  }
+  expect(readFiles(rig.root)).toEqual(first);
+  if (answer.id) {
+    const accepted = await rig.send({ type: 'accept', id: answer.id });
+    expect(accepted).toMatchObject({ status: 'accepted', skipped: [] });
+  }
+  return { operation: answer.operation, accepted: readFiles(rig.root) };
+}
+
+function linksOf(files: Files) {
+  return Object.entries(files).flatMap(([holder, text]) =>
+    [...text.matchAll(LINK)].map((match) => {
+      const [target, fragment = ''] = match[1]
+        ? [match[1], match[2]]
+        : [match[7]!, match[8] ?? ''].map(decodeURI);
+      const reached = files[resolve(target!, holder, files) ?? ''];
+      return {
+        link: `${holder}: ${match[0]}`,
+        isOld: (match[3] ?? match[5]) === 'old',
+        meant: match[4] ?? match[6],
+        reached: numberOf(reached),
+        findsHeading: !fragment || anchorsOf(reached ?? '')(fragment.slice(1)),
+      };
+    }),
+  );
+}
+
+const unspelled = (files: Files) =>
+  Object.entries(files).map(([path, text]) => [path, text.replace(LINK, '$3$5 $4$6')]);
+
+test('an accepted changeset leaves what the same calls would live, and every link its meaning', async () => {
+  const numbers = (length: number) =>
+    fc.array(fc.noBias(fc.nat(9999)), { minLength: length, maxLength: length });
+  const property = fc.asyncProperty(
+    fc.uniqueArray(fc.constantFrom(...PATHS), { minLength: 3, maxLength: 7 }),
+    fc.array(numbers(3), { minLength: 4, maxLength: 12 }),
+    fc.array(numbers(4), { minLength: 2, maxLength: 12, size: 'max' }),
+    fc.constantFrom(1, 3, 100),
+    async (paths, links, choices, perCall) => {
+      const first = firstFiles(paths, links);
+      const { steps, heirs, live } = await runLive(first, choices);
+      const { operation, accepted } = await runProposed(first, steps, perCall);
+      const context = JSON.stringify({ first, steps });
+
+      expect([context, unspelled(accepted)]).toEqual([context, unspelled(live)]);
+      // A lone create is an ordinary proposal, which takes over links to a namesake as any new note does.
+      if (operation === 'create') return;
+      const surviving = new Set(Object.values(accepted).map((text) => numberOf(text)));
+      const heirOf = (file?: string): string | undefined =>
+        heirs.has(file) ? heirOf(heirs.get(file)) : file;
+      const wrong = linksOf(accepted).filter(({ isOld, meant, reached, findsHeading }) => {
+        if (!surviving.has(heirOf(meant))) return false;
+        // A link that a step wrote may mean a note that a later step creates.
+        if (reached !== heirOf(meant))
+          return isOld || !steps.some(({ tool }) => tool === 'write_note');
+        return reached === meant && !findsHeading;
+      });
+      expect([context, wrong]).toEqual([context, []]);
+    },
+  );
+  const isLong = process.env.LETTUCE_SOAK === '1';
+  await fc.assert(property, {
+    seed: Number(process.env.LETTUCE_SEED ?? 1),
+    numRuns: isLong ? 3000 : 120,
+    endOnFailure: true,
+  });
+});

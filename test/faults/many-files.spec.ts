@@ -1,0 +1,160 @@
+// Crashes, power cuts and disk faults meet the same changeset in their own specs.
+import fs from 'node:fs';
+import { saveFiles } from '../system/files';
+import { cross, PATIENCE_MS, sample, sampleEachStep, upTo, useCases } from './cases';
+import { type Race, runRace, WAYS } from './editor';
+import { Rehearsal } from './rehearsal';
+import { HELPER, SCRIBE, useRig } from './rig';
+import { scenarioOf, stage } from './scenarios';
+import { LOSSES } from './unsynced';
+import { foldersOf, notesOf, pendingIds, remainsOf, viewOf } from './view';
+
+jest.setTimeout(PATIENCE_MS);
+const rig = useRig();
+const runCases = useCases();
+const scenario = scenarioOf('a changeset');
+const PLAN = 'Beds/Plan.md';
+/** One of each kind: modified, created, swapped, left by a move, reached by it, and deleted. */
+const EDITED = [PLAN, 'Shed/Tools.md', 'Oak.md', 'Old/Seeds.md', 'Store/Seeds.md', 'Weeds.md'];
+
+describe('a save during a changeset leaves all of it or none, and is kept', () => {
+  let rehearsal: Rehearsal;
+  let steps: number[];
+
+  beforeAll(async () => {
+    rehearsal = await Rehearsal.of(rig, scenario);
+    steps = upTo(rehearsal.steps.length);
+  });
+
+  async function race({ note, ...each }: Race & { note: string }, random: () => number) {
+    const { lines, answer } = await runRace(rig, await rehearsal.stage(), note, each, random);
+    const { notes, proposals, locks } = viewOf(rig);
+    const accepted = proposals.length === 0;
+    const expected = accepted ? rehearsal.after : rehearsal.before;
+    if (answer) expect(accepted).toBe(!answer.error);
+    expect(locks).toEqual(expected.locks);
+    expect(remainsOf(rig, [])).toEqual([]);
+
+    const visible = Object.keys(notes).filter((path) => !path.startsWith('.'));
+    for (const line of lines) expect(visible.map((path) => notes[path]).join('')).toContain(line);
+    // A save travels with a note that moves, and the saved note itself is as the editor left it.
+    const untyped = (files: Record<string, string>, keep: (path: string) => boolean) =>
+      Object.entries(files)
+        .filter(([path]) => keep(path))
+        .map(([path, text]) => [path, text.replace(/Typed.*\n/g, '')]);
+    const isOther = (path: string) => path !== note && !path.includes(' (conflict ');
+    expect(untyped(notes, isOther)).toEqual(untyped(expected.notes, isOther));
+    const texts = untyped(notes, () => true).map(([, text]) => text);
+    if (!accepted) expect(texts).toEqual(expect.arrayContaining(Object.values(expected.notes)));
+  }
+
+  test('at any step', () =>
+    runCases(
+      'racing saves',
+      sampleEachStep(cross({ note: EDITED, way: WAYS, at: steps }), 1 / 15),
+      race,
+    ));
+
+  test('while the worker is down', () => {
+    const crash = ['kill', ...LOSSES] as const;
+    const races = cross({
+      note: EDITED,
+      way: WAYS,
+      at: ['while down'] as const,
+      crashAt: steps,
+      crash,
+    });
+    return runCases('saves while down', sample(races, 1 / 150, 1 / 5), race);
+  });
+
+  test('with a crash at a later step', () => {
+    const crash = ['kill', 'a seeded part'] as const;
+    const at = steps.filter((step) => step % 7 === 0 && step < rehearsal.answeredAt);
+    const races = cross({ note: EDITED, way: WAYS, at, crashAt: steps, crash });
+    const later = races.filter((each) => each.crashAt >= each.at);
+    return runCases('racing saves with a crash', sample(later, 1 / 500, 1 / 15), race);
+  });
+});
+
+test('a save that is found during a changeset rolls all of it back', async () => {
+  const envelope = await stage(rig, scenario);
+  rig.onStep((step) => void (step === 0 && saveFiles(rig.root, { 'Weeds.md': 'Nettle.\n' })));
+  expect((await rig.deliver(envelope)).error.code).toBe('contentDrifted');
+  await rig.settle();
+  expect(notesOf(rig)).toEqual({ ...scenario.notes, 'Weeds.md': 'Nettle.\n' });
+});
+
+describe('a rollback', () => {
+  /** The last write of the changeset finds a save, so all the others are undone. */
+  async function rollBack(onStep: (step: number) => Error | undefined) {
+    const envelope = await stage(rig, scenario);
+    rig.onStep((step) => {
+      if (step === 0) fs.appendFileSync(`${rig.root}/Weeds.md`, 'Nettle.\n');
+      return onStep(step);
+    });
+    await rig.deliver(envelope);
+  }
+
+  test('is finished after a crash at any of its steps', async () => {
+    let count = 0;
+    await rollBack(() => void (count += 1));
+    const cases = cross({ at: upTo(count).slice(count / 3), crash: ['kill', ...LOSSES] as const });
+    await runCases('crashes during a rollback', cases, async ({ at, crash }, random) => {
+      await rollBack((step) => (step === at ? rig.kill() : undefined));
+      await rig.crash(crash, random);
+      await rig.start();
+      await rig.settle();
+      expect(notesOf(rig)).toEqual({ ...scenario.notes, 'Weeds.md': 'Dock.\nNettle.\n' });
+      expect([foldersOf(rig), remainsOf(rig, [])]).toEqual([['Beds', 'Log', 'Old'], []]);
+    });
+  });
+});
+
+test('a folder that was emptied stays away after a power cut', async () => {
+  await rig.reset({ 'Far/Old/Seeds.md': 'Beans.\n', 'Near/Oak.md': '' });
+  const call = { tool: 'move_note', path: 'Far/Old/', newPath: 'Near/New' } as const;
+  await rig.send({ type: 'write', principal: SCRIBE, call });
+  await rig.crash('everything');
+  expect(foldersOf(rig)).toEqual(['Far', 'Near', 'Near/New']);
+});
+
+test('a save that is found after the commit is a conflict copy, and undoes nothing', async () => {
+  const envelope = await stage(rig, scenario);
+  const editor = fs.openSync(`${rig.root}/${PLAN}`, 'a');
+  await rig.deliver(envelope);
+  fs.writeSync(editor, 'Typed by hand.\n');
+  fs.closeSync(editor);
+  await rig.settle();
+  expect(Object.entries(notesOf(rig)).filter(([path]) => path.startsWith('Beds/'))).toEqual([
+    [expect.stringContaining('Plan (conflict '), `${scenario.notes[PLAN]}Typed by hand.\n`],
+    [PLAN, scenario.changes![PLAN]],
+  ]);
+});
+
+test('clean-up runs in the middle of a long command, and disturbs none of it', async () => {
+  const many = (text: string) => Object.fromEntries(upTo(250).map((n) => [`Tagged/${n}.md`, text]));
+  await rig.reset({ ...many('#old\n'), 'Early.md': 'zucchini\n' });
+  const file = async (call: any) => (await rig.send({ type: 'write', principal: HELPER, call })).id;
+  const long = await file({ tool: 'rename_tag', tag: 'old', newTag: 'new' });
+  const early = await file({ tool: 'write_note', path: 'Early.md', content: 'leeks\n' });
+  await rig.send({ type: 'accept', id: early });
+  const displaced = fs.readdirSync(rig.vault.layout.staging);
+
+  let erasedMeanwhile: Promise<unknown> | undefined;
+  rig.onStep(() => {
+    rig.now += erasedMeanwhile ? 0 : 1000;
+    erasedMeanwhile ??= rig.engine.cleanUp().then(() => ({
+      pending: pendingIds(rig),
+      isInLog: fs.readFileSync(rig.vault.layout.eventLog, 'utf8').includes(early),
+      displaced: displaced.filter((name) => fs.existsSync(`${rig.vault.layout.staging}/${name}`)),
+    }));
+  });
+  const answer = await rig.send({ type: 'accept', id: long });
+
+  expect(displaced).toHaveLength(1);
+  expect(await erasedMeanwhile).toEqual({ pending: [long], isInLog: false, displaced: [] });
+  expect(answer.status).toBe('accepted');
+  await rig.settle();
+  expect(notesOf(rig)).toEqual({ ...many('#new\n'), 'Early.md': 'leeks\n' });
+  expect(remainsOf(rig, [long, early])).toEqual([]);
+});
