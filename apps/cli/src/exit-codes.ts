@@ -8,6 +8,8 @@ const REFUSED = 1;
 const WRONG_USAGE = 2;
 const NO_SERVER = 3;
 const OUTCOME_UNKNOWN = 4;
+/** How many of a changeset's stale files a refusal names. */
+const MAX_STALE = 10;
 
 export const EXIT_CODES_IN_WORDS =
   `Exit codes: ${DONE} done, ${REFUSED} refused, ${WRONG_USAGE} wrong usage, ${NO_SERVER} no server ` +
@@ -71,8 +73,12 @@ export function wasRefused(problem: Problem): boolean {
   return exitCodeOf(problem) === REFUSED;
 }
 
-export function describeProblem({ code, message, hint }: Problem): string {
-  const text = `${visibleLine(code)}: ${visibleText(message)}`;
+export function describeProblem({ code, message, hint, stale = [] }: Problem): string {
+  const text = [
+    `${visibleLine(code)}: ${visibleText(message)}`,
+    ...stale.slice(0, MAX_STALE).map((each) => visibleLine(`  ${each.path}: ${each.staleReason}`)),
+    ...(stale.length > MAX_STALE ? [`  and ${stale.length - MAX_STALE} more stale files`] : []),
+  ].join('\n');
   return hint ? `${text}\n${visibleText(hint)}` : text;
 }
 

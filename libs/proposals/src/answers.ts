@@ -1,5 +1,12 @@
 // What the gateway answers, as the page and the CLI see it.
-import type { NoteChange, Operation, Proposal, ProposalSummary, StaleReason } from './proposal';
+import type {
+  Change,
+  Changeset,
+  NoteChange,
+  Operation,
+  ProposalSummary,
+  StaleReason,
+} from './proposal';
 import type { Refused } from './refusal';
 
 export type KeyMode = 'read' | 'propose' | 'write';
@@ -29,7 +36,16 @@ export interface WriteAnswer {
   skipped?: string[];
 }
 
-export type ListedProposal = ProposalSummary & { staleReason: StaleReason | null };
+export type ListedProposal = ProposalSummary & {
+  /** For a changeset, that of its first stale change. */
+  staleReason: StaleReason | null;
+  /** What a changeset does, in a sentence. */
+  summary?: string;
+  /** The folders that hold a changeset's files, before or after. */
+  inFolders?: string[];
+  /** How many files a changeset deletes. */
+  deletes?: number;
+};
 
 export interface ProposalList {
   proposals: ListedProposal[];
@@ -37,19 +53,92 @@ export interface ProposalList {
   nextCursor?: string;
 }
 
-export type ProposalDetail = Proposal &
-  NoteChange & {
-    files: number;
-    staleReason: StaleReason | null;
+/** What accepting a proposal would do to the vault's links. */
+export interface LinkReport {
+  /** The files whose links would be rewritten or would break. */
+  affectedLinks: string[];
+  /** Those of `affectedLinks` in which a link to a file, heading or block would break. */
+  danglingLinks: string[];
+  /** Links that the proposal adds to the note at `path`, and that would lead nowhere. */
+  brokenLinks: { path: string; target: string }[];
+  /** Files that name a moved note in link syntax that is not rewritten, as in a code block. */
+  mentions: string[];
+}
+
+interface Review extends LinkReport {
+  staleReason: StaleReason | null;
+  overlaps: string[];
+  lock: Lock | null;
+  /** The note that `lock` is on. */
+  lockedPath?: string;
+  /** For each list that was cut short, how many items it lacks. */
+  omitted?: Partial<Record<keyof LinkReport | 'lostText', number>>;
+  /** The index is still being built, so the lists of links may lack some. */
+  incomplete?: true;
+}
+
+export type NoteDetail = ProposalSummary &
+  NoteChange &
+  Review & {
     diff: string;
-    overlaps: string[];
-    affectedLinks: string[];
-    lock: Lock | null;
     /** The note's text now, if it has drifted and can be read as text. */
     current?: string;
-    /** The index is still being built, so `affectedLinks` may lack files. */
-    incomplete?: true;
   };
+
+export type ChangesetDetail = ProposalSummary &
+  Omit<Changeset, 'changes'> &
+  Review & { summary: string; changes: ListedChange[]; lostText: LostText[] };
+
+export type ProposalDetail = NoteDetail | ChangesetDetail;
+
+export interface LineCounts {
+  added: number;
+  removed: number;
+  /** Of the removed lines, those that reappear in another note, and those with lost text. */
+  moved: number;
+  lost: number;
+}
+
+/** One change of a changeset, without its texts. */
+export interface ListedChange {
+  operation: Change['operation'];
+  path: string;
+  newPath?: string;
+  staleReason: StaleReason | null;
+  /** A note has `lines`, and an attachment its `size` in bytes. */
+  lines?: LineCounts;
+  size?: number;
+  linksOnly?: true;
+  /** The change is exactly what renaming one tag would do. */
+  tagOnly?: true;
+}
+
+/** Removed text that none of the changeset's notes has afterwards. */
+export interface LostText {
+  /** The position, from 0, of the change that removes it. */
+  change: number;
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** Lines `first` to `last` of a text, counted from 1. */
+export interface Passage {
+  first: number;
+  last: number;
+  /** The note that the text went to or came from. Null if it is lost. */
+  path: string | null;
+}
+
+/** One change with its texts. */
+export type ChangeDetail = Change & {
+  staleReason: StaleReason | null;
+  diff: string;
+  current?: string;
+  /** In a changeset: the passages of `before` that leave the note, and of `after` that arrive. */
+  leaving?: Passage[];
+  arriving?: Passage[];
+};
 
 export interface Accepted {
   id: string;

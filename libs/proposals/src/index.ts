@@ -14,5 +14,6 @@ export * from './parse-proposal';
 export * from './principal';
 export * from './proposal';
 export * from './refusal';
+export * from './review';
 export * from './schedule';
 export { inspect, inspectChange, type Inspection, staleRefusal, vacatedBy } from './staleness';

@@ -8,7 +8,34 @@ const AGENTS = ['writing-partner', 'librarian'] as const;
 
 type Sample = [agent: (typeof AGENTS)[number], tool: string, args: object];
 
+const SHED = 'It leans to the east, so everything round ends up in the same corner.';
+const COMPOST = 'Two bays, made of pallets. Turn the left into the right each spring.';
+
 const SAMPLES: Sample[] = [
+  [
+    'librarian',
+    'apply_changes',
+    {
+      reason: 'Odds and ends has grown two subjects, so give each a note of its own',
+      changes: [
+        {
+          tool: 'apply_edits',
+          arguments: {
+            path: 'Odds and ends.md',
+            edits: [
+              { oldText: `## Shed\n\n${SHED}\n\n`, newText: '' },
+              { oldText: `## Compost\n\n${COMPOST}\n`, newText: 'See [[Shed]] and [[Compost]].\n' },
+            ],
+          },
+        },
+        { tool: 'write_note', arguments: { path: 'Shed.md', content: `# Shed\n\n${SHED}\n` } },
+        {
+          tool: 'write_note',
+          arguments: { path: 'Compost.md', content: `# Compost\n\n${COMPOST}\n` },
+        },
+      ],
+    },
+  ],
   [
     'writing-partner',
     'apply_edits',

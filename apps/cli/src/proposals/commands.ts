@@ -3,6 +3,7 @@ import { adminCommand, onConflictOption } from '../rest/admin-command';
 import type { AgentFlag } from './pending';
 import type { ReconcileFlags } from './reconcile';
 import type { ResolveFlags } from './resolve';
+import type { ShowFlags } from './show';
 
 const AGENT = ['--agent <label>', "only this agent's proposals"] as const;
 
@@ -33,8 +34,10 @@ export function addProposalCommands(program: Command): void {
     proposals
       .command('show')
       .description('show one proposal and its diff')
+      .option('--all', 'every file of a large changeset; with --json, their texts too')
+      .option('--file <path>', 'only the change to this file')
       .argument('<id>', "the proposal's id, or enough of its start"),
-    async (admin, _flags, id) => (await import('./show.js')).show(admin, id),
+    async (admin, flags: ShowFlags, id) => (await import('./show.js')).show(admin, id, flags),
   );
   adminCommand(
     resolving(proposals.command('accept'))

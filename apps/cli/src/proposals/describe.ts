@@ -1,7 +1,7 @@
 import type {
   Accepted,
+  ListedProposal,
   ProposalDetail,
-  ProposalSummary,
   ReconcileResult,
   Rejected,
   StaleReason,
@@ -9,7 +9,6 @@ import type {
 import { paint } from '../terminal/colour';
 import { count, relativeTime } from '../terminal/layout';
 import { visibleLine } from '../terminal/visible';
-import { describeDiff } from './diff';
 import { shortId } from './pending';
 
 const STALE_BECAUSE: Record<StaleReason, string> = {
@@ -20,45 +19,30 @@ const STALE_BECAUSE: Record<StaleReason, string> = {
   invalidPath: 'that path is not allowed',
 };
 
-export function describeChange({ operation, path, newPath }: ProposalSummary): string {
+type Described = Pick<ListedProposal, 'operation' | 'path' | 'newPath' | 'summary'>;
+
+export function describeChange({ operation, path, newPath, summary }: Described): string {
+  if (summary !== undefined) return visibleLine(`${operation}: ${summary}`);
   return visibleLine(`${operation} ${path}${newPath ? ` -> ${newPath}` : ''}`);
 }
 
-export function describeProposal(proposal: ProposalDetail): string {
+export function describeHeading(proposal: ProposalDetail): string {
   const { id, agentLabel, tool, timestamp, reason } = proposal;
   const origin = visibleLine(`by ${agentLabel}, ${relativeTime(timestamp)}, with ${tool}`);
-  const heading = [
+  return [
     paint('bold', describeChange(proposal)),
     `${paint('yellow', id)} ${paint('dim', origin)}`,
-    ...(reason ? [`Reason: ${visibleLine(reason)}`] : []),
-  ];
-  // Warnings come last: after a long diff, that is where the eye is.
-  const parts = [heading.join('\n'), describeDiff(proposal), warnings(proposal).join('\n')];
-  return parts.filter(Boolean).join('\n\n');
+    // Each line is labelled, so that none can pass for one of Lettuce's own.
+    ...(reason ? reason.split('\n').map((line) => `Reason: ${visibleLine(line)}`) : []),
+  ].join('\n');
 }
 
-function warnings(proposal: ProposalDetail): string[] {
-  const { operation, before, after, affectedLinks, overlaps, lock, staleReason } = proposal;
-  const lines: string[] = [];
-  const warn = (text: string): unknown => lines.push(paint('yellow', text));
-  if (affectedLinks.length > 0) {
-    const fate = operation === 'move' ? 'will be rewritten' : 'will be left dangling';
-    lines.push(`Links in ${count(affectedLinks.length, 'file')} ${fate}: ${some(affectedLinks)}`);
-  }
-  if (proposal.incomplete) warn('The index is still being built, so more files may link here.');
-  if (operation === 'modify' && before.length > 200 && after.length < before.length / 2) {
-    warn(`This removes ${Math.round(100 - (100 * after.length) / before.length)}% of the note.`);
-  }
-  if (overlaps.length > 0) warn(`Also proposed for this note: ${some(overlaps.map(shortId))}`);
-  if (lock) warn(`Locked by ${visibleLine(lock.holder)}; expires ${relativeTime(lock.expiresAt)}.`);
-  if (staleReason) lines.push(paint('red', `Stale: ${staleBecause(staleReason)}.`));
-  return lines;
-}
-
-export function describeResolved(answer: Accepted | Rejected): string {
+/** A changeset is named by its number of `files`, where that is known, and not by its first path. */
+export function describeResolved(answer: Accepted | Rejected, files = 1): string {
   if (answer.status === 'rejected') return `Rejected ${shortId(answer.id)}`;
   const { id, path, rewritten, skipped } = answer;
-  const lines = [`${paint('green', 'Accepted')} ${shortId(id)}: ${visibleLine(path)}`];
+  const what = files > 1 ? count(files, 'file') : visibleLine(path);
+  const lines = [`${paint('green', 'Accepted')} ${shortId(id)}: ${what}`];
   if (rewritten.length > 0) lines.push(`  Rewrote links in ${count(rewritten.length, 'file')}.`);
   const unfixed = skipped.map((file) => `  Could not rewrite the links in ${visibleLine(file)}`);
   return [...lines, ...unfixed.map((line) => paint('yellow', line))].join('\n');
@@ -78,11 +62,6 @@ export function describeReconciled({ outcome, staleReason, newId }: ReconcileRes
   }
 }
 
-function staleBecause(reason: StaleReason): string {
+export function staleBecause(reason: StaleReason): string {
   return `${STALE_BECAUSE[reason]} (${reason})`;
-}
-
-function some(names: string[]): string {
-  const rest = names.length > 10 ? ` and ${names.length - 10} more` : '';
-  return visibleLine(names.slice(0, 10).join(', ')) + rest;
 }

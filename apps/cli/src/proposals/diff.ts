@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from 'diff';
-import type { ProposalDetail } from '#proposals';
+import type { ChangeDetail } from '#proposals';
 import { inColour, paint } from '../terminal/colour';
 import { visibleText } from '../terminal/visible';
 
@@ -7,8 +7,8 @@ import { visibleText } from '../terminal/visible';
 const HIGHLIGHT_BUDGET_MS = 300;
 
 /** The hunks of the unified diff. On a terminal, the words that changed stand out. */
-export function describeDiff(proposal: Pick<ProposalDetail, 'diff' | 'before' | 'after'>): string {
-  const { diff, before, after } = proposal;
+export function describeDiff(change: Pick<ChangeDetail, 'diff' | 'before' | 'after'>): string {
+  const { diff, before, after } = change;
   const start = diff.search(/^@@ /m);
   if (start < 0) return '';
   // A carriage return is news only where it is not simply how all of the note's lines end.

@@ -76,7 +76,7 @@ async function inBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Resul
 function report(admin: Admin, results: Result[]): void {
   const done = results.filter((result) => 'status' in result);
   const refused = results.filter((result) => 'error' in result);
-  admin.print({ results }, () => done.map(describeResolved).join('\n'));
+  admin.print({ results }, () => done.map((answer) => describeResolved(answer)).join('\n'));
   for (const { id, error } of refused) {
     console.error(`${visibleLine(shortId(id))} ${describeProblem(error)}`);
   }

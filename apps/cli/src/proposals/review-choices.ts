@@ -8,6 +8,7 @@ const CHOICES = {
   override: { keys: ['o'], help: 'accept it even though the note is locked' },
   refresh: { keys: ['f'], help: 'carry the change over to the note as it is now, and show that' },
   reject: { keys: ['r'], help: 'discard this proposal, for good' },
+  more: { keys: ['m'], help: "show more of this changeset's files" },
   skip: { keys: ['s', 'n', 'j'], help: 'leave it for later' },
   back: { keys: ['k'], help: 'go back to the last one skipped' },
   quit: { keys: ['q'], help: 'leave this and the rest for later' },
@@ -19,10 +20,10 @@ export async function askWhatToDo(
   questions: Questions,
   proposal: ProposalDetail,
   place: string,
-  canGoBack: boolean,
+  { canGoBack, hasMore }: { canGoBack: boolean; hasMore: boolean },
 ): Promise<Choice> {
   const main = proposal.staleReason ? 'refresh' : proposal.lock ? 'override' : 'accept';
-  const shown: Choice[] = [main, 'reject', 'skip', 'quit'];
+  const shown: Choice[] = [main, 'reject', ...(hasMore ? ['more' as const] : []), 'skip', 'quit'];
   const offered: Choice[] = canGoBack ? [...shown, 'back'] : shown;
   const labels = shown.map((choice) => `[${CHOICES[choice].keys[0]}] ${choice}`).join('  ');
   const prompt = paint(['bold', 'blue'], `(${place})  ${labels}  [?] `);

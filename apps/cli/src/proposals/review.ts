@@ -3,9 +3,11 @@ import { describeProblem, Failure, wasRefused } from '../exit-codes';
 import { Admin, type AdminFlags } from '../rest/admin';
 import { paint } from '../terminal/colour';
 import { openQuestions, type Questions } from '../terminal/questions';
-import { describeProposal, describeReconciled, describeResolved } from './describe';
+import { FILES_AT_ONCE } from './changeset';
+import { describeReconciled, describeResolved } from './describe';
 import { allPending, shortId, type AgentFlag } from './pending';
 import { askWhatToDo, type Choice } from './review-choices';
+import { printProposal } from './show';
 
 interface Session {
   admin: Admin;
@@ -39,19 +41,31 @@ export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
 
 async function step(session: Session, id: string, place: string): Promise<void> {
   const proposal = await session.admin.call<ProposalDetail>('GET', `/proposals/${id}`);
-  console.log(`${describeProposal(proposal)}\n`);
-  const choice = await askWhatToDo(session.questions, proposal, place, session.at > 0);
-  await act(session, id, choice).catch(showRefusal);
+  let choice: Choice = 'more';
+  for (let from = 0; choice === 'more'; from += FILES_AT_ONCE) {
+    const part = { from, files: FILES_AT_ONCE, howToGoOn: 'Answer m for the next ones.' };
+    await printProposal(session.admin, proposal, part);
+    console.log();
+    choice = await askWhatToDo(session.questions, proposal, place, {
+      canGoBack: session.at > 0,
+      hasMore: from + FILES_AT_ONCE < proposal.files,
+    });
+  }
+  await act(session, proposal, choice).catch(showRefusal);
   console.log();
 }
 
-async function act(session: Session, id: string, choice: Choice): Promise<void> {
+async function act(
+  session: Session,
+  { id, files }: ProposalDetail,
+  choice: Exclude<Choice, 'more'>,
+): Promise<void> {
   switch (choice) {
     case 'accept':
     case 'reject':
-      return resolve(session, `/proposals/${id}/${choice}`, {});
+      return resolve(session, `/proposals/${id}/${choice}`, {}, files);
     case 'override':
-      return resolve(session, `/proposals/${id}/accept`, { overrideLock: true });
+      return resolve(session, `/proposals/${id}/accept`, { overrideLock: true }, files);
     case 'refresh':
       return refresh(session, id);
     case 'skip':
@@ -63,9 +77,14 @@ async function act(session: Session, id: string, choice: Choice): Promise<void> 
   }
 }
 
-async function resolve(session: Session, route: string, body: object): Promise<void> {
+async function resolve(
+  session: Session,
+  route: string,
+  body: object,
+  files: number,
+): Promise<void> {
   const answer = await session.admin.call<Accepted | Rejected>('POST', route, body);
-  console.log(describeResolved(answer));
+  console.log(describeResolved(answer, files));
   session.tally[answer.status]++;
   session.queue.splice(session.at, 1);
 }

@@ -2,6 +2,7 @@ import { Body, Get, Param, Post, Query } from '@nestjs/common';
 import {
   type Accepted,
   type BatchAnswer,
+  type ChangeDetail,
   LIMITS,
   type ProposalDetail,
   type ProposalList,
@@ -19,7 +20,8 @@ import { ProposalId, ReconcileArguments } from '../tools/own-proposals';
 import { NoArguments, PageArguments } from '../tools/shared-arguments';
 import { AdminController, AdminEndpoint } from './endpoint';
 import { resolveBatch } from './batch';
-import { listProposals, showProposal } from './review';
+import { listProposals, showChange, showProposal } from './review';
+import { ReviewCache } from './review-cache';
 
 const IDS = { max: LIMITS.idsPerBatch, format: ID_FORMAT };
 const OVERRIDE = 'Accept even if the note is soft-locked.';
@@ -27,6 +29,13 @@ const OVERRIDE = 'Accept even if the note is soft-locked.';
 class ListQuery extends PageArguments {
   @Text("Only this agent's.", { optional: true })
   agent?: string;
+}
+
+class ChangeId extends ProposalId {
+  @Text("The change's position, from 0.", {
+    format: { pattern: /^\d{1,9}$/, expected: 'a whole number' },
+  })
+  n!: string;
 }
 
 class AcceptBody {
@@ -54,24 +63,34 @@ class ReconcileBody extends ReconcileArguments {
 
 @AdminController('Proposals')
 export class ProposalsController {
+  private readonly cache: ReviewCache;
+
   constructor(
     private readonly vault: Vault,
     private readonly commands: Commands,
-  ) {}
+  ) {
+    this.cache = new ReviewCache(vault.proposals);
+  }
 
   @Get('proposals')
   @AdminEndpoint('List pending proposals, oldest first', 'proposals, total, nextCursor?')
   list(@Query() query: ListQuery): Promise<ProposalList | Refused> {
-    return listProposals(this.vault, query);
+    return listProposals(this.vault, this.cache, query);
   }
 
   @Get('proposals/:id')
   @AdminEndpoint(
     'Show a proposal',
-    'Its stored fields, staleReason, diff, overlaps, affectedLinks, lock',
+    'Its stored fields, staleReason, overlaps, lock, what happens to links, and diff or changes',
   )
-  show(@Param() { id }: ProposalId): ProposalDetail | Refused {
-    return showProposal(this.vault, id);
+  show(@Param() { id }: ProposalId): Promise<ProposalDetail | Refused> {
+    return showProposal(this.vault, this.cache, id);
+  }
+
+  @Get('proposals/:id/changes/:n')
+  @AdminEndpoint('Show one change of a proposal', 'Its texts, diff, staleReason, current?')
+  showChange(@Param() { id, n }: ChangeId): Promise<ChangeDetail | Refused> {
+    return showChange(this.vault, this.cache, id, Number(n));
   }
 
   @Post('proposals/:id/accept')

@@ -1,8 +1,8 @@
-import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import {
-  inspect,
-  isRefused,
+  type ChangeDetail,
+  changesOf,
   type ListedProposal,
+  pathsOf,
   type Position,
   positionAfter,
   type Proposal,
@@ -12,16 +12,32 @@ import {
   proposalNotFound,
   type Refused,
   refuse,
+  reportLinks,
   summarize,
+  THE_PERSON,
 } from '#proposals';
-import type { Vault } from '#vault';
+import type { Vault, VaultView } from '#vault';
+import type { ReviewCache } from './review-cache';
+import { ChangesetReview } from './review-changeset';
+import { freshnessOf } from './review-freshness';
+import { Turns } from './review-turns';
 import { unifiedDiff } from './unified-diff';
 
-/** Each listed proposal reads two files. Other requests get a turn this often. */
-const TURN_MS = 10;
+/** The longest that each list in an answer may be. */
+const MAX_ITEMS = {
+  affectedLinks: 10_000,
+  danglingLinks: 10_000,
+  mentions: 1000,
+  brokenLinks: 1000,
+  lostText: 200,
+};
+const MAX_TARGET_CHARACTERS = 500;
+
+type Lists = Partial<Record<keyof typeof MAX_ITEMS, unknown[]>>;
 
 export async function listProposals(
   vault: Vault,
+  cache: ReviewCache,
   { agent, limit = 100, cursor }: { agent?: string; limit?: number; cursor?: string },
 ): Promise<ProposalList | Refused> {
   const absence = vault.absence();
@@ -35,54 +51,110 @@ export async function listProposals(
   const last = start + limit < all.length ? page.at(-1) : undefined;
   const total = all.length;
   const proposals: ListedProposal[] = [];
-  let turnEnds = performance.now() + TURN_MS;
+  const [view, turns] = [vault.as(THE_PERSON), new Turns()];
   for (const { id } of page) {
-    const proposal = vault.proposals.get(id);
-    if (proposal)
-      proposals.push({ ...summarize(proposal), staleReason: preview(vault, proposal).staleReason });
-    if (performance.now() < turnEnds) continue;
-    await yieldToEvents();
-    turnEnds = performance.now() + TURN_MS;
+    const found = cache.get(id);
+    if (found instanceof ChangesetReview) proposals.push(await found.row(view, turns));
+    else if (found) {
+      proposals.push({ ...summarize(found), staleReason: freshnessOf(found, view).staleReason });
+    }
+    await turns.giveWay();
   }
   const gone = page.length - proposals.length;
   return { proposals, total: total - gone, nextCursor: last && cursorOf(last) };
 }
 
-export function showProposal(vault: Vault, id: string): ProposalDetail | Refused {
-  const proposal = vault.proposals.get(id);
-  if (!proposal) return vault.absence() ?? proposalNotFound(id);
-  if (proposal.operation === 'changeset') return refuse('unsupportedFile', 'It is a changeset.');
-  const { operation, path, newPath } = proposal;
-  const { staleReason, current } = preview(vault, proposal);
-  const others = [path, newPath ?? path].flatMap((each) => vault.proposals.pendingOn(each));
-  const movesLinks =
-    (operation === 'move' || operation === 'delete') && staleReason !== 'invalidPath';
-  return {
-    ...proposal,
-    files: 1,
-    staleReason,
-    current,
-    diff: unifiedDiff(proposal),
-    overlaps: [...new Set(others.map((other) => other.id))].filter((other) => other !== id),
-    affectedLinks: movesLinks ? vault.index.affectedLinks({ path, newPath }) : [],
-    incomplete: movesLinks && !vault.index.isReady() ? true : undefined,
-    lock: vault.state.lockOn(path, Date.now()),
-  };
+export async function showProposal(
+  vault: Vault,
+  cache: ReviewCache,
+  id: string,
+): Promise<ProposalDetail | Refused> {
+  const found = cache.get(id);
+  if (!found) return notFound(vault, id);
+  const [view, turns] = [vault.as(THE_PERSON), new Turns()];
+  const isChangeset = found instanceof ChangesetReview;
+  const proposal = isChangeset ? found.proposal : found;
+  const own = isChangeset
+    ? await found.detail(view, turns)
+    : { ...found, files: 1, ...freshnessOf(found, view), diff: unifiedDiff(found) };
+
+  const index = vault.index.linkIndex();
+  const links =
+    own.staleReason === 'invalidPath'
+      ? { affectedLinks: [], danglingLinks: [], brokenLinks: [], mentions: [] }
+      : await turns.run(reportLinks(proposal, index));
+  for (const link of links.brokenLinks) {
+    link.target = link.target.slice(0, MAX_TARGET_CHARACTERS).toWellFormed();
+  }
+  const overlaps = await overlapsOf(proposal, view, turns);
+  // It may have been resolved while other requests had their turns.
+  if (!vault.proposals.summary(id)) return notFound(vault, id);
+  return withShortLists({
+    ...own,
+    ...links,
+    overlaps,
+    ...firstLockOn(proposal, vault),
+    incomplete: index.isReady ? undefined : true,
+  });
 }
 
-/** Only a preview: an accept looks again, in the worker. */
-function preview(
+export async function showChange(
   vault: Vault,
+  cache: ReviewCache,
+  id: string,
+  position: number,
+): Promise<ChangeDetail | Refused> {
+  const found = cache.get(id);
+  if (!found) return notFound(vault, id);
+  const isChangeset = found instanceof ChangesetReview;
+  const changes = changesOf(isChangeset ? found.proposal : found);
+  const change = changes[position];
+  if (!change) {
+    return refuse(
+      'invalidArguments',
+      `n must be from 0 to ${changes.length - 1} for this proposal.`,
+    );
+  }
+  const view = vault.as(THE_PERSON);
+  if (!isChangeset) {
+    const { id, agentLabel, tool, timestamp, reason, ...only } = found;
+    return { ...only, ...freshnessOf(found, view), diff: unifiedDiff(found) };
+  }
+  const detail = await found.change(change, view);
+  return vault.proposals.summary(id) ? detail : notFound(vault, id);
+}
+
+function notFound(vault: Vault, id: string): Refused {
+  return vault.absence() ?? proposalNotFound(id);
+}
+
+async function overlapsOf(proposal: Proposal, view: VaultView, turns: Turns): Promise<string[]> {
+  const ids = new Set<string>();
+  for (const path of pathsOf(proposal)) {
+    for (const { id } of view.pendingOn(path)) if (id !== proposal.id) ids.add(id);
+    await turns.giveWay();
+  }
+  return [...ids];
+}
+
+function firstLockOn(
   proposal: Proposal,
-): Pick<ProposalDetail, 'staleReason' | 'current'> {
-  const inspection = inspect(proposal, vault.notes);
-  // One unreadable note must not hide the whole list. Accepting it will name the cause.
-  if (isRefused(inspection)) return { staleReason: null };
-  const first = inspection.find((each) => each.staleReason);
-  if (!first) return { staleReason: null };
-  const { staleReason, note } = first;
-  const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
-  return { staleReason, current: drifted ? note.text : undefined };
+  vault: Vault,
+): Pick<ProposalDetail, 'lock' | 'lockedPath'> {
+  const locks = new Map(vault.state.locks(Date.now()).map(({ path, ...lock }) => [path, lock]));
+  const lockedPath = changesOf(proposal).find(({ path }) => locks.has(path))?.path;
+  return { lock: locks.get(lockedPath ?? '') ?? null, lockedPath };
+}
+
+function withShortLists(detail: ProposalDetail): ProposalDetail {
+  const lists: Lists = detail;
+  for (const name of Object.keys(MAX_ITEMS) as (keyof Lists)[]) {
+    const excess = (lists[name]?.length ?? 0) - MAX_ITEMS[name];
+    if (excess <= 0) continue;
+    lists[name] = lists[name]?.slice(0, MAX_ITEMS[name]);
+    detail.omitted = { ...detail.omitted, [name]: excess };
+  }
+  return detail;
 }
 
 function cursorOf({ timestamp, id }: Position): string {

@@ -149,11 +149,15 @@ export class Draft {
     const moved = (path: string): string | null => newPath && newPath + path.slice(folder.length);
     // The folder may be made up of one on disk, and of parts of others that have moved to it.
     const parts = this.folders.flatMap((each) =>
-      each.newPath && isWithin(folder, each.newPath) ? each.path + folder.slice(each.newPath.length) : [],
+      each.newPath && isWithin(folder, each.newPath)
+        ? each.path + folder.slice(each.newPath.length)
+        : [],
     );
     if (!this.folders.some((each) => isWithin(folder, each.path))) parts.push(folder);
     this.folders = this.folders.map((each) =>
-      each.newPath && isWithin(each.newPath, folder) ? { ...each, newPath: moved(each.newPath) } : each,
+      each.newPath && isWithin(each.newPath, folder)
+        ? { ...each, newPath: moved(each.newPath) }
+        : each,
     );
     for (const path of parts) {
       const isNew = !this.folders.some((each) => each.path === path);

@@ -1,11 +1,4 @@
-import {
-  nameKey,
-  relocationOf,
-  remembering,
-  resolveLink,
-  rewriteLinks,
-  type FilesNamed,
-} from '#markdown';
+import { nameKey, remembering, resolveLink, type FilesNamed } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
 import { boundsOf, bytesOf, cursorAt, fill, positionOf, type Paging } from './paging';
@@ -60,43 +53,6 @@ export function linksOf(db: Database, args: { path: string } & Paging): LinksAns
   const more = outgoing.length < targets.length || backlinks.length < sources.length;
   const next = [position[0] + outgoing.length, position[1] + backlinks.length];
   return { outgoing, backlinks, ...(more && { nextCursor: cursorAt(scope, next) }) };
-}
-
-export function leftDangling(db: Database, path: string): string[] {
-  const before = remembered(db);
-  const after: FilesNamed = (key) => before(key).filter((file) => file !== path);
-  return pathsOf(
-    linksTo(db, path, before).filter(
-      (link) => link.path !== path && resolveLink(link.target, link.path, after) === null,
-    ),
-  );
-}
-
-export function rewrittenBy(db: Database, move: { from: string; to: string }): string[] {
-  const { from, to } = move;
-  const relocation = relocationOf({ moves: [move] }, remembered(db));
-  const breaks = ({ path, target }: { path: string; target: string }): boolean => {
-    const file = relocation.follow(target, path);
-    return file !== null && resolveLink(target, path, relocation.filesNamed) !== file.to;
-  };
-  const changes = (path: string): boolean => {
-    const text = db.get<{ text: string }>(
-      'SELECT text FROM files JOIN texts USING (id) WHERE files.path = ?',
-      path,
-    )?.text;
-    if (text === undefined) return false;
-    const result = rewriteLinks({ path: path === from ? to : path, text }, relocation);
-    return !isRefused(result) && result !== text;
-  };
-  // Parsing thousands of notes would hold up the gateway, and their targets say enough. A canvas
-  // has a rule of its own, and the moved note's links start from another folder.
-  const links = linksNamed(db, relocation.keys).filter(({ path }) => path !== from);
-  const isCanvas = ({ path }: { path: string }): boolean => /\.canvas$/i.test(path);
-  return [
-    ...pathsOf(links.filter((link) => !isCanvas(link) && breaks(link))),
-    ...pathsOf(links.filter(isCanvas)).filter(changes),
-    ...(changes(from) ? [from] : []),
-  ].sort();
 }
 
 function linksTo(

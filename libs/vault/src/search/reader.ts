@@ -1,8 +1,9 @@
-import { IndexNeeded, isRefused, type Refused } from '#proposals';
+import { IndexNeeded, isRefused, type LinkIndex, type Refused } from '#proposals';
 import { statsOf } from '../read-file';
 import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
 import type { Filter } from './filter';
-import { filesNamedIn, leftDangling, linksOf, rewrittenBy, type LinksAnswer } from './link-queries';
+import { linkIndexOf } from './link-index';
+import { filesNamedIn, linksOf, type LinksAnswer } from './link-queries';
 import {
   arrivals,
   listNotes,
@@ -46,11 +47,9 @@ export class IndexReader {
     return this.answer((db) => linksOf(db, args), { outgoing: [], backlinks: [] });
   }
 
-  /** The files that a move would rewrite, or a delete leave with a dangling link. */
-  affectedLinks({ path, newPath }: { path: string; newPath?: string }): string[] {
-    const query = (db: Database): string[] =>
-      newPath === undefined ? leftDangling(db, path) : rewrittenBy(db, { from: path, to: newPath });
-    return this.read(query)?.value ?? [];
+  /** For one report on a proposal's links, which asks many small questions. */
+  linkIndex(): LinkIndex {
+    return linkIndexOf((query) => this.read(query));
   }
 
   nearNames(path: string): string[] {

@@ -1,0 +1,22 @@
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
+import type { Work } from '#proposals';
+
+const TURN_MS = 10;
+
+/** Shares the event loop: a long request lets the others run after each short turn of its own. */
+export class Turns {
+  private endsAt = performance.now() + TURN_MS;
+
+  async giveWay(): Promise<void> {
+    if (performance.now() < this.endsAt) return;
+    await yieldToEvents();
+    this.endsAt = performance.now() + TURN_MS;
+  }
+
+  async run<Result>(work: Work<Result>): Promise<Result> {
+    for (let step = work.next(); ; step = work.next()) {
+      if (step.done) return step.value;
+      if (performance.now() >= this.endsAt) await this.giveWay();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+export type { LinkIndex } from './link-index';
+export { reportLinks } from './link-report';
+export { type Outline, outlineOf } from './outline';
+export { type TextTrace, traceText } from './trace-text';
+export type { Work } from './work';

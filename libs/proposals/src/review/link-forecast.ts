@@ -1,0 +1,80 @@
+import {
+  anchorsOf,
+  type FilesNamed,
+  type Relocation,
+  relocationOf,
+  remembering,
+  resolveLink,
+} from '#markdown';
+import { type Change, changesOf, type Effect, pathMapOf } from '../proposal';
+import type { LinkIndex } from './link-index';
+
+export interface Link {
+  target: string;
+  fragment?: string;
+}
+
+/** Where a link leads. `file` is null if to no file; `works` also needs its heading or block. */
+export interface Destination {
+  file: string | null;
+  works: boolean;
+}
+
+type Side = 'before' | 'after';
+
+/** Follows links through the vault as it is before an effect, and as it would be after. */
+export class LinkForecast {
+  readonly relocation: Relocation;
+  private readonly filesNamed: Record<Side, FilesNamed>;
+  /** Each change by the path that its file has on that side. */
+  private readonly changes = {
+    before: new Map<string, Change>(),
+    after: new Map<string, Change>(),
+  };
+  private readonly anchors = new Map<string, (fragment: string) => boolean>();
+
+  constructor(
+    effect: Effect,
+    private readonly index: LinkIndex,
+  ) {
+    const map = pathMapOf(effect);
+    if (effect.operation === 'create') map.created = [effect.path];
+    if (effect.operation === 'delete') map.deleted = [effect.path];
+    const before = remembering(index.filesNamed);
+    this.relocation = relocationOf(map, before);
+    this.filesNamed = { before, after: this.relocation.filesNamed };
+    for (const change of changesOf(effect)) {
+      const { operation, path, newPath = path } = change;
+      if (operation !== 'create') this.changes.before.set(path, change);
+      if (operation !== 'delete') this.changes.after.set(newPath, change);
+    }
+  }
+
+  /** The change to the file that is at `path` now. */
+  changeTo(path: string): Change | undefined {
+    return this.changes.before.get(path);
+  }
+
+  fileOf(side: Side, target: string, holder: string): string | null {
+    return target === '' ? holder : resolveLink(target, holder, this.filesNamed[side]);
+  }
+
+  destinationOf(side: Side, { target, fragment }: Link, holder: string): Destination {
+    const file = this.fileOf(side, target, holder);
+    // In any other file a fragment is a page, a view or a time, which cannot be checked.
+    if (file === null || !fragment || !/\.md$/i.test(file)) return { file, works: file !== null };
+    return { file, works: this.anchorsIn(side, file)(fragment) };
+  }
+
+  private anchorsIn(side: Side, file: string): (fragment: string) => boolean {
+    const change = this.changes[side].get(file);
+    const key = `${change ? side : 'untouched'} ${file}`;
+    let anchors = this.anchors.get(key);
+    if (!anchors) {
+      const text = change ? change[side] : this.index.textOf(file);
+      anchors = typeof text === 'string' ? anchorsOf(text) : () => true;
+      this.anchors.set(key, anchors);
+    }
+    return anchors;
+  }
+}

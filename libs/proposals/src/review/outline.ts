@@ -1,0 +1,126 @@
+import { renameHeading } from '#markdown';
+import { type Change, type Changeset, type FolderChange, isAttachment, pathsOf } from '../proposal';
+import { isRefused } from '../refusal';
+import { findTagRenames, type TagRename } from './tag-renames';
+import type { Work } from './work';
+
+/** A changeset at a glance. */
+export interface Outline {
+  summary: string;
+  inFolders: string[];
+  deletes: number;
+  tagRenames: Map<Change, TagRename>;
+}
+
+/** More folders, headings or redirects than this are counted and not named. */
+const MAX_NAMED = 2;
+const MAX_FOLDERS = 1000;
+const MAX_NAME = 80;
+
+export function* outlineOf(changeset: Changeset): Work<Outline> {
+  const tagRenames = yield* findTagRenames(changeset.changes);
+  const folders = new Set(pathsOf(changeset).map(parentOf).filter(Boolean));
+  return {
+    summary: summaryOf(changeset, tagRenames),
+    inFolders: [...folders].slice(0, MAX_FOLDERS),
+    deletes: changeset.changes.filter(({ operation }) => operation === 'delete').length,
+    tagRenames,
+  };
+}
+
+/** Such as "Moves Trip/ to Travel/ (14 files), edits 2 notes". Every change is in some clause. */
+function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): string {
+  const { changes, folders = [], redirects = [], headings = [] } = changeset;
+  const untold = new Set(changes);
+  const take = (fits: (change: Change) => boolean): Change[] => {
+    const taken = [...untold].filter(fits);
+    for (const change of taken) untold.delete(change);
+    return taken;
+  };
+  const clauses: string[] = [];
+  const tell = (verb: string, told: Change[]): void => {
+    if (told.length > 0) clauses.push(`${verb} ${namesOf(told)}`);
+  };
+
+  for (const folder of folders.length > MAX_NAMED ? [] : folders) {
+    const files = count(take((change) => goesWith(folder, change)).length, 'file');
+    const { path, newPath } = folder;
+    clauses.push(
+      newPath === null ? `deletes ${path}/ (${files})` : `moves ${path}/ to ${newPath}/ (${files})`,
+    );
+  }
+  for (const rename of new Set(tagRenames.values())) {
+    const renamed = take((change) => tagRenames.get(change) === rename);
+    tell(`renames #${clip(rename.tag)} to #${clip(rename.newTag)} in`, renamed);
+  }
+  tell(
+    'creates',
+    take(({ operation }) => operation === 'create'),
+  );
+  // A note that goes with its folder is told of again if its text is edited too.
+  const isEdited = (change: Change): boolean =>
+    change.before !== null && change.after !== null && change.before !== change.after;
+  const edited = changes.filter((change) => isEdited(change) && !tagRenames.has(change));
+  const isLinksOnly = (change: Change): boolean => !isAttachment(change) && !!change.linksOnly;
+  const isToldOtherwise = (change: Change): boolean =>
+    isLinksOnly(change) || (headings.length <= MAX_NAMED && onlyRenamesHeading(changeset, change));
+  tell(
+    'edits',
+    edited.filter((change) => !isToldOtherwise(change)),
+  );
+  if (headings.length > MAX_NAMED) clauses.push(`renames ${count(headings.length, 'heading')}`);
+  for (const { path, heading, newHeading } of headings.length > MAX_NAMED ? [] : headings) {
+    clauses.push(`renames the heading “${clip(heading)}” to “${clip(newHeading)}” in ${path}`);
+  }
+  tell(
+    'moves',
+    take(({ operation }) => operation === 'move'),
+  );
+  tell('updates links in', take(isLinksOnly));
+  for (const { path, redirectTo } of redirects.length > MAX_NAMED ? [] : redirects) {
+    take((change) => change.operation === 'delete' && change.path === path);
+    clauses.push(`deletes ${path} (its links go to ${redirectTo})`);
+  }
+  tell(
+    'deletes',
+    take(({ operation }) => operation === 'delete'),
+  );
+
+  const sentence = clauses.join(', ') || `changes ${namesOf(changes)}`;
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}
+
+function onlyRenamesHeading({ headings = [] }: Changeset, change: Change): boolean {
+  const rename = headings.find(({ path }) => path === (change.newPath ?? change.path));
+  const result = rename && renameHeading(change.before ?? '', rename.heading, rename.newHeading);
+  return !!result && !isRefused(result) && result.text === change.after;
+}
+
+function goesWith(folder: FolderChange, { operation, path, newPath }: Change): boolean {
+  if (!path.startsWith(`${folder.path}/`)) return false;
+  return folder.newPath === null
+    ? operation === 'delete'
+    : newPath === folder.newPath + path.slice(folder.path.length);
+}
+
+function namesOf(changes: Change[]): string {
+  const [first] = changes;
+  if (first && changes.length === 1) return first.path;
+  const attachments = changes.filter(isAttachment).length;
+  const amounts = { note: changes.length - attachments, attachment: attachments };
+  return Object.entries(amounts)
+    .flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []))
+    .join(' and ');
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+function clip(name: string): string {
+  return name.length > MAX_NAME ? `${name.slice(0, MAX_NAME).toWellFormed()}…` : name;
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}

@@ -1,0 +1,165 @@
+import { nameKey } from '#markdown';
+import type { LineCounts, Passage } from '../answers';
+import { type Change, type Changeset, isAttachment, type NoteChange } from '../proposal';
+import { type ChangedLines, changedLines, type Line, linesOf } from './changed-lines';
+import { passagesOf, quotationsOf } from './passages';
+import { type Place, Places } from './places';
+import { notReworded } from './reworded';
+import { isHeading, isOnlyTags, keyOf, renamesIn, type Sentence, sentencesOf } from './wording';
+import type { Work } from './work';
+
+/** Where the text that one change removes has gone, and where the text that it adds came from. */
+export interface TextTrace {
+  lines: LineCounts;
+  leaving: Passage[];
+  arriving: Passage[];
+  lost: { line: number; text: string }[];
+}
+
+interface Context {
+  /** The changes that are known to alter nothing but a tag. */
+  tagsOnly: Pick<ReadonlySet<Change>, 'has'>;
+  /** The texts, by path, of the unchanged notes that take over the links of deleted ones. */
+  redirectTargets: ReadonlyMap<string, string>;
+}
+
+/**
+ * Looks for each removed line, and failing that for each of its sentences: first in the text that
+ * the changeset adds, then as a rewording in its own note, then anywhere in the notes afterwards.
+ * What is found nowhere is lost.
+ */
+export function* traceText(changeset: Changeset, context: Context): Work<Map<Change, TextTrace>> {
+  const tracer = new Tracer(changeset, context);
+  const notes = new Map<NoteChange, ChangedLines>();
+  for (const change of changeset.changes) {
+    if (isAttachment(change)) continue;
+    const changed = yield* changedLines(change.before ?? '', change.after ?? '');
+    const isMechanical = change.linksOnly || context.tagsOnly.has(change);
+    notes.set(change, isMechanical ? { ...changed, removed: [], added: [] } : changed);
+    if (!isMechanical) yield* tracer.added.add(change.newPath ?? change.path, changed.added);
+    yield;
+  }
+
+  const traces = new Map<Change, TextTrace>();
+  for (const [change, changed] of notes) {
+    const { destinations, lost } = yield* tracer.follow(change, changed);
+    const lostLines = [...destinations.values()].filter((path) => path === null).length;
+    traces.set(change, {
+      lines: { ...changed.counts, moved: destinations.size - lostLines, lost: lostLines },
+      leaving: yield* passagesOf(changed.removed, destinations),
+      arriving: [],
+      lost: quotationsOf(lost),
+    });
+    yield;
+  }
+  for (const [change, { added }] of notes) {
+    (traces.get(change) as TextTrace).arriving = yield* passagesOf(added, tracer.origins);
+  }
+  return traces;
+}
+
+class Tracer {
+  readonly added = new Places();
+  /** The note that each added line came from. */
+  readonly origins = new Map<Line, string>();
+  private everywhere?: Places;
+  private readonly keysOf: (text: string) => string[];
+  /** New notes by their names, since a split makes a heading into the name of a note. */
+  private readonly created = new Map<string, string>();
+  private readonly renamedHeadings: Set<string>;
+  private readonly redirected: Set<string>;
+
+  constructor(
+    private readonly changeset: Changeset,
+    private readonly context: Context,
+  ) {
+    const { changes, headings = [], redirects = [] } = changeset;
+    const rename = renamesIn(changeset);
+    this.keysOf = (text) =>
+      /[[=]/.test(text) ? [keyOf(text), keyOf(text, rename)] : [keyOf(text)];
+    for (const { operation, path } of changes) {
+      if (operation === 'create') this.created.set(keyOf(nameKey(path)), path);
+    }
+    this.renamedHeadings = new Set(
+      headings.map(({ path, heading }) => `${path}#${keyOf(heading)}`),
+    );
+    this.redirected = new Set(redirects.map(({ path }) => path));
+  }
+
+  /** `destinations` has the note that each line moves to, or null for a line with lost text. */
+  *follow(
+    change: NoteChange,
+    { removed, added }: ChangedLines,
+  ): Work<{ destinations: Map<Line, string | null>; lost: Sentence[] }> {
+    const destinations = new Map<Line, string | null>();
+    const lost: Sentence[] = [];
+    if (removed.length === 0) return { destinations, lost };
+    const path = change.newPath ?? change.path;
+    const own = new Places();
+    yield* own.add(path, added);
+
+    const inAddedText = (keys: string[]): Place | undefined =>
+      own.take(keys) ?? this.added.take(keys);
+    const record = (lines: Line[], place: Place | undefined): boolean => {
+      if (!place || place.path === path) return place !== undefined;
+      for (const line of lines) if (!destinations.has(line)) destinations.set(line, place.path);
+      for (const line of place.lines) this.origins.set(line, change.path);
+      return true;
+    };
+
+    const unmatched: Line[] = [];
+    for (const line of removed) {
+      yield;
+      const keys = this.keysOf(line.text);
+      // In a note that stays, properties and tags are edited: they are no text that could be lost.
+      const isMetadata = change.after !== null && (line.inFrontmatter || isOnlyTags(line));
+      if (keys[0] === '' || isMetadata) continue;
+      const place = inAddedText(keys) ?? this.placeOfHeading(change, line);
+      if (!record([line], place)) unmatched.push(line);
+    }
+
+    const missing: Sentence[] = [];
+    for (const sentence of yield* sentencesOf(unmatched)) {
+      const keys = this.keysOf(sentence.text);
+      if (keys[0] !== '' && !record(sentence.lines, inAddedText(keys))) missing.push(sentence);
+      yield;
+    }
+    if (missing.length === 0) return { destinations, lost };
+
+    for (const sentence of yield* notReworded(missing, yield* sentencesOf(added))) {
+      const everywhere = (this.everywhere ??= yield* this.allTextAfterwards());
+      const { text, lines } = sentence;
+      const place =
+        everywhere.take(this.keysOf(text)) ??
+        (lines[0]?.inFrontmatter ? everywhere.findProperty(text) : undefined);
+      if (!record(lines, place)) {
+        lost.push(sentence);
+        for (const line of lines) destinations.set(line, null);
+      }
+      yield;
+    }
+    return { destinations, lost };
+  }
+
+  /** A heading lives on if it is renamed or names a new note. The note's own title is not missed. */
+  private placeOfHeading({ path, newPath = path }: Change, line: Line): Place | undefined {
+    if (!isHeading(line)) return undefined;
+    const key = keyOf(line.text);
+    const isTitle =
+      key === keyOf(nameKey(path)) || (line.text.startsWith('# ') && this.redirected.has(path));
+    const stays = isTitle || this.renamedHeadings.has(`${newPath}#${key}`);
+    const note = this.created.get(key) ?? (stays ? newPath : undefined);
+    return note === undefined ? undefined : { path: note, lines: [] };
+  }
+
+  private *allTextAfterwards(): Work<Places> {
+    const places = new Places();
+    for (const [path, text] of this.context.redirectTargets) {
+      yield* places.add(path, yield* linesOf(text));
+    }
+    for (const { path, newPath = path, after } of this.changeset.changes) {
+      if (after !== null) yield* places.add(newPath, yield* linesOf(after));
+    }
+    return places;
+  }
+}
