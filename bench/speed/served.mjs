@@ -27,6 +27,7 @@ export async function serve(vault, folder) {
     LETTUCE_PORT: String(port),
     LETTUCE_ADMIN_TOKEN: ADMIN_TOKEN,
     LETTUCE_RATE_LIMIT: '0',
+    LETTUCE_LOG_LEVEL: 'warn',
   };
   const started = performance.now();
   const stdio = ['ignore', 'ignore', 'inherit'];

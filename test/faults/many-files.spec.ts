@@ -118,6 +118,27 @@ test('a folder that was emptied stays away after a power cut', async () => {
   expect(foldersOf(rig)).toEqual(['Far', 'Near', 'Near/New']);
 });
 
+test('a folder that was made again by an interrupted rollback survives a power cut', async () => {
+  const notes = { 'Far/Old/Seeds.md': 'Beans.\n', 'Near/Oak.md': '' };
+  const killBefore = (kind: string, file: string) =>
+    rig.onStep((_, step) =>
+      step.kind === kind && step.file.endsWith(file) ? rig.kill() : undefined,
+    );
+  await rig.reset(notes);
+  const call = { tool: 'move_note', path: 'Far/Old/', newPath: 'Near/New' } as const;
+  killBefore('makeFolder', '/Near/New');
+  await rig.send({ type: 'write', principal: SCRIBE, call });
+  await rig.crash('kill');
+  rig.onStep((_, { kind }) => void (kind === 'makeFolder' && killBefore('sync', '/Far')));
+  await rig.start();
+  await rig.crash('kill');
+  expect(foldersOf(rig)).toEqual(['Far', 'Far/Old', 'Near']);
+  await rig.start();
+  await rig.settle();
+  await rig.crash('everything');
+  expect(notesOf(rig)).toEqual(notes);
+});
+
 test('a save that is found after the commit is a conflict copy, and undoes nothing', async () => {
   const envelope = await stage(rig, scenario);
   const editor = fs.openSync(`${rig.root}/${PLAN}`, 'a');

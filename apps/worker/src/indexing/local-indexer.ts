@@ -5,7 +5,7 @@ import { indexFileOf } from '#vault';
 import { affectedBy } from './affected';
 import type { Affected, Indexer, IndexStatus } from './indexer';
 import { isDamaged } from './integrity';
-import { Store, TAMPERED, discard } from './store';
+import { OtherFormat, Store, TAMPERED, discard } from './store';
 import { Upkeep } from './upkeep';
 
 const HEARTBEAT_MS = 1000;
@@ -192,7 +192,7 @@ export class LocalIndexer implements Indexer {
     const count = isAgain ? (this.fault?.count ?? 0) + 1 : 1;
     const retryAt = Date.now() + Math.min(5000, Math.max(0, count - 3) * 1000);
     this.fault = { message: (error as Error).message, count, retryAt };
-    this.options.onFault(error);
+    if (!(error instanceof OtherFormat)) this.options.onFault(error);
     this.reportStatus();
     try {
       discard(this.file);

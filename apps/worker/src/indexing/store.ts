@@ -17,6 +17,9 @@ export interface Content {
 
 export const TAMPERED = 'Another program changed or removed its file.';
 
+/** Another version of Lettuce or of Unicode wrote the index. That is expected after an upgrade. */
+export class OtherFormat extends Error {}
+
 /** The index's file, open for writing. After a throw it is no longer to be trusted: close it. */
 export class Store {
   readonly db: Database;
@@ -161,7 +164,7 @@ export class Store {
       });
     }
     if (!db.get('SELECT 1 FROM state WHERE format = ? AND unicode = ?', INDEX_FORMAT, unicode)) {
-      throw new Error('The index has another format.');
+      throw new OtherFormat('The index has another format.');
     }
     this.setReady(false);
     // The checkpoint that erases must not wait for a reader; it is tried again instead.

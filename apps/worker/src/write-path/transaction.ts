@@ -1,5 +1,4 @@
 import type fs from 'node:fs';
-import path from 'node:path';
 import {
   type Actor,
   type Attribution,
@@ -13,7 +12,7 @@ import {
 } from '#proposals';
 import { logFault } from '#service';
 import { digestOf, statsOf, unlessMissing } from '#vault';
-import { syncFoldersOf, syncUpTo } from '../disk/durable';
+import { syncFoldersOf } from '../disk/durable';
 import { storageFault } from '../disk/storage-fault';
 import type { Environment } from '../environment';
 import type { EventLog } from '../event-log/event-log';
@@ -254,19 +253,11 @@ export class Transactions {
   /** Keeps an interrupted transaction if every step is done, and returns whether it did. */
   private keepOrRollBack(transaction: Transaction): boolean {
     const { vault, disk, rollback } = this.parts;
-    const { steps } = transaction;
+    const { steps, newFolders = [], oldFolders = [] } = transaction;
     const isDone = steps.every((step) => !this.obstacleTo(step));
-    // Folders that were made may not be synced yet.
-    const places = steps.flatMap((step) => (step.kind !== 'replace' && targetOf(step)) || []);
-    const made = [
-      ...places.map((each) => path.dirname(each)),
-      ...(transaction.newFolders ?? []).map((f) => f.path),
-    ];
-    for (const above of new Set(
-      made.filter((each) => each !== '.').map((each) => path.dirname(each)),
-    )) {
-      syncUpTo(disk, path.resolve(vault.layout.root, above), vault.layout.root);
-    }
+    // An interrupted step, or an interrupted rollback, may have made a folder and not synced it.
+    const folders = [...newFolders, ...oldFolders].map(({ path }) => vault.layout.note(path));
+    syncFoldersOf(disk, folders);
     if (!isDone) rollback.undo(transaction);
     return isDone;
   }

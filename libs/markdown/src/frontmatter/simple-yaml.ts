@@ -9,8 +9,9 @@ const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
 const UNREAD = Symbol('unread');
 
 /**
- * Reads what nearly all frontmatter is, many times faster than the full parser: plain keys, each
- * with a one-line scalar or a flat list. Null for anything else, valid or not.
+ * Reads what nearly all frontmatter is: plain keys, each with a one-line scalar or a flat list.
+ * Null for anything else, valid or not. It exists for the first index, where the full parser alone
+ * makes parsing the benchmark's notes over half as slow again.
  */
 export function readSimpleYaml(source: string): YamlContent | null {
   if (UNUSUAL.test(source)) return null;
