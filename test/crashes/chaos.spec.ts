@@ -46,12 +46,11 @@ test(
       await load.finally(() => races.stop());
     }
 
-    // The queue is in order, so nothing is left in it once this is done.
-    await lettuce.key('last');
+    // This also waits until nothing is left in the queue.
+    await jobs.check(random, false);
     const staging = `${lettuce.vault}/.lettuce/staging`;
     await until('an empty staging folder', () => fs.readdirSync(staging).length === 0);
     races.check(true);
-    await jobs.check(false);
     const { problems, unreadableProposals } = (await lettuce.http('GET', '/health')).body;
     for (const { process } of cluster.gateways) await cluster.kill(process);
     for (const worker of [cluster.standby, cluster.worker]) await cluster.kill(worker);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readFiles } from '../../system/files';
 import type { Keys } from './agents';
-import type { Cluster } from './cluster';
+import { type Cluster, until } from './cluster';
 import type { Random } from './random';
 
 /** All the files of the job's folder, and the note that links into it, after `round` changesets. */
@@ -53,20 +53,20 @@ export class Jobs {
     const args = { changes: changesAfter(this.round) };
     let call = await this.cluster.call(random, (client) => client.tool(key, 'apply_changes', args));
     if (key === this.keys.propose) {
-      if (call.outcome !== 'done') return this.check(false);
+      if (call.outcome !== 'done') return this.check(random, false);
       const { id } = call.body;
       call = await this.cluster.call(random, (client) => client.accept(id));
     }
     this.mayAdvance ||= call.outcome === 'unknown';
-    await this.check(call.outcome === 'done');
+    await this.check(random, call.outcome === 'done');
   }
 
-  async check(hasAdvanced: boolean) {
+  async check(random: Random, hasAdvanced: boolean) {
     const allowed = hasAdvanced ? [1] : this.mayAdvance ? [0, 1] : [0];
     let files = {};
     // A command that is served comes after recovery. A second look rules out one that was in hand.
     for (let looks = 0; looks < 3; looks++) {
-      if (looks > 0 || !hasAdvanced) await this.cluster.serves();
+      if (looks > 0 || !hasAdvanced) await this.waitForQueue(random);
       files = this.read();
       const advance = allowed.find((each) => isDeepStrictEqual(files, filesAt(this.round + each)));
       if (advance === undefined) continue;
@@ -75,6 +75,16 @@ export class Jobs {
       return;
     }
     this.cluster.violations.push(`After round ${this.round} of the jobs: ${JSON.stringify(files)}`);
+  }
+
+  /** An agent's command is served only after every command that was queued before it. */
+  private waitForQueue(random: Random) {
+    return until('a served command', async () => {
+      const call = await this.cluster.call(random, (client) =>
+        client.tool(this.keys.write, 'unlock_note', { path: 'jobs/total' }),
+      );
+      return call.outcome === 'done';
+    });
   }
 
   private read() {
