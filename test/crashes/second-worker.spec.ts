@@ -24,7 +24,9 @@ function standsBy(worker: Running) {
 
 function waiting(count: number) {
   return eventually(() =>
-    rig.inQueue(async (queue) => expect(await queue.getWaitingCount()).toBe(count)),
+    rig.inQueue(async (queue) =>
+      expect(await queue.getJobCountByTypes('wait', 'prioritized')).toBe(count),
+    ),
   );
 }
 
@@ -53,11 +55,13 @@ test.each([
 
 test('after kill -9 the second worker takes the job in hand first, then those waiting', async () => {
   rig.save({ 'Log.md': '0\n' });
+  const keys = await Promise.all([1, 2, 3, 4].map((number) => rig.key(`key ${number}`, 'write')));
   rig.worker.child.kill('SIGSTOP');
   const answers = [];
-  for (const number of [1, 2, 3, 4]) {
-    answers.push(rig.append('Log.md', `${number}\n`));
-    await waiting(number);
+  for (const key of keys) {
+    const content = `${answers.length + 1}\n`;
+    answers.push(rig.tool(key, 'append_to_note', { path: 'Log.md', content }));
+    await waiting(answers.length);
   }
   // This leaves Redis as a worker does that dies just after taking a job.
   await rig.inQueue(async ({ name }, connection) => {

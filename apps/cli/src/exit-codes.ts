@@ -42,6 +42,7 @@ const EXIT_CODES: Record<Problem['code'], number> = {
   invalidFrontmatter: REFUSED,
   unsupportedFile: REFUSED,
   softLocked: REFUSED,
+  requestTimeout: REFUSED,
   rateLimited: REFUSED,
   tooManyProposals: REFUSED,
   storageFailed: REFUSED,

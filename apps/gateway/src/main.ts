@@ -34,7 +34,7 @@ runService('gateway', async (settings) => {
 
   const app = await NestFactory.create<NestFastifyApplication>(
     GatewayModule.with(context, vault, worker),
-    createServer(),
+    createServer(settings.commandTimeoutMs),
     { logger: nestLogger, bodyParser: false, abortOnError: false },
   );
   setUpServer(app);

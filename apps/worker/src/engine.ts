@@ -52,7 +52,7 @@ export class Engine {
   private readonly transactions: Transactions;
   private readonly relinking: Relinking;
   private readonly recovery: Recovery;
-  private cleanUpFault?: string;
+  private cleanUpFault?: unknown;
 
   constructor(readonly environment: Environment) {
     const eventLog = (this.eventLog = new EventLog(environment.vault.layout, environment.disk));
@@ -218,7 +218,7 @@ export class Engine {
         this.cleanUpFault = undefined;
       } catch (fault) {
         logFault('Clean-up failed', fault);
-        this.cleanUpFault = failures.describeFault(fault);
+        this.cleanUpFault = fault;
       }
     });
   }
@@ -240,11 +240,16 @@ export class Engine {
     return this.tasks.idle();
   }
 
-  status(): WorkerStatus {
+  /** Without `withNames`, no problem names a file. */
+  status({ withNames } = { withNames: true }): WorkerStatus {
     const { state, done, total, problems } = this.environment.indexer.status();
     const { fault, notices } = this.recovery;
+    const describe = withNames ? failures.describeFault : failures.describeWithoutNames;
+    const list = (details: string[], summary: string): string[] =>
+      withNames || details.length === 0 ? details : [`${summary} See \`lettuce status\`.`];
     const absence = this.environment.vault.absence()?.error.message;
-    const blocked = absence ?? (fault && `Commands are refused until this clears: ${fault}.`);
+    const blocked =
+      absence ?? (fault && `Commands are refused until this clears: ${describe(fault)}.`);
     const hasSetAside = this.eventLog.setAsideFiles().length > 0;
     return {
       serving: !blocked,
@@ -253,10 +258,10 @@ export class Engine {
       writeMethod: this.staging.method(),
       problems: [
         blocked,
-        this.cleanUpFault && `Cannot tidy up after commands: ${this.cleanUpFault}.`,
+        this.cleanUpFault && `Cannot tidy up after commands: ${describe(this.cleanUpFault)}.`,
         hasSetAside && `The state folder's set-aside folder holds events that were not applied.`,
-        ...notices,
-        ...problems,
+        ...list(notices, 'Some saves or links need a look.'),
+        ...list(problems, 'Not all of the vault is indexed or watched.'),
       ].filter((problem) => typeof problem === 'string'),
     };
   }

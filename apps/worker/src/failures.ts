@@ -13,6 +13,12 @@ export function describeFault(fault: unknown): string {
   return storageFault(fault) ?? (fault instanceof Error ? fault.message : String(fault));
 }
 
+export function describeWithoutNames(fault: unknown): string {
+  const { code, cause } = (fault ?? {}) as NodeJS.ErrnoException;
+  if (cause) return describeWithoutNames(cause);
+  return storageFault({ code }) ?? 'a fault that `lettuce status` describes';
+}
+
 /** A fault that can clear: waiting may help. Any other is a defect, and would only recur. */
 export function isTransient(fault: unknown): boolean {
   if (fault instanceof UncertainAppend || fault instanceof StartupFault) return true;

@@ -13,7 +13,7 @@ import {
   transactionsOf,
 } from './event-log/events';
 import { raiseFormat } from './event-log/upgrade';
-import { describeFault, isTransient } from './failures';
+import { isTransient } from './failures';
 import type { Projections } from './projections';
 import { type Relinking, relinkingReport } from './write-path/relinking';
 import type { SaveListener, SecondLook } from './write-path/second-look';
@@ -35,7 +35,7 @@ interface Parts extends Environment {
 export class Recovery implements SaveListener {
   isNeeded = true;
   /** Why the last attempt failed. No command runs until one succeeds. */
-  fault?: string;
+  fault?: unknown;
   /** Things that happened unasked and that the person should hear of. */
   readonly notices: string[] = [];
 
@@ -63,7 +63,7 @@ export class Recovery implements SaveListener {
         secondLook.run(this, { early: true });
       } while (unfinished() > 0);
     } catch (fault) {
-      this.fault = describeFault(fault);
+      this.fault = fault;
       throw fault;
     }
     if (commands > 0 || this.fault) log.info({ commands }, 'Recovered');

@@ -18,8 +18,8 @@ class StatusController {
   ) {}
 
   @MessagePattern(STATUS)
-  status(@Payload() asker: { vault: string }): WorkerStatus {
-    const { serving, problems, ...status } = this.engine.status();
+  status(@Payload() asker: { vault: string; withNames: boolean }): WorkerStatus {
+    const { serving, problems, ...status } = this.engine.status(asker);
     const mismatch = this.vault.mismatch(asker.vault)?.error.message;
     return {
       ...status,

@@ -9,6 +9,7 @@ export type RefusalCode =
   | 'proposalNotFound'
   | 'keyNotFound'
   | 'routeNotFound'
+  | 'requestTimeout'
   | 'contentDrifted'
   | 'sourceMissing'
   | 'targetAlreadyExists'

@@ -12,6 +12,9 @@ export const RECONNECT_DELAY_MS = 100;
  */
 const SILENCE_MS = 20_000;
 
+const ANSWER_WITHIN_MS = 3000;
+const TICK_MS = 100;
+
 export type Address = Pick<
   RedisOptions,
   'host' | 'port' | 'path' | 'db' | 'username' | 'password' | 'tls'
@@ -33,10 +36,24 @@ export function addressOf(redisUrl: string): Address {
   return { host, port, username, password, tls, db: Number(url.pathname.slice(1)) || db };
 }
 
+/**
+ * Rejects if Redis does not answer in time. It counts ticks, where a plain timeout would take a
+ * busy event loop for a silent Redis.
+ */
+export function unlessSilent<Answer>(answer: Promise<Answer>): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    let ticksLeft = ANSWER_WITHIN_MS / TICK_MS;
+    const timer = setInterval(() => {
+      if (--ticksLeft === 0) reject(new Error('Redis does not answer.'));
+    }, TICK_MS);
+    void answer.then(resolve, reject).finally(() => clearInterval(timer));
+  });
+}
+
 /** What runs on one set of connections, from when they open until any of them ends. */
 export interface Session {
   /** Opens a connection that never queues, resends or reconnects: a command fails instead. */
-  connect(options?: RedisOptions): Promise<Redis>;
+  connect(): Promise<Redis>;
   openQueue(redis: Redis): Promise<Queue<Envelope>>;
   /** Ends the session; a new one follows. */
   end(): void;
@@ -65,7 +82,7 @@ export class RedisLink {
       this.closed.signal.addEventListener('abort', end, { signal: ending.signal });
       try {
         await start({
-          connect: (options) => this.connect(ending, options),
+          connect: () => this.connect(ending),
           openQueue: (redis) => this.openQueue(redis, ending.signal),
           end,
           ended: ending.signal,
@@ -84,7 +101,7 @@ export class RedisLink {
     this.closed.abort();
   }
 
-  private async connect(ending: AbortController, options?: RedisOptions): Promise<Redis> {
+  private async connect(ending: AbortController): Promise<Redis> {
     ending.signal.throwIfAborted();
     const redis = new Redis({
       ...this.address,
@@ -96,7 +113,6 @@ export class RedisLink {
       connectTimeout: 3000,
       keepAlive: 10_000,
       socketTimeout: SILENCE_MS,
-      ...options,
     });
     hushDuplicates(redis);
     let cause: Error | undefined;

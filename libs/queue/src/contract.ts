@@ -1,4 +1,5 @@
-import { type Command, type Health, isRefused, refuse } from '#proposals';
+import type { JobsOptions } from 'bullmq';
+import { type Command, type Health, isRefused, type Principal, refuse } from '#proposals';
 
 /** The data of one job. The job's id is the command's id. */
 export interface Envelope {
@@ -51,8 +52,13 @@ export const REPAIR_INDEX = 'repairIndex';
 
 export const QUEUE_PREFIX = 'lettuce';
 
-/** Every job is removed as it ends, with its data. */
-export const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true } as const;
+/**
+ * Every job is removed as it ends, with its data. BullMQ takes the jobs that have no priority
+ * first, so the person's go ahead of those of agents and schedules.
+ */
+export function jobOptionsFor({ kind }: Pick<Principal, 'kind'>): JobsOptions {
+  return { removeOnComplete: true, removeOnFail: true, priority: kind === 'person' ? 0 : 1 };
+}
 
 export function channelOf(vaultId: string, name: string): string {
   return `${QUEUE_PREFIX}:${vaultId}:${name}`;

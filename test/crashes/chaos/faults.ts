@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Envelope, JOB_OPTIONS } from '#queue';
+import { type Envelope, jobOptionsFor } from '#queue';
 import type { Running } from '../../system/processes';
 import { inQueue } from '../rig';
 import { type Cluster, until } from './cluster';
@@ -108,11 +108,12 @@ export class Faults {
     return this.inRedis(async (queue) => {
       const copies: Envelope[] = [];
       await until('a job to copy', async () => {
-        const jobs = await queue.getJobs(['active', 'waiting']);
+        const jobs = await queue.getJobs(['active', 'waiting', 'prioritized']);
         return copies.push(...jobs.flatMap((job) => (job?.data.id ? [job.data] : []))) > 0;
       });
       await sleep(this.random.pick([50, 50, 500, 1500]));
-      for (const copy of copies) await queue.add('copy', copy, { ...JOB_OPTIONS, jobId: copy.id });
+      for (const copy of copies)
+        await queue.add('copy', copy, { ...jobOptionsFor(copy.command.principal), jobId: copy.id });
     });
   }
 

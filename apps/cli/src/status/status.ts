@@ -9,7 +9,8 @@ import { visibleLine } from '../terminal/visible';
 
 export async function status(admin: Admin): Promise<void> {
   const { url, adminToken } = admin.server;
-  const outcome = await send(`${url}/health`, { timeoutMs: 10_000 });
+  const headers = adminToken ? { authorization: `Bearer ${adminToken}` } : undefined;
+  const outcome = await send(`${url}/health`, { headers, timeoutMs: 10_000 });
   const health = outcome.answered && (parseJson(outcome.text) as Health | undefined);
   if (!health || !health.worker) throw failureOf(url, outcome, { changes: false });
 

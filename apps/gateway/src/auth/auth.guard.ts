@@ -55,9 +55,13 @@ export function declareRoles(scope: FastifyInstance, open: RegExp): void {
   });
 }
 
-/** The agent whose key came with the request. */
+/** The agent whose key came with the request, once the guard has checked it. */
+export function agentOf(request: FastifyRequest): Agent | undefined {
+  return agents.get(request);
+}
+
 export const Caller = createParamDecorator((_data, context): Agent | undefined =>
-  agents.get(context.switchToHttp().getRequest()),
+  agentOf(context.switchToHttp().getRequest()),
 );
 
 /**
@@ -84,16 +88,15 @@ export class AuthGuard implements CanActivate {
   }
 
   check(request: FastifyRequest): Refused | undefined {
-    const { host, origin, authorization = '' } = request.headers;
+    const { host, origin } = request.headers;
     const foreign = this.ownHost.check(host, origin);
     const role = request.is404 ? 'anyone' : request.routeOptions.config.allow;
     if (foreign || role === 'anyone') return foreign;
     if (!role) return refuse('forbidden', 'This route does not say who may call it.');
 
     const unauthorized = (why: string): Refused => refuse('unauthorized', why, HOW_TO_GET[role]);
-    const token = /^Bearer +(\S+) *$/i.exec(authorization)?.[1];
-    if (!token) return unauthorized('The request has no Authorization: Bearer header.');
-    const hash = hashOf(token);
+    const hash = tokenHashOf(request);
+    if (!hash) return unauthorized('The request has no Authorization: Bearer header.');
     if (hash === this.adminHash) {
       if (role === 'person') return undefined;
       return refuse('forbidden', 'The admin token is not an agent key.', HOW_TO_GET.agent);
@@ -106,4 +109,14 @@ export class AuthGuard implements CanActivate {
     agents.set(request, { principal, mode: key.mode, origin: `${scheme}://${host}` });
     return undefined;
   }
+
+  /** For a route that anyone may call, and that tells the person more. */
+  isFromPerson(request: FastifyRequest): boolean {
+    return tokenHashOf(request) === this.adminHash;
+  }
+}
+
+function tokenHashOf({ headers }: FastifyRequest): string | undefined {
+  const token = /^Bearer +(\S+) *$/i.exec(headers.authorization ?? '')?.[1];
+  return token && hashOf(token);
 }

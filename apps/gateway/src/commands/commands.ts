@@ -14,19 +14,20 @@ import {
   addressOf,
   channelOf,
   type Envelope,
-  JOB_OPTIONS,
+  jobOptionsFor,
   needsIndex,
   RedisLink,
   type Reply,
   type Session,
   STATUS,
+  unlessSilent,
 } from '#queue';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
+import { Lanes } from '../load/lanes';
 import { Metrics } from '../metrics/metrics';
 import { outcomeUnknown, Waiters } from './waiters';
 
-const REDIS_TIMEOUT_MS = 3000;
 const INDEX_POLL_MS = 50;
 
 interface Connection {
@@ -41,6 +42,7 @@ export class Commands implements OnModuleInit {
   private readonly link: RedisLink;
   private readonly replyTo: string;
   private readonly inFlight = new Set<Promise<object>>();
+  private readonly lanes = new Lanes();
   private connection?: Connection;
   private stopping = false;
 
@@ -57,18 +59,27 @@ export class Commands implements OnModuleInit {
     void this.link.run((session) => this.open(session));
   }
 
-  /** Queues the command for the worker's `Consumer`, and waits for the answer that it publishes. */
+  /**
+   * Queues the command for the worker's `Consumer`, and waits for the answer that it publishes.
+   * A key has one command in the queue at a time, so keys take turns and each keeps its order.
+   */
   async send<Sent extends Action>(
     principal: Principal,
     action: Sent,
   ): Promise<Answers[Sent['type']] | Refused> {
     const command: Command = { ...action, principal };
     const giveUpAt = Date.now() + this.context.settings.commandTimeoutMs;
-    let answer = await this.sendOnce(command);
-    while (needsIndex(answer) && (await this.waitForIndex(giveUpAt))) {
-      answer = await this.sendOnce(command);
-    }
-    return answer as Answers[Sent['type']] | Refused;
+    const sendInTurn = async (): Promise<object> => {
+      if (Date.now() > giveUpAt) return unavailable("this key's earlier commands took too long");
+      let answer = await this.sendOnce(command);
+      while (needsIndex(answer) && (await this.waitForIndex(giveUpAt))) {
+        answer = await this.sendOnce(command);
+      }
+      return answer;
+    };
+    const answer =
+      principal.kind === 'key' ? this.lanes.run(principal.label, sendInTurn) : sendInTurn();
+    return answer as Promise<Answers[Sent['type']] | Refused>;
   }
 
   private async sendOnce(command: Command): Promise<object> {
@@ -89,11 +100,16 @@ export class Commands implements OnModuleInit {
     const answer = connection.waiters.expect(envelope);
     this.inFlight.add(answer);
     connection.queue
-      .add(command.type, envelope, { ...JOB_OPTIONS, jobId: envelope.id })
+      .add(command.type, envelope, { ...jobOptionsFor(command.principal), jobId: envelope.id })
       .catch((fault: Error) =>
         connection.waiters.settle(envelope.id, outcomeUnknown(fault.message)),
       );
     return answer.finally(() => this.inFlight.delete(answer));
+  }
+
+  /** Resolves once the commands that this key has sent so far are answered. */
+  idle(label: string): Promise<unknown> {
+    return this.lanes.idle(label);
   }
 
   /** What a command would lack right now. */
@@ -123,12 +139,12 @@ export class Commands implements OnModuleInit {
   }
 
   private async open(session: Session): Promise<void> {
-    const options = { commandTimeout: REDIS_TIMEOUT_MS };
-    const redis = await session.connect(options);
-    const subscriber = await session.connect(options);
+    const redis = await session.connect();
+    const subscriber = await session.connect();
     const queue = await session.openQueue(redis);
     const workerIsThere = async (): Promise<boolean> => {
-      const [, listeners] = await redis.pubsub('NUMSUB', channelOf(this.context.vaultId, STATUS));
+      const asking = redis.pubsub('NUMSUB', channelOf(this.context.vaultId, STATUS));
+      const [, listeners] = await unlessSilent(asking);
       return Number(listeners) > 0;
     };
     const waiters = new Waiters(queue, workerIsThere);

@@ -1,10 +1,10 @@
-import { Controller, Get, Res } from '@nestjs/common';
+import { Controller, Get, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Health } from '#proposals';
 import { STATUS, VaultClient, type WorkerStatus } from '#queue';
 import { Vault } from '#vault';
-import { Allow } from '../auth/auth.guard';
+import { Allow, AuthGuard } from '../auth/auth.guard';
 import { Commands } from '../commands/commands';
 
 @ApiTags('Server')
@@ -14,16 +14,24 @@ export class HealthController {
     private readonly vault: Vault,
     private readonly commands: Commands,
     private readonly worker: VaultClient,
+    private readonly guard: AuthGuard,
   ) {}
 
   @Get()
   @Allow('anyone')
-  @ApiOperation({ summary: 'Say whether a command would be served' })
+  @ApiOperation({
+    summary:
+      'Say whether a command would be served. Only the admin token is told the names of files',
+  })
   @ApiResponse({ status: 200, description: 'status, redis, worker, index, problems' })
   @ApiResponse({ status: 503, description: 'The same, with status "unavailable"' })
-  async check(@Res({ passthrough: true }) reply: FastifyReply): Promise<Health> {
+  async check(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Health> {
     const missing = await this.commands.missing();
-    const asker = { vault: this.vault.layout.root };
+    const withNames = this.guard.isFromPerson(request);
+    const asker = { vault: this.vault.layout.root, withNames };
     const worker = missing ? undefined : await this.worker.ask<WorkerStatus>(STATUS, asker);
     void reply.code(worker?.serving ? 200 : 503);
     return {
@@ -33,7 +41,9 @@ export class HealthController {
       index: worker?.index ?? (this.vault.index.isReady() ? 'ready' : 'building'),
       indexProgress: worker?.indexProgress,
       writeMethod: worker?.writeMethod,
-      unreadableProposals: this.vault.proposals.unreadable(),
+      unreadableProposals: this.vault.proposals
+        .unreadable()
+        .map((name) => (withNames ? name : '(name withheld)')),
       problems: worker?.problems ?? [],
     };
   }

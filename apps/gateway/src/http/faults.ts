@@ -16,6 +16,7 @@ export const HTTP_STATUS: Record<RefusalCode, number> = {
   proposalNotFound: 404,
   keyNotFound: 404,
   routeNotFound: 404,
+  requestTimeout: 408,
   contentDrifted: 409,
   sourceMissing: 409,
   targetAlreadyExists: 409,
@@ -81,12 +82,22 @@ export function routeNotFound({ method, url }: FastifyRequest): Refused {
   return refuse('routeNotFound', `There is no route ${route}.`, 'The reference is at /docs.');
 }
 
+const UNREADABLE: Record<string, Refused> = {
+  HPE_HEADER_OVERFLOW: refuse(
+    'tooLarge',
+    'The URL and headers are larger than the limit of 16 KiB.',
+  ),
+  ERR_HTTP_REQUEST_TIMEOUT: refuse(
+    'requestTimeout',
+    'The request did not arrive in time. Nothing has changed.',
+  ),
+};
+
 /** For what Node cannot read as HTTP, where there is no reply to send a refusal with. */
 export function refuseUnreadable(fault: NodeJS.ErrnoException, socket: Socket): void {
   const refused =
-    fault.code === 'HPE_HEADER_OVERFLOW'
-      ? refuse('tooLarge', 'The URL and headers are larger than the limit of 16 KiB.')
-      : refuse('invalidArguments', `The request is not valid HTTP: ${fault.message}.`);
+    UNREADABLE[fault.code ?? ''] ??
+    refuse('invalidArguments', `The request is not valid HTTP: ${fault.message}.`);
   const body = JSON.stringify(refused);
   if (socket.writable) {
     socket.write(

@@ -3,8 +3,9 @@ import fastifyStatic from '@fastify/static';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
-import { AuthGuard, declareRoles } from '../auth/auth.guard';
+import { agentOf, AuthGuard, declareRoles } from '../auth/auth.guard';
 import { PAGE_FOLDER } from '../installation';
+import { Admission } from '../load/admission';
 import { serveApiReference } from './api-reference';
 import {
   HTTP_STATUS,
@@ -25,12 +26,20 @@ const REFERENCE_POLICY = `${POLICY} 'unsafe-inline'`;
 
 const REFERENCE_ROUTE = /^\/(docs($|\/)|openapi\.json$)/;
 
-export function createServer(): FastifyAdapter {
+export function createServer(commandTimeoutMs: number): FastifyAdapter {
+  // A request may wait that long for admission, and has as long again to send its body.
+  const requestTimeout = 2 * commandTimeoutMs;
   return new FastifyAdapter({
+    requestTimeout,
     bodyLimit: LIMITS.requestBytes,
     return503OnClosing: false,
-    // So that the guard answers a missing Host, and the arguments' rules a long id or label.
-    http: { requireHostHeader: false },
+    http: {
+      requestTimeout,
+      connectionsCheckingInterval: Math.ceil(requestTimeout / 10),
+      // So that the guard answers a missing Host.
+      requireHostHeader: false,
+    },
+    // So that the arguments' rules answer a long id or label.
     routerOptions: { maxParamLength: 16_384 },
     clientErrorHandler: refuseUnreadable,
     frameworkErrors: (fault: Error, request: FastifyRequest, reply: FastifyReply) => {
@@ -42,7 +51,7 @@ export function createServer(): FastifyAdapter {
 /** Sets Fastify up, so that a handler may simply return a `Refused`. */
 export function setUpServer(app: NestFastifyApplication): void {
   const fastify = app.getHttpAdapter().getInstance();
-  const guard = app.get(AuthGuard);
+  const [guard, admission] = [app.get(AuthGuard), app.get(Admission)];
 
   // Nest calls a guard only after the whole body has been read, so ask it here as well.
   fastify.addHook('onRequest', (request, reply, done) => {
@@ -53,7 +62,9 @@ export function setUpServer(app: NestFastifyApplication): void {
       'cache-control': 'no-store',
     });
     const refused = guard.check(request) ?? misdirected(request);
+    const agent = agentOf(request);
     if (refused) sendRefusal(reply, refused);
+    else if (agent) admission.admit(agent.principal.label, request, reply, done);
     else done();
   });
 
@@ -64,7 +75,8 @@ export function setUpServer(app: NestFastifyApplication): void {
 
   // Whatever the content type: `curl -d` sends another, and no cookie makes that a risk.
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => {
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (request, body, done) => {
+    admission.bodyArrived(request, body.length);
     const parsed = parseBody(body as Buffer);
     if (isRefused(parsed)) done(new RefusalError(parsed));
     else done(null, parsed.value);

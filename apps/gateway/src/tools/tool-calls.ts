@@ -3,9 +3,10 @@ import { allows, isRefused, type KeyMode, outcomeOf, refuse } from '#proposals';
 import { Vault } from '#vault';
 import { readArguments } from '../arguments/read-arguments';
 import type { Agent } from '../auth/auth.guard';
-import { RateLimit } from '../auth/rate-limit';
 import { Commands } from '../commands/commands';
 import { refusalFor } from '../http/faults';
+import { Pacing } from '../load/pacing';
+import { RateLimit } from '../load/rate-limit';
 import { Metrics } from '../metrics/metrics';
 import { getLinks, listNotes, listTags, searchNotes } from './finding';
 import { lockNote, unlockNote } from './locking';
@@ -45,6 +46,7 @@ export class ToolCalls {
     private readonly vault: Vault,
     private readonly commands: Commands,
     private readonly rateLimit: RateLimit,
+    private readonly pacing: Pacing,
     private readonly metrics: Metrics,
   ) {}
 
@@ -52,9 +54,12 @@ export class ToolCalls {
   async call(agent: Agent, name: string, sent: unknown): Promise<object> {
     const stopTimer = this.metrics.toolCalls.startTimer();
     const tool = TOOLS.find((candidate) => candidate.name === name);
+    const { label } = agent.principal;
+    const run = (known: Tool): Promise<object> =>
+      this.pacing.run(label, () => this.run(known, agent, sent).catch(refusalFor));
     const result =
-      this.rateLimit.count(agent.principal.label, performance.now()) ??
-      (tool ? await this.run(tool, agent, sent).catch(refusalFor) : unknownTool(name, agent));
+      this.rateLimit.count(label, performance.now()) ??
+      (tool ? await run(tool) : unknownTool(name, agent));
     stopTimer({ tool: tool?.name ?? 'unknown', outcome: outcomeOf(result) });
     return result;
   }

@@ -1,11 +1,11 @@
 import { Module } from '@nestjs/common';
-import { AuthModule } from '../auth/auth.module';
+import { LoadModule } from '../load/load.module';
 import { McpController } from './mcp.controller';
 import { ToolCalls } from './tool-calls';
 import { ToolsController } from './tools.controller';
 
 @Module({
-  imports: [AuthModule],
+  imports: [LoadModule],
   controllers: [McpController, ToolsController],
   providers: [ToolCalls],
 })

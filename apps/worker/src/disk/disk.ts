@@ -9,7 +9,7 @@ import { StorageFault } from './storage-fault';
  * until it is synced: a file's bytes by syncing the file, a name by syncing its folder.
  */
 export interface Disk {
-  /** Makes or empties the file, and writes it. */
+  /** Makes or empties one of the worker's own files, which only its user may read, and writes it. */
   write(file: string, content: string): void;
   append(file: string, content: string): void;
   sync(fileOrFolder: string): void;
@@ -28,12 +28,15 @@ export interface Disk {
   remove(file: string): void;
 }
 
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
 const open = promisify(fs.open);
 const fsync = promisify(fs.fsync);
 
 export const realDisk: Disk = {
-  write: (file, content) => fs.writeFileSync(file, content),
-  append: (file, content) => fs.appendFileSync(file, content),
+  write: (file, content) => fs.writeFileSync(file, content, { mode: PRIVATE_FILE }),
+  append: (file, content) => fs.appendFileSync(file, content, { mode: PRIVATE_FILE }),
   sync(file) {
     const descriptor = fs.openSync(file, 'r');
     try {
@@ -44,7 +47,7 @@ export const realDisk: Disk = {
   },
   async writeAndSync(file, content, like) {
     // A private note's new text is never readable by others, not even for a moment.
-    const descriptor = await open(file, 'w', like ? 0o600 : 0o666);
+    const descriptor = await open(file, 'w', like ? PRIVATE_FILE : 0o666);
     try {
       fs.writeFileSync(descriptor, content);
       if (like) copyModeAndOwner(descriptor, like);

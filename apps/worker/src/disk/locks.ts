@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
+import { logFault } from '#service';
 import { type Layout, statsOf } from '#vault';
 import { StartupFault } from '#vault/settings';
-import type { Disk } from './disk';
+import { type Disk, PRIVATE_FILE, PRIVATE_FOLDER } from './disk';
 import { makeFolders, replaceDurably } from './durable';
 import { StorageFault, storageFault } from './storage-fault';
 
@@ -26,7 +27,7 @@ export class VaultLock {
     this.refuseSymlinks();
     if (this.held && statsOf(this.layout.lock)?.ino === this.held.inode) return true;
     this.release();
-    makeFolders(this.disk, this.layout.own);
+    makeFolders(this.disk, this.layout.own, PRIVATE_FOLDER);
     const descriptor = fs.openSync(this.layout.lock, 'a');
     if (!tryLock(descriptor)) {
       fs.closeSync(descriptor);
@@ -35,7 +36,28 @@ export class VaultLock {
     this.held = { descriptor, inode: fs.fstatSync(descriptor, { bigint: true }).ino };
     const ignore = `${this.layout.own}/.gitignore`;
     if (!statsOf(ignore)) replaceDurably(this.disk, ignore, '*\n');
+    this.makePrivate();
     return true;
+  }
+
+  /** Proposals hold notes' text. An older version, or a restored backup, leaves them open to others. */
+  private makePrivate(): void {
+    const { own, proposals } = this.layout;
+    const restrict = (file: string, mode: number): void => {
+      const stats = statsOf(file);
+      if (!stats || stats.isSymbolicLink() || (Number(stats.mode) & 0o077) === 0) return;
+      try {
+        fs.chmodSync(file, mode);
+      } catch (fault) {
+        // Some file systems have no modes, and the vault must still be served there.
+        logFault('A file in .lettuce could not be made private', fault);
+      }
+    };
+    restrict(own, PRIVATE_FOLDER);
+    const names = statsOf(proposals)?.isDirectory() ? fs.readdirSync(proposals) : [];
+    for (const name of names.filter((each) => each.endsWith('.json'))) {
+      restrict(`${proposals}/${name}`, PRIVATE_FILE);
+    }
   }
 
   /** Git or a sync tool can deliver one, and the worker would then clear out some other folder. */
@@ -57,7 +79,7 @@ export class VaultLock {
  */
 export function lockStateFolder(stateDir: string): boolean {
   try {
-    const descriptor = fs.openSync(`${stateDir}/lock`, 'a', 0o600);
+    const descriptor = fs.openSync(`${stateDir}/lock`, 'a', PRIVATE_FILE);
     if (tryLock(descriptor)) return true;
     fs.closeSync(descriptor);
     return false;

@@ -11,12 +11,13 @@ import {
   type PassSlice,
   type Schedule,
 } from '#proposals';
-import { type Envelope, JOB_OPTIONS, needsIndex } from '#queue';
+import { type Envelope, jobOptionsFor, needsIndex } from '#queue';
 import type { Vault } from '#vault';
 
 /** A scheduled run has nobody waiting, and is worth making however late. */
 const RUN_WITHIN_MS = 60_000;
 const INDEX_WAIT_MS = 1000;
+const JOB_OPTIONS = jobOptionsFor({ kind: 'schedule' });
 
 /** Mirrors the keys' schedules, which are the truth, in BullMQ's job schedulers. */
 export class Schedules {
