@@ -8,23 +8,25 @@ const AGENTS = ['writing-partner', 'librarian'] as const;
 
 type Sample = [agent: (typeof AGENTS)[number], tool: string, args: object];
 
-const SHED = 'It leans to the east, so everything round ends up in the same corner.';
-const COMPOST = 'Two bays, made of pallets. Turn the left into the right each spring.';
+const SHED = 'It leans east, so everything round ends up in one corner.';
+const COMPOST = 'Two bays, made of pallets. Never put [[Mint]] in either.';
 
 const SAMPLES: Sample[] = [
   [
     'librarian',
     'apply_changes',
     {
-      reason: 'Odds and ends has grown two subjects, so give each a note of its own',
+      reason: 'The shed and the compost are easier to find in notes of their own',
       changes: [
         {
           tool: 'apply_edits',
           arguments: {
             path: 'Odds and ends.md',
             edits: [
-              { oldText: `## Shed\n\n${SHED}\n\n`, newText: '' },
-              { oldText: `## Compost\n\n${COMPOST}\n`, newText: 'See [[Shed]] and [[Compost]].\n' },
+              {
+                oldText: `## Shed\n\n${SHED}\n\n## Compost\n\n${COMPOST}`,
+                newText: 'See also [[Shed]] and [[Compost]].',
+              },
             ],
           },
         },

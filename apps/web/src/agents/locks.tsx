@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { PERSON, type LockList } from '#proposals';
 import { FailureNotice } from '../controls/notice';
@@ -7,12 +7,16 @@ import { Path, Text } from '../text/text';
 import { Time } from '../text/time';
 import { useChange } from './keys';
 
-export function Locks(): ReactNode {
-  const { data, error } = useQuery({
+export function useLocks(): UseQueryResult<LockList> {
+  return useQuery({
     queryKey: ['locks'],
     queryFn: () => admin<LockList>('GET', '/locks'),
     refetchInterval: 3000,
   });
+}
+
+export function Locks(): ReactNode {
+  const { data, error } = useLocks();
   const release = useChange('locks', (path: string) =>
     admin('DELETE', `/locks?path=${encodeURIComponent(path)}`),
   );

@@ -3,29 +3,20 @@ import { Confirm, Dialog } from '../controls/dialog';
 import { Notice, RefusalNotice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { openProposal } from '../inbox/inbox';
+import { RefusedFiles } from '../proposal/obstacles';
+import { Title } from '../proposal/title';
 import { go } from '../shell/route';
 import { useStore } from '../store';
 import { Path, Text } from '../text/text';
 import { count, number } from '../text/wording';
-import { batch, leaveBatch, PAST, runBatch } from './batch';
+import { batch, countFiles, leaveBatch, PAST, runBatch } from './batch';
 
 export function BatchDialog(): ReactNode {
   const { phase, verdict, proposals, done, refused } = useStore(batch);
   const all = count(proposals.length, 'proposal');
   if (phase === 'none') return null;
   if (phase === 'ended') return <Report />;
-  if (phase === 'asking') {
-    return (
-      <Confirm
-        title={`Reject ${all}?`}
-        action={`Reject ${all}`}
-        onConfirm={() => void runBatch()}
-        onClose={leaveBatch}
-      >
-        <p>This cannot be undone: nothing is kept of a rejected proposal. No note changes.</p>
-      </Confirm>
-    );
-  }
+  if (phase === 'asking') return <Question />;
   const answered = done + refused.length;
   return (
     <Dialog
@@ -41,6 +32,33 @@ export function BatchDialog(): ReactNode {
         <button onClick={leaveBatch}>{phase === 'stopping' ? 'Stopping…' : 'Stop'}</button>
       </div>
     </Dialog>
+  );
+}
+
+function Question(): ReactNode {
+  const { verdict, proposals } = useStore(batch);
+  const { files, deletes } = countFiles(proposals);
+  const action = `${verdict === 'accept' ? 'Accept' : 'Reject'} ${count(proposals.length, 'proposal')}`;
+  const changes = `changes to ${count(files, 'file')}`;
+  return (
+    <Confirm
+      title={`${action}?`}
+      action={action}
+      onConfirm={() => void runBatch()}
+      onClose={leaveBatch}
+    >
+      {verdict === 'accept' ? (
+        <p>
+          This makes {changes}, and deletes {number(deletes)} of them. Deleted files go to the
+          vault’s .trash folder.
+        </p>
+      ) : (
+        <p>
+          {files > proposals.length && `This turns down ${changes}. `}
+          This cannot be undone: nothing is kept of a rejected proposal. No note changes.
+        </p>
+      )}
+    </Confirm>
   );
 }
 
@@ -66,12 +84,13 @@ function Report(): ReactNode {
             {({ proposal, refusal }) => (
               <>
                 <button className="link" onClick={() => review(proposal.id)}>
-                  <Path path={proposal.path} />
+                  <Title proposal={proposal} />
                 </button>{' '}
                 <code>{refusal.code}</code>
                 <p className="muted">
                   <Text>{refusal.message}</Text>
                 </p>
+                <RefusedFiles refusal={refusal} />
               </>
             )}
           </SomeOf>

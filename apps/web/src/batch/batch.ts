@@ -14,7 +14,7 @@ interface Batch {
   proposals: ListedProposal[];
   done: number;
   refused: { proposal: ListedProposal; refusal: Refusal }[];
-  /** Files whose links an accepted move could not rewrite. */
+  /** Files whose links an accept could not rewrite. */
   skipped: string[];
   /** What cut the batch short. */
   failure?: Refusal;
@@ -34,13 +34,25 @@ export const batch = new Store<Batch>({
   skipped: [],
 });
 
+/** How many files these proposals change and delete. A file counts once for each proposal on it. */
+export function countFiles(proposals: ListedProposal[]): { files: number; deletes: number } {
+  const total = { files: 0, deletes: 0 };
+  for (const { operation, files, deletes = Number(operation === 'delete') } of proposals) {
+    total.files += files;
+    total.deletes += deletes;
+  }
+  return total;
+}
+
 export function askBatch(verdict: Batch['verdict']): void {
   const { listed, selected } = inbox.get();
   const proposals = chosen(listed, selected);
   if (batch.get().phase !== 'none') return;
   if (proposals.length === 0) return say('None of the selected proposals is still pending.');
   batch.set({ verdict, proposals, done: 0, refused: [], skipped: [], failure: undefined });
-  if (verdict === 'reject') batch.set({ phase: 'asking' });
+  // One row can stand for many deleted files, so that is spelled out first.
+  if (verdict === 'reject' || proposals.some(({ deletes }) => deletes))
+    batch.set({ phase: 'asking' });
   else void runBatch();
 }
 

@@ -4,15 +4,17 @@ import { inbox } from '../inbox/inbox';
 import { chosen, clearSelection } from '../inbox/selection';
 import { useStore } from '../store';
 import { number } from '../text/wording';
-import { askBatch } from './batch';
+import { askBatch, countFiles } from './batch';
 
 export function SelectionBar(): ReactNode {
   const { listed, selected } = useStore(inbox);
   const proposals = chosen(listed, selected);
   const total = number(proposals.length);
+  const { files, deletes } = countFiles(proposals);
   const notable = Object.entries({
+    files: files > proposals.length ? files : 0,
+    'to delete': deletes,
     stale: proposals.filter(({ staleReason }) => staleReason).length,
-    'to delete': proposals.filter(({ operation }) => operation === 'delete').length,
   }).filter(([, amount]) => amount > 0);
 
   return (

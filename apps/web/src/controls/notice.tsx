@@ -22,9 +22,11 @@ export function Notice({ tone, title, code, children }: NoticeProps): ReactNode 
   );
 }
 
-export function RefusalNotice({ refusal }: { refusal: Refusal }): ReactNode {
+export function RefusalNotice(props: { refusal: Refusal; children?: ReactNode }): ReactNode {
+  const { refusal, children } = props;
   return (
     <Notice tone="error" title={<Text>{refusal.message}</Text>} code={refusal.code}>
+      {children}
       {refusal.hint && (
         <p>
           <Text>{refusal.hint}</Text>

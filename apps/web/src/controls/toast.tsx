@@ -7,10 +7,11 @@ const SHOWN_MS = 4000;
 const toast = new Store({ message: '' });
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-export function say(message: string): void {
+/** A `lasting` message stays until the next one, which may be empty. */
+export function say(message: string, { lasting = false } = {}): void {
   clearTimeout(timer);
   toast.set({ message });
-  timer = setTimeout(() => toast.set({ message: '' }), SHOWN_MS);
+  if (!lasting) timer = setTimeout(() => toast.set({ message: '' }), SHOWN_MS);
 }
 
 export function Toast(): ReactNode {

@@ -1,8 +1,11 @@
 import './diff.css';
-import { memo, useMemo, useState, type ReactNode } from 'react';
+import { Fragment, memo, useMemo, useState, type ReactNode } from 'react';
+import type { Passage } from '#proposals';
+import { Path } from '../text/text';
 import { count } from '../text/wording';
 import type { Comparison } from './compare';
 import { LineText } from './line-text';
+import { markPassages, type Mark } from './passages';
 import { changedFrom, firstRows, type Fold, type Line, type Row } from './rows';
 
 const MORE_LINES = 400;
@@ -12,9 +15,13 @@ interface DiffViewProps {
   comparison: Comparison;
   /** `short` is inline with less around each change, for skimming. */
   layout: 'inline' | 'split' | 'short';
+  /** In a changeset: the passages that leave the note, and those that come from another. */
+  leaving?: Passage[];
+  arriving?: Passage[];
 }
 
-export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewProps): ReactNode {
+export const DiffView = memo(function DiffView(props: DiffViewProps): ReactNode {
+  const { comparison, layout, leaving, arriving } = props;
   const short = layout === 'short';
   const [limit, setLimit] = useState(short ? 10 : MORE_LINES);
   const [unfolded, setUnfolded] = useState<ReadonlyMap<number, number>>(new Map());
@@ -22,6 +29,8 @@ export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewP
     () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded }),
     [comparison, short, limit, unfolded],
   );
+  const leavingMarks = markPassages(rows, 'removed', leaving);
+  const arrivingMarks = markPassages(rows, 'added', arriving);
   const usualEnd = comparison.before[0]?.endsWith('\r\n') ? '\r\n' : '\n';
 
   const fold = ({ id, lines }: Fold): ReactNode => {
@@ -38,18 +47,25 @@ export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewP
     if (!line) return <div className="diff-line absent" />;
     const kind = side && line.kind === 'edited' ? side : line.kind;
     const isOld = (side ?? kind) === 'removed';
+    const leaves = side === 'added' ? undefined : leavingMarks.get(line);
+    const arrives = side === 'removed' ? undefined : arrivingMarks.get(line);
+    const moves = `${leaves?.path ? 'moves-out' : ''} ${arrives ? 'moves-in' : ''}`;
     return (
-      <div key={keyOf(line)} className={`diff-line ${line.kind} sign-${kind}`}>
-        <span className="gutter" data-number={(isOld ? line.oldLine : line.newLine) + 1} />
-        <span className="sign" data-sign={SIGNS[kind]} />
-        <span className="words" dir="auto">
-          <LineText
-            line={line}
-            usualEnd={usualEnd}
-            without={side && (isOld ? 'added' : 'removed')}
-          />
-        </span>
-      </div>
+      <Fragment key={keyOf(line)}>
+        <PassageLabel mark={leaves} direction="to" />
+        <PassageLabel mark={arrives} direction="from" />
+        <div className={`diff-line ${line.kind} sign-${kind} ${moves}`}>
+          <span className="gutter" data-number={(isOld ? line.oldLine : line.newLine) + 1} />
+          <span className="sign" data-sign={SIGNS[kind]} />
+          <span className="words" dir="auto">
+            <LineText
+              line={line}
+              usualEnd={usualEnd}
+              without={side && (isOld ? 'added' : 'removed')}
+            />
+          </span>
+        </div>
+      </Fragment>
     );
   };
 
@@ -76,6 +92,16 @@ export const DiffView = memo(function DiffView({ comparison, layout }: DiffViewP
     </div>
   );
 });
+
+function PassageLabel({ mark, direction }: { mark?: Mark; direction: 'to' | 'from' }): ReactNode {
+  if (!mark?.starts) return null;
+  if (mark.path === null) return <p className="passage lost">Text is lost here</p>;
+  return (
+    <p className="passage">
+      Moved {direction} <Path path={mark.path} />
+    </p>
+  );
+}
 
 function keyOf({ kind, oldLine, newLine }: Line): string {
   return `${kind} ${oldLine} ${newLine}`;

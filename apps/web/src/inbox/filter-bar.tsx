@@ -1,9 +1,10 @@
 import { useMemo, useRef, type ReactNode } from 'react';
+import { OPERATION_NAMES } from '../proposal/operation-tag';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { spellOutHidden } from '../text/hidden-characters';
 import { count, number } from '../text/wording';
-import { countAgents, countFolders, NO_FILTERS, type Filters } from './filters';
+import { countAgents, countFolders, countOperations, NO_FILTERS, type Filters } from './filters';
 import { filterBy, inbox } from './inbox';
 import { chosen, toggleAllSelected } from './selection';
 
@@ -15,6 +16,7 @@ export function FilterBar(): ReactNode {
     return {
       agent: countAgents(proposals),
       folder: countFolders(proposals),
+      operation: countOperations(proposals),
       staleness: new Map([
         ['fresh', proposals.length - stale],
         ['stale', stale],
@@ -27,6 +29,21 @@ export function FilterBar(): ReactNode {
   return (
     <div className="filter-bar">
       <div className="filters">
+        <input
+          type="search"
+          aria-label="Search"
+          placeholder="Search paths and reasons"
+          value={filters.search}
+          onChange={({ target }) => filterBy({ search: target.value })}
+          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+        />
+        <Filter
+          name="operation"
+          label="Operation"
+          all="Any change"
+          counts={choices.operation}
+          names={OPERATION_NAMES}
+        />
         <Filter name="agent" label="Agent" all="All agents" counts={choices.agent} />
         <Filter name="folder" label="Folder" all="All folders" counts={choices.folder} />
         <Filter name="staleness" label="Staleness" all="Any state" counts={choices.staleness} />
@@ -62,9 +79,11 @@ interface FilterProps {
   label: string;
   all: string;
   counts: Map<string, number>;
+  /** What to call the options, where that is not their value. */
+  names?: Record<string, string>;
 }
 
-function Filter({ name, label, all, counts }: FilterProps): ReactNode {
+function Filter({ name, label, all, counts, names }: FilterProps): ReactNode {
   const value = useStore(inbox).filters[name];
   const byPointer = useRef(false);
   const options = useMemo(
@@ -74,10 +93,10 @@ function Filter({ name, label, all, counts }: FilterProps): ReactNode {
         .sort(new Intl.Collator().compare)
         .map((option) => (
           <option key={option} value={option}>
-            {spellOutHidden(option)} ({number(counts.get(option) ?? 0)})
+            {names?.[option] ?? spellOutHidden(option)} ({number(counts.get(option) ?? 0)})
           </option>
         )),
-    [counts, value],
+    [counts, value, names],
   );
   return (
     <select

@@ -7,7 +7,7 @@ import { Blank } from '../controls/blank';
 import { useShortcuts } from '../controls/shortcuts';
 import { say } from '../controls/toast';
 import { decide } from '../proposal/decision';
-import { OpenProposal } from '../proposal/open-proposal';
+import { OpenProposal, SoughtProposal } from '../proposal/open-proposal';
 import { queue } from '../queue/pending';
 import { go } from '../shell/route';
 import { useStore } from '../store';
@@ -22,7 +22,7 @@ import { SkimCard } from './skim-card';
 
 export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { proposals } = useStore(queue);
-  const { listed, open, gone, pane, selected } = useStore(inbox);
+  const { listed, open, gone, sought, pane, selected } = useStore(inbox);
 
   // While the selection bar is up the keys belong to it, even if all it held has been withdrawn.
   const resolve = (verdict: 'accept' | 'reject'): void => {
@@ -49,7 +49,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
     </Blank>
   );
   let content;
-  if (proposals.length === 0) content = <EmptyQueue />;
+  if (proposals.length === 0) content = sought ? <SoughtProposal /> : <EmptyQueue />;
   else if (skim) {
     content = (
       <div className="skim">
@@ -64,7 +64,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   } else {
     const showsProposal = open !== null && !(gone && listed.length === 0);
     content = (
-      <div className="review" data-pane={showsProposal ? pane : 'list'}>
+      <div className="review" data-pane={showsProposal || sought ? pane : 'list'}>
         <section className="list-pane" aria-label="Queue">
           <FilterBar />
           <LongList className="row-list" typicalHeight={62}>
@@ -72,7 +72,8 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
           </LongList>
         </section>
         <div className="proposal-pane">
-          {showsProposal ? <OpenProposal key={open.id} listed={open} /> : nothingMatches}
+          {showsProposal && <OpenProposal key={open.id} listed={open} />}
+          {!showsProposal && (sought ? <SoughtProposal /> : nothingMatches)}
         </div>
       </div>
     );

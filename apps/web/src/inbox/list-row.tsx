@@ -1,7 +1,8 @@
 import { memo, type ReactNode } from 'react';
 import type { ListedProposal } from '#proposals';
 import { OperationTag } from '../proposal/operation-tag';
-import { Path, Text } from '../text/text';
+import { Title } from '../proposal/title';
+import { Text } from '../text/text';
 import { Time } from '../text/time';
 import { openProposal } from './inbox';
 import { SelectBox } from './select-box';
@@ -18,9 +19,9 @@ export const ListRow = memo(function ListRow({ proposal, open, selected }: RowPr
       <SelectBox proposal={proposal} selected={selected} />
       <button aria-current={open} onClick={() => openProposal(proposal.id)}>
         <span className="line">
-          <Path path={proposal.path} />
+          <Title proposal={proposal} />
           {proposal.staleReason && <span className="tag warning">Stale</span>}
-          <OperationTag operation={proposal.operation} />
+          <OperationTag operation={proposal.operation} files={proposal.files} />
         </span>
         <span className="line muted">
           <span className="clipped">

@@ -4,12 +4,12 @@ import { spellOutHidden } from '../text/hidden-characters';
 import { toggleSelected } from './selection';
 
 export function SelectBox(props: { proposal: ListedProposal; selected: boolean }): ReactNode {
-  const { id, path } = props.proposal;
+  const { id, path, summary } = props.proposal;
   return (
     <label className="select-box">
       <input
         type="checkbox"
-        aria-label={`Select ${spellOutHidden(path)}`}
+        aria-label={`Select ${spellOutHidden(summary ?? path)}`}
         checked={props.selected}
         onChange={({ nativeEvent }) =>
           toggleSelected(id, { range: (nativeEvent as MouseEvent).shiftKey })

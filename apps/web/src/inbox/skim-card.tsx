@@ -1,17 +1,23 @@
-import { memo, type ReactNode } from 'react';
+import { memo, useMemo, type ReactNode } from 'react';
+import type { ChangesetDetail, NoteDetail, ProposalDetail } from '#proposals';
+import { FileDiff } from '../changeset/file-diff';
+import { filesInReadingOrder } from '../changeset/files';
 import { FailureNotice } from '../controls/notice';
 import { DiffView } from '../diff/diff-view';
 import { OperationTag } from '../proposal/operation-tag';
 import { cautions } from '../proposal/cautions';
+import { linkFindings } from '../proposal/links';
+import { Title } from '../proposal/title';
 import { useComparison } from '../proposal/use-comparison';
 import { useProposal } from '../queue/pending';
 import { go } from '../shell/route';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import type { ProposalDetail } from '#proposals';
 import { openProposal } from './inbox';
 import type { RowProps } from './list-row';
 import { SelectBox } from './select-box';
+
+const MAX_FILES = 3;
 
 export const SkimCard = memo(function SkimCard({ proposal, open, selected }: RowProps): ReactNode {
   const { data, error } = useProposal(proposal.id);
@@ -24,41 +30,77 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
       <div className="skim-head">
         <SelectBox proposal={proposal} selected={selected} />
         <button aria-current={open} title="Open in full" onClick={review}>
-          <Path path={proposal.path} />
+          <Title proposal={proposal} />
         </button>
         <span className="muted clipped">
           <Text>{[proposal.agentLabel, proposal.reason].filter(Boolean).join(' · ')}</Text>
         </span>
         {proposal.staleReason && <span className="tag warning">Stale</span>}
-        <OperationTag operation={proposal.operation} />
+        <OperationTag operation={proposal.operation} files={proposal.files} />
       </div>
-      {data && <ShortChange proposal={data} />}
+      {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}
+      {data && data.operation !== 'changeset' && <ShortChange proposal={data} />}
       {!data && <FailureNotice error={error} />}
       {!data && !error && <div className="skim-waiting" />}
     </div>
   );
 });
 
-function ShortChange({ proposal }: { proposal: ProposalDetail }): ReactNode {
+function ShortChange({ proposal }: { proposal: NoteDetail }): ReactNode {
   const comparison = useComparison(proposal);
-  const warnings = cautions(proposal, comparison);
-  const linking = proposal.affectedLinks.length;
-  if (proposal.overlaps.length > 0) warnings.push('Another proposal is on the same note.');
-  if (proposal.lock) warnings.push('The note is locked.');
-  if (proposal.operation === 'delete' && linking > 0) {
-    warnings.push(`Leaves links dangling in ${count(linking, 'note')}.`);
-  }
+  const { newPath, before, after, affectedLinks, danglingLinks } = proposal;
+  const rewritten = affectedLinks.length - danglingLinks.length;
   return (
     <>
-      {warnings.length > 0 && <p className="skim-warning">{warnings.join(' ')}</p>}
-      {proposal.operation === 'move' ? (
+      <Warnings proposal={proposal} sentences={cautions(proposal, comparison)} />
+      {newPath && (
         <p className="skim-move">
-          Moves to <Path path={proposal.newPath} />
-          {linking > 0 && `, rewriting links in ${count(linking, 'note')}`}
+          Moves to <Path path={newPath} />
+          {rewritten > 0 && `, rewriting links in ${count(rewritten, 'file')}`}
         </p>
-      ) : (
-        <DiffView comparison={comparison} layout="short" />
+      )}
+      {(!newPath || before !== after) && <DiffView comparison={comparison} layout="short" />}
+    </>
+  );
+}
+
+function ShortChangeset(props: { proposal: ChangesetDetail; onOpen: () => void }): ReactNode {
+  const { proposal, onOpen } = props;
+  const files = useMemo(() => filesInReadingOrder(proposal), [proposal]);
+  const lost = proposal.lostText.length + (proposal.omitted?.lostText ?? 0);
+  const deletes = files.filter(({ operation }) => operation === 'delete').length;
+  const sentences = [];
+  if (lost > 0) sentences.push(`Loses ${count(lost, 'passage')} of text.`);
+  if (deletes > 0) sentences.push(`Deletes ${count(deletes, 'file')}.`);
+  return (
+    <>
+      <Warnings proposal={proposal} sentences={sentences} />
+      {files.slice(0, MAX_FILES).map((file) => (
+        <FileDiff
+          key={file.position}
+          id={proposal.id}
+          file={file}
+          view="short"
+          heightWhileLoading={120}
+        />
+      ))}
+      {files.length > MAX_FILES && (
+        <button className="fold more" onClick={onOpen}>
+          {count(files.length - MAX_FILES, 'more file')} not shown. Open in full
+        </button>
       )}
     </>
   );
+}
+
+function Warnings(props: { proposal: ProposalDetail; sentences: string[] }): ReactNode {
+  const { proposal } = props;
+  const warnings = [...props.sentences];
+  const note = proposal.files > 1 ? 'One of its notes' : 'The note';
+  if (proposal.overlaps.length > 0) warnings.push(`${note} is in another proposal too.`);
+  if (proposal.lock) warnings.push(`${note} is locked.`);
+  for (const { tone, title } of linkFindings(proposal)) {
+    if (tone === 'warning') warnings.push(`${title}.`);
+  }
+  return warnings.length > 0 && <p className="skim-warning">{warnings.join(' ')}</p>;
 }

@@ -10,13 +10,11 @@ const MAX_COMPARED = 500_000;
 const WORD = /(?:\p{sc=Han}|[^\s\p{sc=Han}]{1,40})\s?/gu;
 
 /** What is easy to miss in a diff, a sentence each. */
-export function cautions(change: Change, { before, after, stretches }: Comparison): string[] {
-  const changed = stretches.filter(({ same }) => !same);
-  const removed = changed.map((one) => before.slice(one.oldFrom, one.oldTo).join('')).join('');
-  const added = changed.map((one) => after.slice(one.newFrom, one.newTo).join('')).join('');
+export function cautions(change: Change, comparison: Comparison): string[] {
+  const { removed, added } = changedText(comparison);
   const sentences = [];
 
-  if (change.operation === 'modify' && removed.length >= MUCH * change.before.length) {
+  if (change.before && change.after !== null && removed.length >= MUCH * change.before.length) {
     const share = charactersLost(removed, added) / change.before.length;
     if (change.after.trim() === '' && change.before.trim() !== '') {
       sentences.push('This empties the note.');
@@ -24,11 +22,23 @@ export function cautions(change: Change, { before, after, stretches }: Compariso
       sentences.push(`This removes about ${Math.round(share * 100)}% of the note’s text.`);
     }
   }
+  return [...sentences, ...hiddenCharacterCautions(comparison)];
+}
+
+export function hiddenCharacterCautions(comparison: Comparison): string[] {
+  const { removed, added } = changedText(comparison);
   const hidden = countHidden(added) - countHidden(removed);
-  if (hidden > 0) {
-    sentences.push(`This adds ${count(hidden, 'invisible or direction-changing character')}.`);
-  }
-  return sentences;
+  return hidden > 0
+    ? [`This adds ${count(hidden, 'invisible or direction-changing character')}.`]
+    : [];
+}
+
+function changedText({ before, after, stretches }: Comparison): { removed: string; added: string } {
+  const changed = stretches.filter(({ same }) => !same);
+  return {
+    removed: changed.map((one) => before.slice(one.oldFrom, one.oldTo).join('')).join(''),
+    added: changed.map((one) => after.slice(one.newFrom, one.newTo).join('')).join(''),
+  };
 }
 
 /** By words, so that text which was only moved or wrapped anew does not count as lost. */

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { Operation, ProposalDetail } from '#proposals';
+import type { NoteDetail } from '#proposals';
 import { Choice } from '../controls/choice';
 import { useShortcuts } from '../controls/shortcuts';
 import { countLines, type Comparison } from '../diff/compare';
@@ -10,11 +10,12 @@ import { Store, useStore } from '../store';
 import { number } from '../text/wording';
 
 type Layout = 'inline' | 'split';
+export type View = Layout | 'preview';
 
-const TITLES: Record<Operation, string> = {
+const TITLES: Record<NoteDetail['operation'], string> = {
   create: 'The new note',
   modify: 'Proposed change',
-  delete: 'The note being deleted',
+  delete: 'The note being deleted, which goes to .trash',
   move: 'The note being moved',
 };
 
@@ -22,12 +23,33 @@ const preference = new Store<{ layout: Layout }>({
   layout: recall('layout') === 'split' ? 'split' : 'inline',
 });
 
-export function ChangeView(props: { proposal: ProposalDetail; comparison: Comparison }): ReactNode {
+export function ChangeView(props: { proposal: NoteDetail; comparison: Comparison }): ReactNode {
   const { proposal, comparison } = props;
+  const [view, setView] = useView();
+  const { added, removed } = countLines(comparison);
+  const moved = proposal.operation === 'move' && added + removed === 0;
+  return (
+    <div className="change">
+      <div className="change-head">
+        <h2>{TITLES[proposal.operation]}</h2>
+        <LineCounts added={added} removed={removed} />
+        {!moved && <ViewChoice view={view} onChange={setView} />}
+      </div>
+      {view === 'preview' || moved ? (
+        <Preview text={proposal.after ?? proposal.before} />
+      ) : (
+        <DiffView comparison={comparison} layout={view} />
+      )}
+    </div>
+  );
+}
+
+/** How the open proposal's texts are shown, with the keys that change it. */
+export function useView(): [View, (view: View) => void] {
   const { layout } = useStore(preference);
   // Not remembered: a preview shows no removals, so the next proposal opens on its diff.
   const [preview, setPreview] = useState(false);
-  const choose = (view: Layout | 'preview'): void => {
+  const choose = (view: View): void => {
     setPreview(view === 'preview');
     if (view === 'preview') return;
     preference.set({ layout: view });
@@ -37,37 +59,33 @@ export function ChangeView(props: { proposal: ProposalDetail; comparison: Compar
     d: () => choose(layout === 'inline' ? 'split' : 'inline'),
     p: () => setPreview(!preview),
   });
+  return [preview ? 'preview' : layout, choose];
+}
 
-  const { added, removed } = countLines(comparison);
-  const moved = proposal.operation === 'move' && added + removed === 0;
+export function ViewChoice(props: { view: View; onChange: (view: View) => void }): ReactNode {
   return (
-    <div className="change">
-      <div className="change-head">
-        <h2>{TITLES[proposal.operation]}</h2>
-        {added > 0 && (
-          <span className="lines-added" title="Lines added">
-            +{number(added)}
-          </span>
-        )}
-        {removed > 0 && (
-          <span className="lines-removed" title="Lines removed">
-            −{number(removed)}
-          </span>
-        )}
-        {!moved && (
-          <Choice
-            label="View"
-            options={{ inline: 'Inline', split: 'Side by side', preview: 'Preview' }}
-            value={preview ? 'preview' : layout}
-            onChange={choose}
-          />
-        )}
-      </div>
-      {preview || moved ? (
-        <Preview text={proposal.after ?? proposal.before} />
-      ) : (
-        <DiffView comparison={comparison} layout={layout} />
+    <Choice
+      label="View"
+      options={{ inline: 'Inline', split: 'Side by side', preview: 'Preview' }}
+      value={props.view}
+      onChange={props.onChange}
+    />
+  );
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }): ReactNode {
+  return (
+    <>
+      {added > 0 && (
+        <span className="lines-added" title="Lines added">
+          +{number(added)}
+        </span>
       )}
-    </div>
+      {removed > 0 && (
+        <span className="lines-removed" title="Lines removed">
+          −{number(removed)}
+        </span>
+      )}
+    </>
   );
 }

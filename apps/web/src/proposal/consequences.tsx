@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
-import type { ProposalDetail } from '#proposals';
+import type { NoteDetail, ProposalDetail } from '#proposals';
 import { Dialog } from '../controls/dialog';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
@@ -11,12 +11,10 @@ import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
 import { cautions } from './cautions';
 import { decision } from './decision';
+import { Links } from './links';
 
 /** What accepting would do beyond what the diff makes plain. */
-export function Consequences(props: {
-  proposal: ProposalDetail;
-  comparison: Comparison;
-}): ReactNode {
+export function Consequences(props: { proposal: NoteDetail; comparison: Comparison }): ReactNode {
   const { proposal, comparison } = props;
   const sentences = useMemo(() => cautions(proposal, comparison), [proposal, comparison]);
   return (
@@ -24,23 +22,19 @@ export function Consequences(props: {
       {sentences.map((sentence) => (
         <Notice key={sentence} tone="warning" title={sentence} />
       ))}
-      {proposal.overlaps.length > 0 && <Overlaps ids={proposal.overlaps} />}
-      {(proposal.operation === 'move' || proposal.operation === 'delete') && (
-        <AffectedLinks proposal={proposal} />
-      )}
+      <Overlaps proposal={proposal} />
+      <Links proposal={proposal} />
     </>
   );
 }
 
-function Overlaps({ ids }: { ids: string[] }): ReactNode {
-  const wanted = new Set(ids);
+export function Overlaps({ proposal }: { proposal: ProposalDetail }): ReactNode {
+  const wanted = new Set(proposal.overlaps);
+  const place = proposal.files > 1 ? 'these files' : 'this note';
   const others = useStore(queue).proposals.filter(({ id }) => wanted.has(id));
   if (others.length === 0) return null;
   return (
-    <Notice
-      tone="warning"
-      title={`Overlaps ${count(others.length, 'other proposal')} on this note`}
-    >
+    <Notice tone="warning" title={`Overlaps ${count(others.length, 'other proposal')} on ${place}`}>
       <p>Accepting one makes the rest stale, until they are refreshed.</p>
       <SomeOf items={others} first={3}>
         {({ id, agentLabel, reason, tool }) => (
@@ -53,40 +47,13 @@ function Overlaps({ ids }: { ids: string[] }): ReactNode {
   );
 }
 
-function AffectedLinks({ proposal }: { proposal: ProposalDetail }): ReactNode {
-  const { operation, affectedLinks, incomplete } = proposal;
-  const any = affectedLinks.length > 0;
-  const notes = count(affectedLinks.length, 'note');
-  const deleting = operation === 'delete';
-  const title = deleting
-    ? any
-      ? `Links in ${notes} will be left dangling`
-      : 'No link will be left dangling'
-    : any
-      ? `Links in ${notes} will be rewritten`
-      : 'No link needs rewriting';
-  return (
-    <Notice
-      tone={deleting && any ? 'warning' : 'plain'}
-      title={incomplete && !any ? 'No affected link found so far' : title}
-    >
-      {any && <SomeOf items={affectedLinks}>{(path) => <Path path={path} />}</SomeOf>}
-      {incomplete && <p>The vault is still being indexed, so there may be more.</p>}
-      {deleting && <p>The note goes to the vault’s .trash folder.</p>}
-    </Notice>
-  );
-}
-
 export function UnrewrittenLinks(): ReactNode {
   const { unrewritten } = useStore(decision);
   const close = (): void => decision.set({ unrewritten: null });
   if (!unrewritten) return null;
   return (
-    <Dialog title="Moved, but some links were not rewritten" onClose={close}>
-      <p>
-        These files could not be changed, so their links may not lead to{' '}
-        <Path path={unrewritten.path} />:
-      </p>
+    <Dialog title="Accepted, but some links were not rewritten" onClose={close}>
+      <p>These files could not be changed, so their links may still use an old name:</p>
       <SomeOf items={unrewritten.skipped}>{(path) => <Path path={path} />}</SomeOf>
       <div className="buttons">
         <button onClick={close}>Close</button>

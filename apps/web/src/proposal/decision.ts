@@ -26,6 +26,8 @@ interface Decision {
 
 /** Longer than the gap in a double press, shorter than anyone takes to read a change. */
 const GLANCE_MS = 450;
+/** With this many files, an accept or a refresh takes long enough to notice. */
+const MANY_FILES = 100;
 
 export const decision = new Store<Decision>({
   busy: null,
@@ -61,14 +63,17 @@ export async function decide(verdict: Verdict): Promise<void> {
   if (verdict === 'accept' && stale) return say('This proposal is stale. Refresh it or reject it.');
 
   decision.set({ busy: open.id, refused: null, conflicted: null });
+  if (open.files >= MANY_FILES && verdict !== 'reject')
+    say(`Working on ${count(open.files, 'file')}…`, { lasting: true });
   try {
     if (verdict === 'reject') await reject(open);
     else if (verdict === 'refresh') await refresh(open);
     else await accept(open, verdict === 'override');
   } catch (error) {
+    say('');
     const refusal = refusalOf(error);
     decision.set({ refused: { id: open.id, refusal } });
-    if (inbox.get().open?.id !== open.id) say(`${open.path}: ${refusal.message}`);
+    if (inbox.get().open?.id !== open.id) say(`${open.summary ?? open.path}: ${refusal.message}`);
     queue.recheck([open]);
     await refetchProposals(({ id }) => id === open.id);
   } finally {
@@ -80,7 +85,7 @@ async function accept({ id }: ListedProposal, overrideLock: boolean): Promise<vo
   const answer = await admin<Accepted>('POST', `/proposals/${id}/accept`, { overrideLock });
   moveOnFrom([id]);
   const rewritten = answer.rewritten.length;
-  say(`Accepted.${rewritten > 0 ? ` Links rewritten in ${count(rewritten, 'note')}.` : ''}`);
+  say(`Accepted.${rewritten > 0 ? ` Links rewritten in ${count(rewritten, 'file')}.` : ''}`);
   if (answer.skipped.length > 0) decision.set({ unrewritten: answer });
 }
 
@@ -92,19 +97,21 @@ async function reject({ id }: ListedProposal): Promise<void> {
 
 async function refresh(proposal: ListedProposal): Promise<void> {
   const { id } = proposal;
+  const subject = proposal.operation === 'changeset' ? 'vault' : 'note';
   const [result] = (await admin<ReconcileAnswer>('POST', '/reconcile', { ids: [id] })).results;
+  say('');
   if (!result) return queue.remove([id]);
   if (result.newId) {
     await queue.catchUp([result.newId]);
     if (inbox.get().open?.id === id) openProposal(result.newId, { unasked: true });
     moveOnFrom([id]);
-    say('Refreshed. This is the same change, made to the note as it is now.');
+    say(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
   } else if (result.outcome === 'kept') {
     if (result.staleReason) decision.set({ conflicted: id });
     queue.recheck([proposal]);
     await refetchProposals((one) => one.id === id);
   } else {
     moveOnFrom([id]);
-    say('The note already has this change, so the proposal was withdrawn.');
+    say(`The ${subject} already has this change, so the proposal was withdrawn.`);
   }
 }

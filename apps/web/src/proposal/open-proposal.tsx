@@ -1,12 +1,13 @@
 import './proposal.css';
-import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
-import type { ListedProposal, ProposalDetail } from '#proposals';
+import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import type { ListedProposal, NoteDetail, ProposalDetail } from '#proposals';
+import { ChangesetView } from '../changeset/changeset-view';
 import { Blank } from '../controls/blank';
 import { FailureNotice } from '../controls/notice';
 import { inbox, step } from '../inbox/inbox';
-import { useProposal } from '../queue/pending';
+import { queue, useProposal } from '../queue/pending';
 import { useStore } from '../store';
-import { Path, Text } from '../text/text';
+import { PathChange, Text } from '../text/text';
 import { Time } from '../text/time';
 import { Actions, Pager } from './actions';
 import { ChangeView } from './change-view';
@@ -31,25 +32,52 @@ export function OpenProposal({ listed }: { listed: ListedProposal }): ReactNode 
   );
 }
 
+/** Stands in for the proposal that the address names, while the queue does not have it. */
+export function SoughtProposal(): ReactNode {
+  const { sought } = useStore(inbox);
+  const { loaded, failure } = useStore(queue);
+  if (!sought?.searched || loaded !== 'wholly' || failure) {
+    return (
+      <Blank title="Looking for the proposal…">
+        <FailureNotice error={failure} />
+      </Blank>
+    );
+  }
+  const showQueue = (): void => {
+    step(1);
+    inbox.set({ pane: 'list' });
+  };
+  return (
+    <Blank title="This proposal is no longer pending">
+      <p>It was accepted or rejected, or its agent withdrew or replaced it.</p>
+      <button onClick={showQueue}>Go to the queue</button>
+    </Blank>
+  );
+}
+
 function Pending({ listed }: { listed: ListedProposal }): ReactNode {
   const { data, error } = useProposal(listed.id);
-  const body = useRef<HTMLDivElement>(null);
+  const { refused, conflicted } = useStore(decision);
+  const [body, setBody] = useState<HTMLDivElement | null>(null);
   // So that Space and the arrow keys scroll the change, unless the person is using a control.
   useEffect(() => {
-    if (!document.activeElement?.matches('select, :focus-visible')) body.current?.focus();
-  }, []);
+    if (!document.activeElement?.matches('select, input[type=search], :focus-visible'))
+      body?.focus();
+  }, [body]);
+  // The reason for a refusal is at the top, and the person may be far below it.
+  useEffect(() => {
+    if (refused?.id === listed.id || conflicted === listed.id) body?.scrollTo(0, 0);
+  }, [body, listed.id, refused, conflicted]);
 
   return (
     <article className="proposal" aria-label="Open proposal">
       <Pager />
       <header>
         <h1>
-          <Path path={listed.path} />
-          {listed.newPath && (
-            <>
-              <span className="muted"> → </span>
-              <Path path={listed.newPath} />
-            </>
+          {listed.summary === undefined ? (
+            <PathChange path={listed.path} newPath={listed.newPath} />
+          ) : (
+            <Text>{listed.summary}</Text>
           )}
         </h1>
         <p className="byline">
@@ -63,28 +91,45 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
         </p>
       </header>
       <Actions proposal={data} />
-      <div ref={body} className="proposal-body" role="region" aria-label="Change" tabIndex={0}>
+      <div ref={setBody} className="proposal-body" role="region" aria-label="Change" tabIndex={0}>
         {listed.reason && (
           <blockquote className="reason">
             <Text>{listed.reason}</Text>
           </blockquote>
         )}
-        {data ? <Loaded proposal={data} /> : <FailureNotice error={error} />}
+        {data && body ? (
+          <Loaded proposal={data} scroller={body} />
+        ) : (
+          <FailureNotice error={error} />
+        )}
       </div>
     </article>
   );
 }
 
-function Loaded({ proposal }: { proposal: ProposalDetail }): ReactNode {
-  const comparison = useComparison(proposal);
+function Loaded(props: { proposal: ProposalDetail; scroller: HTMLElement }): ReactNode {
+  const { proposal, scroller } = props;
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => markShown(proposal, element.current!), [proposal]);
   useLayoutEffect(startGlance, []);
   return (
     <div ref={element} className="stack">
+      {proposal.operation === 'changeset' ? (
+        <ChangesetView proposal={proposal} scroller={scroller} />
+      ) : (
+        <NoteView proposal={proposal} />
+      )}
+    </div>
+  );
+}
+
+function NoteView({ proposal }: { proposal: NoteDetail }): ReactNode {
+  const comparison = useComparison(proposal);
+  return (
+    <>
       <Obstacles proposal={proposal} />
       <Consequences proposal={proposal} comparison={comparison} />
       <ChangeView proposal={proposal} comparison={comparison} />
-    </div>
+    </>
   );
 }

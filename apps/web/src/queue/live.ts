@@ -1,7 +1,8 @@
 import type { Announcement, ProposalSummary } from '#proposals';
 import { listen } from '../server/events';
 import { queries } from '../server/queries';
-import { queue, refetchProposals } from './pending';
+import { fold } from '../text/wording';
+import { queue, refetchChanges, refetchProposals } from './pending';
 
 const GATHER_MS = 80;
 const HIDDEN_POLL_MS = 30_000;
@@ -62,21 +63,26 @@ function apply(announcements: Announcement[]): void {
 
   queue.remove([...resolved]);
   if (filed.size > 0) void queue.catchUp([...filed]);
-  if (changed.size > 0) queue.recheck(queue.get().proposals.filter((one) => isOn(changed, one)));
+  if (changed.size > 0) {
+    queue.recheck(queue.get().proposals.filter((one) => mayBeOn(changed, one)));
+    void refetchChanges(({ path }) => changed.has(fold(path)));
+  }
 
   const mentioned = new Set(announcements.map(({ path }) => fold(path)));
   void refetchProposals((proposal) => {
     if (resolved.has(proposal.id)) return false;
-    // Any note may have gained or lost a link to one that is moved or deleted.
-    const concernsLinks = proposal.operation === 'move' || proposal.operation === 'delete';
-    return isOn(mentioned, proposal) || (concernsLinks && changed.size > 0);
+    // Any note may have gained or lost a link to one that is moved or deleted, or be a link's target.
+    const { operation, affectedLinks, brokenLinks } = proposal;
+    const concernsLinks =
+      operation === 'move' ||
+      operation === 'delete' ||
+      affectedLinks.length + brokenLinks.length > 0;
+    return mayBeOn(mentioned, proposal) || (concernsLinks && changed.size > 0);
   });
 }
 
-function isOn(paths: Set<string>, { path, newPath }: ProposalSummary): boolean {
+/** The list does not name a changeset's files, so any path may be one of them. */
+function mayBeOn(paths: Set<string>, { operation, path, newPath }: ProposalSummary): boolean {
+  if (operation === 'changeset') return true;
   return paths.has(fold(path)) || (newPath !== undefined && paths.has(fold(newPath)));
-}
-
-function fold(path: string): string {
-  return path.normalize('NFC').toLowerCase();
 }

@@ -1,5 +1,10 @@
-import { useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
-import type { ProposalDetail, ProposalList } from '#proposals';
+import {
+  keepPreviousData,
+  useQuery,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import type { ChangeDetail, ListedChange, ProposalDetail, ProposalList } from '#proposals';
 import { queries } from '../server/queries';
 import { admin, refusalOf } from '../server/request';
 import { session } from '../server/session';
@@ -27,6 +32,28 @@ const detail = (id: string): UseQueryOptions<ProposalDetail> => ({
 
 export function useProposal(id: string): UseQueryResult<ProposalDetail> {
   return useQuery(detail(id));
+}
+
+/** One change of a changeset, with its texts. It is read again when what is listed of it changes. */
+export function useChangeTexts(
+  id: string,
+  { position, staleReason, lines }: ListedChange & { position: number },
+  enabled: boolean,
+): UseQueryResult<ChangeDetail> {
+  return useQuery({
+    queryKey: ['change', id, position, staleReason, lines],
+    queryFn: () => admin<ChangeDetail>('GET', `/proposals/${id}/changes/${position}`),
+    enabled,
+    staleTime: Infinity,
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function refetchChanges(which: (change: ChangeDetail) => boolean): Promise<void> {
+  return queries.invalidateQueries({
+    queryKey: ['change'],
+    predicate: ({ state }) => state.data !== undefined && which(state.data as ChangeDetail),
+  });
 }
 
 export function prefetchProposal(id: string): void {

@@ -9,6 +9,12 @@ interface Session {
 
 export const session = new Store<Session>({ token: recall('token') });
 
+// `lettuce open` signs in from a new tab, while this one may be waiting to show a proposal.
+addEventListener('storage', () => {
+  const token = recall('token');
+  if (token !== null && session.get().token === null) signIn(token);
+});
+
 export function signIn(token: string): void {
   if (!/^[ -~]+$/.test(token)) return signOut('That is not a token: check what was pasted.');
   remember('token', token);

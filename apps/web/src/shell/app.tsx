@@ -4,6 +4,7 @@ import { AgentsPage } from '../agents/agents-page';
 import { Blank } from '../controls/blank';
 import { FailureNotice } from '../controls/notice';
 import { Toast } from '../controls/toast';
+import { followLink } from '../inbox/inbox';
 import { InboxPage } from '../inbox/inbox-page';
 import { UnrewrittenLinks } from '../proposal/consequences';
 import { stayLive } from '../queue/live';
@@ -22,10 +23,11 @@ export function App(): ReactNode {
 }
 
 function SignedIn(): ReactNode {
-  const { view } = useStore(route);
+  const { view, linkedId } = useStore(route);
   const { loaded, failure, proposals } = useStore(queue);
   const unreachable = useHealth().isError;
   useEffect(() => stayLive(), []);
+  useEffect(() => void followLink(linkedId), [linkedId]);
   useEffect(() => {
     document.title = proposals.length > 0 ? `(${proposals.length}) Lettuce` : 'Lettuce';
   }, [proposals.length]);

@@ -29,7 +29,7 @@ export function Text({ children }: { children: string }): ReactNode {
 }
 
 export function Path({ path }: { path: string }): ReactNode {
-  const cut = path.lastIndexOf('/') + 1;
+  const cut = path.lastIndexOf('/', path.length - 2) + 1;
   return (
     <span className="path">
       {cut > 0 && (
@@ -41,5 +41,19 @@ export function Path({ path }: { path: string }): ReactNode {
         <Revealed>{path.slice(cut)}</Revealed>
       </span>
     </span>
+  );
+}
+
+export function PathChange({ path, newPath }: { path: string; newPath?: string }): ReactNode {
+  return (
+    <>
+      <Path path={path} />
+      {newPath && (
+        <>
+          <span className="muted"> → </span>
+          <Path path={newPath} />
+        </>
+      )}
+    </>
   );
 }
