@@ -1,19 +1,7 @@
-import { source as axe } from 'axe-core';
 import { reviewer } from './reviewer';
 
 const person = reviewer();
-const { arrive, admin, propose, see, click, press, opened } = person;
-
-async function violations() {
-  const found = [];
-  if (await person.page.evaluate('!window.axe')) await person.page.evaluate(axe);
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await person.page.emulateMedia({ colorScheme });
-    const results: any = await person.page.evaluate('axe.run({ resultTypes: ["violations"] })');
-    for (const { id, nodes } of results.violations) found.push([colorScheme, id, nodes[0].html]);
-  }
-  return found;
-}
+const { arrive, admin, propose, see, click, press, opened, violations } = person;
 
 describe('the page', () => {
   it('turns down a wrong token, and stays signed in with the right one', async () => {

@@ -1,3 +1,4 @@
+import { source as axe } from 'axe-core';
 import type { Browser, Page } from 'playwright-core';
 import { startLettuce, type Lettuce } from '../system/lettuce';
 import { launchChromium } from './chromium.cjs';
@@ -38,6 +39,18 @@ export function reviewer() {
     async opened(path: string) {
       await person.page.getByRole('heading', { name: path }).waitFor();
       await person.page.locator('.change').waitFor();
+    },
+    /** What axe finds on the page, in the light theme and in the dark. */
+    async violations() {
+      const found = [];
+      if (await person.page.evaluate('!window.axe')) await person.page.evaluate(axe);
+      for (const colorScheme of ['light', 'dark'] as const) {
+        await person.page.emulateMedia({ colorScheme });
+        const results: any = await person.page.evaluate('axe.run({ resultTypes: ["violations"] })');
+        for (const { id, nodes } of results.violations)
+          found.push([colorScheme, id, nodes[0].html]);
+      }
+      return found;
     },
     glance: () => person.page.waitForTimeout(GLANCE_MS),
   };

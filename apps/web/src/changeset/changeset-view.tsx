@@ -26,8 +26,8 @@ export function ChangesetView({ proposal, scroller }: ChangesetProps): ReactNode
       <Obstacles proposal={proposal} onShowFile={showFile} />
       <LostText proposal={proposal} onShowFile={showFile} />
       <Overlaps proposal={proposal} />
-      <Restructuring proposal={proposal} />
       <Links proposal={proposal} />
+      <Restructuring proposal={proposal} />
       <ChangedFiles
         id={proposal.id}
         files={files}
@@ -48,9 +48,10 @@ function LostText(props: {
     if (!changes.some(({ lines }) => lines?.moved)) return null;
     return <Notice tone="plain" title="No text is lost: what leaves one note is in another" />;
   }
-  const passages = count(lostText.length + (omitted?.lostText ?? 0), 'passage');
+  const total = lostText.length + (omitted?.lostText ?? 0);
+  const passages = `${count(total, 'passage')} ${total === 1 ? 'is' : 'are'}`;
   return (
-    <Notice tone="warning" title={`Text is lost: no note of this changeset keeps ${passages}`}>
+    <Notice tone="warning" title={`Text is lost: ${passages} in none of these notes afterwards`}>
       <SomeOf className="lost-text" items={lostText} first={3} omitted={omitted?.lostText}>
         {({ change, path, line, text }) => (
           <>
@@ -97,7 +98,7 @@ function Restructuring({ proposal }: { proposal: ChangesetDetail }): ReactNode {
   ];
   if (sentences.length === 0) return null;
   return (
-    <Notice tone="plain" title="Beyond the diffs">
+    <Notice tone="plain" title="What the diffs do not show">
       <SomeOf items={sentences}>{(sentence) => sentence}</SomeOf>
       {folders.length > 0 && (
         <p className="muted">Only the files listed below go with a folder. Any other stays.</p>

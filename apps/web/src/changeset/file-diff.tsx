@@ -45,9 +45,9 @@ export const FileDiff = memo(function FileDiff(props: FileDiffProps): ReactNode 
     >
       <div className="file-head">
         <OperationTag operation={operation} />
-        <h3>
+        <h2>
           <PathChange path={file.path} newPath={file.newPath} />
-        </h3>
+        </h2>
         <span className="file-facts">
           <FileWarnings file={file} />
           <span className="muted">{remarkOn(file)}</span>

@@ -9,6 +9,7 @@ import { queue, useProposal } from '../queue/pending';
 import { useStore } from '../store';
 import { PathChange, Text } from '../text/text';
 import { Time } from '../text/time';
+import { count } from '../text/wording';
 import { Actions, Pager } from './actions';
 import { ChangeView } from './change-view';
 import { Consequences } from './consequences';
@@ -16,6 +17,9 @@ import { decision, markShown, startGlance } from './decision';
 import { Obstacles } from './obstacles';
 import { OperationTag } from './operation-tag';
 import { useComparison } from './use-comparison';
+
+/** A longer summary would crowd the diffs out, so it scrolls with them. */
+const MAX_TITLE_CHARACTERS = 80;
 
 export function OpenProposal({ listed }: { listed: ListedProposal }): ReactNode {
   const { gone } = useStore(inbox);
@@ -68,16 +72,18 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
   useEffect(() => {
     if (refused?.id === listed.id || conflicted === listed.id) body?.scrollTo(0, 0);
   }, [body, listed.id, refused, conflicted]);
+  const { path, newPath, summary, files } = listed;
+  const isLong = summary !== undefined && summary.length > MAX_TITLE_CHARACTERS;
 
   return (
     <article className="proposal" aria-label="Open proposal">
       <Pager />
       <header>
         <h1>
-          {listed.summary === undefined ? (
-            <PathChange path={listed.path} newPath={listed.newPath} />
+          {summary === undefined ? (
+            <PathChange path={path} newPath={newPath} />
           ) : (
-            <Text>{listed.summary}</Text>
+            <Text>{isLong ? `Changes ${count(files, 'file')}` : summary}</Text>
           )}
         </h1>
         <p className="byline">
@@ -96,6 +102,11 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
           <blockquote className="reason">
             <Text>{listed.reason}</Text>
           </blockquote>
+        )}
+        {isLong && (
+          <p className="long-summary">
+            <Text>{summary}</Text>.
+          </p>
         )}
         {data && body ? (
           <Loaded proposal={data} scroller={body} />
