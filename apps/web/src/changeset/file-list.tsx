@@ -25,7 +25,11 @@ export function FileList({ files, current, onShowFile }: FileListProps): ReactNo
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
   });
-  useEffect(() => virtualizer.scrollToIndex(current), [virtualizer, current]);
+  // Beside the diffs the list follows them. Above them it stays where the person left it.
+  useEffect(() => {
+    const isBeside = getComputedStyle(scroller.current!).position === 'sticky';
+    if (isBeside) virtualizer.scrollToIndex(current);
+  }, [virtualizer, current]);
 
   return (
     <nav ref={scroller} className="file-list" aria-label="Files">

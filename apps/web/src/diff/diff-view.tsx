@@ -26,8 +26,8 @@ export const DiffView = memo(function DiffView(props: DiffViewProps): ReactNode 
   const [limit, setLimit] = useState(short ? 10 : MORE_LINES);
   const [unfolded, setUnfolded] = useState<ReadonlyMap<number, number>>(new Map());
   const { rows, rest } = useMemo(
-    () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded }),
-    [comparison, short, limit, unfolded],
+    () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded, leaving }),
+    [comparison, short, limit, unfolded, leaving],
   );
   const leavingMarks = markPassages(rows, 'removed', leaving);
   const arrivingMarks = markPassages(rows, 'added', arriving);

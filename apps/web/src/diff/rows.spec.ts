@@ -87,4 +87,11 @@ describe('the diff', () => {
     const { rows, rest } = firstRows(comparison, view);
     expect([rows.length, changedFrom(comparison, rest!)]).toEqual([400, 599_600]);
   });
+
+  it('does not take a heading that moves to another note for an edit into a link', () => {
+    const leaving = [{ first: 1, last: 1, path: 'Shed.md' }];
+    const view = { context: 2, limit: 10, unfolded: new Map(), leaving };
+    const { rows } = firstRows(compare('## Shed\n', 'See [[Shed]]\n'), view);
+    expect(rows.map(({ kind }) => kind)).toEqual(['removed', 'added']);
+  });
 });

@@ -1,3 +1,4 @@
+import type { Passage } from '#proposals';
 import type { Comparison, Stretch } from './compare';
 import { compareWords, wordsOf, type Piece } from './words';
 
@@ -23,6 +24,7 @@ interface View {
   limit: number;
   /** How many lines of each fold are shown. */
   unfolded: ReadonlyMap<number, number>;
+  leaving?: Passage[];
 }
 
 const WORDS_TIME_LIMIT_MS = 250;
@@ -63,7 +65,7 @@ function* allRows(comparison: Comparison, view: View): Generator<Row> {
   const deadline = Date.now() + WORDS_TIME_LIMIT_MS;
   for (const [id, stretch] of stretches.entries()) {
     if (!stretch.same) {
-      yield* changedRows(comparison, stretch, deadline);
+      yield* changedRows(comparison, stretch, deadline, view.leaving);
       continue;
     }
     const { oldFrom, oldTo, newFrom } = stretch;
@@ -80,7 +82,12 @@ function* allRows(comparison: Comparison, view: View): Generator<Row> {
 }
 
 /** Pairs each old line with the next new one that resembles it, to be compared word by word. */
-function* changedRows(comparison: Comparison, stretch: Stretch, deadline: number): Generator<Line> {
+function* changedRows(
+  comparison: Comparison,
+  stretch: Stretch,
+  deadline: number,
+  leaving: Passage[] = [],
+): Generator<Line> {
   const { before, after } = comparison;
   const words = new Map<string, Set<string>>();
   const wordsIn = (line: string): Set<string> =>
@@ -90,9 +97,14 @@ function* changedRows(comparison: Comparison, stretch: Stretch, deadline: number
   for (let oldLine = stretch.oldFrom; oldLine < stretch.oldTo; oldLine++) {
     const old = before[oldLine]!;
     const reach = Math.min(stretch.newTo, newLine + (Date.now() < deadline ? LOOK_AHEAD : 1));
-    const scores = after
-      .slice(newLine, reach)
-      .map((line) => (line.trim() === old.trim() ? 1 : likeness(wordsIn(old), wordsIn(line))));
+    // A line that moves to another note may leave a part behind, but it has not grown into a link.
+    const moves = leaving.some(
+      ({ first, last, path }) => path && first <= oldLine + 1 && oldLine < last,
+    );
+    const scores = after.slice(newLine, reach).map((line) => {
+      if (line.trim() === old.trim()) return 1;
+      return moves && line.length >= old.length ? 0 : likeness(wordsIn(old), wordsIn(line));
+    });
     const best = Math.max(...scores);
     if (best < ALIKE) {
       yield whole('removed', old, oldLine, newLine);

@@ -40,7 +40,7 @@ export function FilterBar(): ReactNode {
         <Filter
           name="operation"
           label="Operation"
-          all="Any change"
+          all="Any kind"
           counts={choices.operation}
           names={OPERATION_NAMES}
         />
