@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import fc from 'fast-check';
 import { isRefused, parseProposal } from '#proposals';
-import { listProposals } from '../../apps/gateway/src/admin/review';
+import { listProposals } from '../../apps/gateway/src/admin/review/proposals';
 import { fieldsOf } from '../../apps/gateway/src/arguments/fields';
 import { readArguments } from '../../apps/gateway/src/arguments/read-arguments';
 import { OwnHost } from '../../apps/gateway/src/auth/own-host';

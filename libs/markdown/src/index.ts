@@ -6,6 +6,7 @@ export { appendToNote, sectionUnder } from './edits/sections';
 export { readFrontmatter } from './frontmatter/read';
 export { updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
 export { anchorsOf } from './links/anchors';
+export { looseLinksIn, replaceLooseLinks } from './links/loose-links';
 export { mentionsIn } from './links/mentions';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
 export * from './links/relocation';

@@ -105,6 +105,8 @@ export interface ListedChange {
   path: string;
   newPath?: string;
   staleReason: StaleReason | null;
+  /** The file that this delete redirects its links to, if that is gone. */
+  missingTarget?: string;
   /** A note has `lines`, and an attachment its `size` in bytes. */
   lines?: LineCounts;
   size?: number;
@@ -135,6 +137,7 @@ export type ChangeDetail = Change & {
   staleReason: StaleReason | null;
   diff: string;
   current?: string;
+  missingTarget?: string;
   /** In a changeset: the passages of `before` that leave the note, and of `after` that arrive. */
   leaving?: Passage[];
   arriving?: Passage[];

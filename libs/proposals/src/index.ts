@@ -16,4 +16,11 @@ export * from './proposal';
 export * from './refusal';
 export * from './review';
 export * from './schedule';
-export { inspect, inspectChange, type Inspection, staleRefusal, vacatedBy } from './staleness';
+export {
+  inspect,
+  type Inspection,
+  type Inspector,
+  inspectorOf,
+  outsideRedirectsOf,
+  staleRefusal,
+} from './staleness';

@@ -12,42 +12,46 @@ export interface Inspection {
   missingTarget?: string;
 }
 
-/** Compares each change with the files as they are now. Refused if the disk will not show one. */
+/** Compares one change with the files as they are now. Refused if the disk will not show one. */
+export type Inspector = (change: Change, notes: Notes) => Inspection | Refused;
+
 export function inspect(effect: Effect, notes: Notes): Inspection[] | Refused {
-  const vacated = vacatedBy(effect);
+  const inspector = inspectorOf(effect);
   const inspections: Inspection[] = [];
   for (const change of changesOf(effect)) {
-    const inspection = inspectChange(change, vacated, notes);
+    const inspection = inspector(change, notes);
     if (isRefused(inspection)) return inspection;
     inspections.push(inspection);
-  }
-  if (effect.operation !== 'changeset' || !effect.redirects) return inspections;
-
-  // A delete is stale too once the file that is to take its links is gone.
-  const kept = new Set(
-    effect.changes.flatMap((each) =>
-      each.operation === 'delete' ? [] : (each.newPath ?? each.path),
-    ),
-  );
-  const deletes = new Map(
-    inspections
-      .filter(({ change }) => change.operation === 'delete')
-      .map((each) => [each.change.path, each]),
-  );
-  for (const { path, redirectTo } of effect.redirects) {
-    const inspection = deletes.get(path);
-    if (!inspection || kept.has(redirectTo)) continue;
-    const target = notes.note(redirectTo, { vacated, exact: true });
-    if (!('file' in target && target.file) || !isSame(target.path, redirectTo)) {
-      inspection.staleReason ??= 'sourceMissing';
-      inspection.missingTarget = redirectTo;
-    }
   }
   return inspections;
 }
 
-/** The paths that the effect itself frees. */
-export function vacatedBy(effect: Effect): Set<string> {
+/** For the changes of this effect, which count on the paths that the others free. */
+export function inspectorOf(effect: Effect): Inspector {
+  const vacated = vacatedBy(effect);
+  const redirects = outsideRedirectsOf(effect);
+  return (change, notes) => {
+    const inspection = inspectChange(change, vacated, notes);
+    const redirectTo = change.operation === 'delete' && redirects.get(change.path);
+    if (isRefused(inspection) || !redirectTo) return inspection;
+    // A delete is stale too once the file that is to take its links is gone.
+    const target = notes.note(redirectTo, { vacated, exact: true });
+    if ('file' in target && target.file && isSame(target.path, redirectTo)) return inspection;
+    const staleReason = inspection.staleReason ?? 'sourceMissing';
+    return { ...inspection, staleReason, missingTarget: redirectTo };
+  };
+}
+
+/** By deleted path, the redirects to files that the effect does not itself write or move there. */
+export function outsideRedirectsOf(effect: Effect): Map<string, string> {
+  if (effect.operation !== 'changeset' || !effect.redirects) return new Map();
+  const kept = effect.changes.filter(({ operation }) => operation !== 'delete');
+  const keptPaths = new Set(kept.map(({ path, newPath }) => newPath ?? path));
+  const outside = effect.redirects.filter(({ redirectTo }) => !keptPaths.has(redirectTo));
+  return new Map(outside.map(({ path, redirectTo }) => [path, redirectTo]));
+}
+
+function vacatedBy(effect: Effect): Set<string> {
   const folders = effect.operation === 'changeset' ? (effect.folders ?? []) : [];
   const leaving = changesOf(effect).filter(
     ({ operation }) => operation === 'move' || operation === 'delete',
@@ -55,7 +59,7 @@ export function vacatedBy(effect: Effect): Set<string> {
   return new Set([...leaving, ...folders].map(({ path }) => path));
 }
 
-export function inspectChange(
+function inspectChange(
   change: Change,
   vacated: ReadonlySet<string>,
   notes: Notes,

@@ -20,8 +20,8 @@ import { ProposalId, ReconcileArguments } from '../tools/own-proposals';
 import { NoArguments, PageArguments } from '../tools/shared-arguments';
 import { AdminController, AdminEndpoint } from './endpoint';
 import { resolveBatch } from './batch';
-import { listProposals, showChange, showProposal } from './review';
-import { ReviewCache } from './review-cache';
+import { ReviewCache } from './review/cache';
+import { listProposals, showChange, showProposal } from './review/proposals';
 
 const IDS = { max: LIMITS.idsPerBatch, format: ID_FORMAT };
 const OVERRIDE = 'Accept even if the note is soft-locked.';

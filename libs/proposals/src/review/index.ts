@@ -1,4 +1,4 @@
-export type { LinkIndex } from './link-index';
+export type { LinkIndex } from './link-forecast';
 export { reportLinks } from './link-report';
 export { type Outline, outlineOf } from './outline';
 export { type TextTrace, traceText } from './trace-text';

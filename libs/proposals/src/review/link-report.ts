@@ -1,10 +1,10 @@
+// What accepting a proposal would do to the links that lead to its files, and to those in them.
+import { linksIn, nameKey, rewriteLinks } from '#markdown';
 import type { LinkReport } from '../answers';
-import type { Effect } from '../proposal';
-import { checkIncomingLinks } from './incoming-links';
-import { LinkForecast } from './link-forecast';
-import type { LinkIndex } from './link-index';
+import { type Change, changesOf, type Effect } from '../proposal';
+import { isRefused } from '../refusal';
+import { type Link, LinkForecast, type LinkIndex } from './link-forecast';
 import { findMentions } from './mentions';
-import { checkOwnLinks } from './own-links';
 import type { Work } from './work';
 
 export function* reportLinks(effect: Effect, index: LinkIndex): Work<LinkReport> {
@@ -19,4 +19,147 @@ export function* reportLinks(effect: Effect, index: LinkIndex): Work<LinkReport>
     brokenLinks: own.broken,
     mentions: yield* findMentions(effect, forecast, index),
   };
+}
+
+/** A heading in either syntax, or a block's id. It may match more, which only costs time. */
+const ANCHOR = /^[ \t>]*#{1,6}[ \t].*|^.*\r?\n[=-]+[ \t]*$|\^[a-z\d-]+[ \t]*$/gim;
+
+/** The files, other than those that the effect holds in full, whose links it rewrites or breaks. */
+function* checkIncomingLinks(
+  effect: Effect,
+  forecast: LinkForecast,
+  index: LinkIndex,
+): Work<{ rewritten: Set<string>; dangling: Set<string> }> {
+  const { relocation } = forecast;
+  const [rewritten, dangling] = [new Set<string>(), new Set<string>()];
+  // A lone create rewrites no link, even one that it captures.
+  if (effect.operation === 'create') return { rewritten, dangling };
+
+  const keys = new Set(relocation.keys);
+  const losingAnchors = new Set<string>();
+  for (const change of changesOf(effect)) {
+    if (change.operation === 'delete' || mayLoseAnchors(change)) {
+      keys.add(nameKey(change.path));
+      losingAnchors.add(change.path);
+    }
+    yield;
+  }
+
+  // The index has each link's target, which is enough for most. Only the rest are parsed.
+  const toParse = new Set<string>();
+  for (const key of keys) {
+    for (const { path, target } of index.linksNamed(key)) {
+      yield;
+      if (forecast.changeTo(path)) continue;
+      const file = relocation.follow(target, path);
+      const afterwards = forecast.fileOf('after', target, path);
+      if (!file) {
+        if (afterwards === null && forecast.fileOf('before', target, path)) dangling.add(path);
+      } else if (/\.canvas$/i.test(path) || losingAnchors.has(file.from)) toParse.add(path);
+      else if (afterwards !== file.to) rewritten.add(path);
+    }
+    yield;
+  }
+  // A note that moves alone has its own links rewritten with all the others.
+  if (effect.operation === 'move') toParse.add(effect.path);
+
+  for (const path of toParse) {
+    const text = index.textOf(path) ?? '';
+    const newPath = forecast.changeTo(path)?.newPath ?? path;
+    const result = rewriteLinks({ path: newPath, text }, relocation);
+    const newText = isRefused(result) ? text : result;
+    if (newText !== text) rewritten.add(path);
+    yield;
+    const links = linksIn(path, text);
+    const newLinks = newText === text ? links : linksIn(path, newText);
+    for (const [at, link] of links.entries()) {
+      const breaks =
+        !forecast.destinationOf('after', newLinks[at] ?? link, newPath).works &&
+        forecast.destinationOf('before', link, path).works;
+      if (breaks) dangling.add(path);
+      yield;
+    }
+  }
+  return { rewritten, dangling };
+}
+
+function mayLoseAnchors({ before, after }: Change): boolean {
+  if (before === null || after === null || before === after) return false;
+  const kept = new Set(after.match(ANCHOR));
+  return (before.match(ANCHOR) ?? []).some((anchor) => !kept.has(anchor));
+}
+
+/** Parsing is the slow part, and a large changeset is asked about again whenever a note is saved. */
+const parsed = { before: new WeakMap<Change, Link[]>(), after: new WeakMap<Change, Link[]>() };
+
+/** How each link of a note is written, by its `identityOf`. */
+type Spellings = Map<string, string>;
+
+/** The links in the effect's own texts that would lead nowhere: those it adds, and those it breaks. */
+function* checkOwnLinks(
+  effect: Effect,
+  forecast: LinkForecast,
+): Work<{ broken: LinkReport['brokenLinks']; dangling: string[] }> {
+  // A lone move adds no link, and its text has yet to be rewritten.
+  const changes = effect.operation === 'move' ? [] : changesOf(effect);
+  const failing = new Map<Change, Spellings>();
+  for (const change of changes) {
+    const links: Spellings = new Map();
+    for (const link of linksOf(change, 'after')) {
+      const { file, works } = forecast.destinationOf('after', link, change.newPath ?? change.path);
+      if (!works) links.set(identityOf(link, file), spellingOf(link));
+      yield;
+    }
+    if (links.size > 0) failing.set(change, links);
+    yield;
+  }
+  if (failing.size === 0) return { broken: [], dangling: [] };
+
+  const dangling = new Set<string>();
+  /** Links that led nowhere already and that leave their note, as in a split. They are not news. */
+  const carried = new Set<string>();
+  for (const change of changes) {
+    const links = failing.get(change);
+    const old = new Set<string>();
+    for (const link of linksOf(change, 'before')) {
+      const { works } = forecast.destinationOf('before', link, change.path);
+      const file =
+        link.target === ''
+          ? (change.newPath ?? change.path)
+          : (forecast.relocation.follow(link.target, change.path)?.to ?? null);
+      const identity = identityOf(link, file);
+      if (links?.has(identity)) {
+        old.add(identity);
+        if (works) dangling.add(change.path);
+      } else if (!works) carried.add(identity);
+      yield;
+    }
+    for (const identity of old) links?.delete(identity);
+    yield;
+  }
+  const broken = [...failing].flatMap(([{ path, newPath = path }, links]) =>
+    [...links].flatMap(([identity, target]) =>
+      carried.has(identity) ? [] : { path: newPath, target },
+    ),
+  );
+  return { broken, dangling: [...dangling] };
+}
+
+function linksOf(change: Change, side: 'before' | 'after'): Link[] {
+  let links = parsed[side].get(change);
+  if (!links) {
+    const text = change[side];
+    links = text === null ? [] : linksIn(change.path, text);
+    parsed[side].set(change, links);
+  }
+  return links;
+}
+
+/** The same for a link before and after it is respelled. `file` is where it would lead afterwards. */
+function identityOf({ target, fragment }: Link, file: string | null): string {
+  return file === null ? target : `${file}#${fragment}`;
+}
+
+function spellingOf({ target, fragment }: Link): string {
+  return fragment ? `${target}#${fragment}` : target;
 }

@@ -1,8 +1,6 @@
-import { mentionsIn, nameKey } from '#markdown';
+import { looseLinksIn, mentionsIn, nameKey } from '#markdown';
 import { changesOf, type Effect, pathMapOf } from '../proposal';
-import type { LinkForecast } from './link-forecast';
-import type { LinkIndex } from './link-index';
-import { looseLinksIn } from './link-syntax';
+import type { LinkForecast, LinkIndex } from './link-forecast';
 import type { Work } from './work';
 
 /** The files with link syntax that is not rewritten, and that would no longer name a moved file. */

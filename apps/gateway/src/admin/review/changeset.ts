@@ -4,7 +4,9 @@ import {
   type ChangeDetail,
   type Changeset,
   type ChangesetDetail,
-  inspect,
+  type Inspection,
+  type Inspector,
+  inspectorOf,
   isAttachment,
   isRefused,
   type LinkReport,
@@ -13,14 +15,14 @@ import {
   type Notes,
   type Outline,
   outlineOf,
+  outsideRedirectsOf,
   type Proposal,
+  type Refused,
   summarize,
   type TextTrace,
   traceText,
-  vacatedBy,
 } from '#proposals';
-import { type Freshness, freshnessOf } from './review-freshness';
-import { Turns } from './review-turns';
+import { Turns } from './turns';
 import { unifiedDiff } from './unified-diff';
 
 type Traces = Map<Change, TextTrace>;
@@ -29,32 +31,20 @@ type OwnDetail = Omit<ChangesetDetail, keyof LinkReport | 'overlaps' | 'lock'>;
 
 /** One changeset under review. What follows from its texts is worked out once; the disk is not. */
 export class ChangesetReview {
-  private readonly vacated: Set<string>;
-  /** The redirects, by their deleted path, to files that the changeset does not itself put there. */
-  private readonly outsideRedirects: Map<string, string>;
+  private readonly inspect: Inspector;
   private outline?: Promise<Outline>;
   private traced?: { redirectTargets: Map<string, string>; traces: Promise<Traces> };
 
   constructor(readonly proposal: Proposal & Changeset) {
-    const { changes, redirects = [] } = proposal;
-    this.vacated = vacatedBy(proposal);
-    const kept = new Set(
-      changes.flatMap(({ operation, path, newPath = path }) =>
-        operation === 'delete' ? [] : newPath,
-      ),
-    );
-    this.outsideRedirects = new Map(
-      redirects.flatMap(({ path, redirectTo }) =>
-        kept.has(redirectTo) ? [] : [[path, redirectTo]],
-      ),
-    );
+    this.inspect = inspectorOf(proposal);
   }
 
   async row(notes: Notes, turns: Turns): Promise<ListedProposal> {
     const { summary, inFolders, deletes } = await this.outlined();
     let staleReason = null;
     for (const change of this.proposal.changes) {
-      if ((staleReason = this.freshnessOf(change, notes).staleReason)) break;
+      staleReason = freshnessOf(this.inspect(change, notes)).staleReason;
+      if (staleReason) break;
       await turns.giveWay();
     }
     return { ...summarize(this.proposal), staleReason, summary, inFolders, deletes };
@@ -67,12 +57,12 @@ export class ChangesetReview {
     const changes: ListedChange[] = [];
     for (const change of proposal.changes) {
       const { operation, path, newPath } = change;
-      const { staleReason } = this.freshnessOf(change, notes);
+      const { staleReason, missingTarget } = freshnessOf(this.inspect(change, notes));
       const kind = isAttachment(change)
         ? { size: change.size }
         : { lines: traces.get(change)?.lines, linksOnly: change.linksOnly };
       const tagOnly = tagRenames.has(change) || undefined;
-      changes.push({ operation, path, newPath, staleReason, ...kind, tagOnly });
+      changes.push({ operation, path, newPath, staleReason, missingTarget, ...kind, tagOnly });
       await turns.giveWay();
     }
     const lostText = proposal.changes.flatMap((change, position) =>
@@ -90,18 +80,7 @@ export class ChangesetReview {
     const traces = await (this.traced?.traces ?? this.tracedAfresh(notes, new Turns()));
     const { leaving, arriving } = traces.get(change) ?? {};
     const diff = isAttachment(change) ? '' : unifiedDiff(change);
-    return { ...change, ...this.freshnessOf(change, notes), diff, leaving, arriving };
-  }
-
-  private freshnessOf(change: Change, notes: Notes): Freshness {
-    const { operation, path } = change;
-    const freshness = freshnessOf(change, notes, this.vacated);
-    const redirectTo = operation === 'delete' && this.outsideRedirects.get(path);
-    if (freshness.staleReason || !redirectTo) return freshness;
-    // Only `inspect` knows when a redirect is stale, so it is asked about this one alone.
-    const redirects = [{ path, redirectTo }];
-    const alone = inspect({ operation: 'changeset', path, changes: [change], redirects }, notes);
-    return { staleReason: isRefused(alone) ? null : (alone[0]?.staleReason ?? null) };
+    return { ...change, ...freshnessOf(this.inspect(change, notes)), diff, leaving, arriving };
   }
 
   private outlined(): Promise<Outline> {
@@ -112,7 +91,7 @@ export class ChangesetReview {
   private async tracedAfresh(notes: Notes, turns: Turns): Promise<Traces> {
     const { tagRenames: tagsOnly } = await this.outlined();
     const redirectTargets = new Map<string, string>();
-    for (const path of new Set(this.outsideRedirects.values())) {
+    for (const path of new Set(outsideRedirectsOf(this.proposal).values())) {
       const note = notes.note(path, { exact: true });
       if (note.kind === 'present') redirectTargets.set(path, note.text);
       await turns.giveWay();
@@ -123,4 +102,15 @@ export class ChangesetReview {
     }
     return this.traced.traces;
   }
+}
+
+/** Only a preview: an accept looks again, in the worker. */
+export function freshnessOf(
+  inspection: Inspection | Refused,
+): Pick<ChangeDetail, 'staleReason' | 'current' | 'missingTarget'> {
+  // One unreadable note must not hide the whole list. Accepting it will name the cause.
+  if (isRefused(inspection)) return { staleReason: null };
+  const { staleReason, note, missingTarget } = inspection;
+  const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
+  return { staleReason, current: drifted ? note.text : undefined, missingTarget };
 }

@@ -1,6 +1,6 @@
 import type { NoteChange, Proposal, ProposalSummary } from '#proposals';
 import type { Vault } from '#vault';
-import { ChangesetReview } from './review-changeset';
+import { ChangesetReview } from './changeset';
 
 const SWEEP_MS = 1000;
 const IDLE_MS = 60_000;

@@ -1,6 +1,7 @@
 import {
   type ChangeDetail,
   changesOf,
+  inspectorOf,
   type ListedProposal,
   pathsOf,
   type Position,
@@ -17,10 +18,9 @@ import {
   THE_PERSON,
 } from '#proposals';
 import type { Vault, VaultView } from '#vault';
-import type { ReviewCache } from './review-cache';
-import { ChangesetReview } from './review-changeset';
-import { freshnessOf } from './review-freshness';
-import { Turns } from './review-turns';
+import type { ReviewCache } from './cache';
+import { ChangesetReview, freshnessOf } from './changeset';
+import { Turns } from './turns';
 import { unifiedDiff } from './unified-diff';
 
 /** The longest that each list in an answer may be. */
@@ -56,7 +56,10 @@ export async function listProposals(
     const found = cache.get(id);
     if (found instanceof ChangesetReview) proposals.push(await found.row(view, turns));
     else if (found) {
-      proposals.push({ ...summarize(found), staleReason: freshnessOf(found, view).staleReason });
+      proposals.push({
+        ...summarize(found),
+        staleReason: freshnessOf(inspectorOf(found)(found, view)).staleReason,
+      });
     }
     await turns.giveWay();
   }
@@ -76,7 +79,12 @@ export async function showProposal(
   const proposal = isChangeset ? found.proposal : found;
   const own = isChangeset
     ? await found.detail(view, turns)
-    : { ...found, files: 1, ...freshnessOf(found, view), diff: unifiedDiff(found) };
+    : {
+        ...found,
+        files: 1,
+        ...freshnessOf(inspectorOf(found)(found, view)),
+        diff: unifiedDiff(found),
+      };
 
   const index = vault.index.linkIndex();
   const links =
@@ -118,7 +126,7 @@ export async function showChange(
   const view = vault.as(THE_PERSON);
   if (!isChangeset) {
     const { id, agentLabel, tool, timestamp, reason, ...only } = found;
-    return { ...only, ...freshnessOf(found, view), diff: unifiedDiff(found) };
+    return { ...only, ...freshnessOf(inspectorOf(found)(found, view)), diff: unifiedDiff(found) };
   }
   const detail = await found.change(change, view);
   return vault.proposals.summary(id) ? detail : notFound(vault, id);
