@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import fc from 'fast-check';
 import { isRefused, parseProposal } from '#proposals';
+import { ReviewCache } from '../../apps/gateway/src/admin/review/cache';
 import { listProposals } from '../../apps/gateway/src/admin/review/proposals';
 import { fieldsOf } from '../../apps/gateway/src/arguments/fields';
 import { readArguments } from '../../apps/gateway/src/arguments/read-arguments';
@@ -121,7 +122,9 @@ it('takes back only the cursors that it gave', async () => {
     expect(isRefused(positionOf(['tags'], cursor, ['']))).toBe(true);
     for (const wrong of [other, cursor + other, Buffer.from(other).toString('base64url')]) {
       expect(isRefused(positionOf(['notes'], wrong, ['']))).toBe(true);
-      expect(isRefused(await listProposals(empty, { cursor: wrong }))).toBe(true);
+      expect(
+        isRefused(await listProposals(empty, new ReviewCache(empty.proposals), { cursor: wrong })),
+      ).toBe(true);
     }
   };
   await fc.assert(fc.asyncProperty(fc.string({ unit: 'binary' }), fc.json(), check), RUNS);

@@ -30,3 +30,8 @@ export function lastPart(path: string): string {
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/') + 1);
 }
+
+/** The folders that hold a path, outermost first, without their closing slashes. */
+export function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

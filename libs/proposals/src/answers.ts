@@ -147,6 +147,8 @@ export interface Accepted {
   id: string;
   status: 'accepted';
   path: string;
+  /** For a changeset, how many files it changed. */
+  files?: number;
   rewritten: string[];
   skipped: string[];
 }

@@ -1,7 +1,8 @@
 import { foldName } from '#markdown';
 import type { VaultFacts } from './decide/facts';
 import { type Change, changesOf } from './proposal';
-import { type Refused, refuse } from './refusal';
+import { isRefused, type Refused, refuse } from './refusal';
+import { inspect } from './staleness';
 
 export function noteNotFound(path: string, vault: VaultFacts): Refused {
   return refuse('noteNotFound', `There is no note at ${path}.`, notFoundHint(path, vault));
@@ -14,14 +15,20 @@ function notFoundHint(path: string, vault: VaultFacts): string {
   };
   const own = vault.pendingOn(path).findLast(arrives);
   if (own) {
-    return (
-      `It exists only as your pending proposal ${own.id}, which has not been accepted yet. ` +
-      'To build on that, pass its id as amend; to read it, pass its id to read_note as proposal.'
-    );
+    const advice = isStale(own.id, vault)
+      ? 'It is stale: call reconcile_my_proposals before you build on it.'
+      : 'To build on that, pass its id as amend; to read it, pass its id to read_note as proposal.';
+    return `It exists only as your pending proposal ${own.id}, which has not been accepted yet. ${advice}`;
   }
   const nearNames = vault.nearNames(path);
   if (nearNames.length > 0) return `Notes with similar names: ${nearNames.join(', ')}`;
   return 'Find it with search_notes or list_notes.';
+}
+
+function isStale(id: string, vault: VaultFacts): boolean {
+  const proposal = vault.proposal(id);
+  const inspections = proposal ? inspect(proposal, vault) : [];
+  return !isRefused(inspections) && inspections.some(({ staleReason }) => staleReason);
 }
 
 function isArrival({ operation, path, newPath }: Change, at: string): boolean {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { FrontmatterChange, HeadingRename, PathMap } from '#markdown';
+import { ancestorsOf, type FrontmatterChange, type HeadingRename, type PathMap } from '#markdown';
 
 export type Operation = 'create' | 'modify' | 'delete' | 'move' | 'changeset';
 
@@ -140,6 +140,11 @@ export function isAttachment(change: Change): change is AttachmentChange {
 /** Every path that the effect changes or moves a file to. */
 export function pathsOf(effect: Effect): string[] {
   return [...new Set(changesOf(effect).flatMap(({ path, newPath = path }) => [path, newPath]))];
+}
+
+/** The folders that hold those paths at any depth, each with a closing slash. */
+export function foldersOf(effect: Effect): string[] {
+  return [...new Set(pathsOf(effect).flatMap(ancestorsOf))].map((folder) => `${folder}/`);
 }
 
 /** What the links in other files have to follow. A lone create or delete rewrites none. */

@@ -37,10 +37,9 @@ export function describeHeading(proposal: ProposalDetail): string {
   ].join('\n');
 }
 
-/** A changeset is named by its number of `files`, where that is known, and not by its first path. */
-export function describeResolved(answer: Accepted | Rejected, files = 1): string {
+export function describeResolved(answer: Accepted | Rejected): string {
   if (answer.status === 'rejected') return `Rejected ${shortId(answer.id)}`;
-  const { id, path, rewritten, skipped } = answer;
+  const { id, path, files = 1, rewritten, skipped } = answer;
   const what = files > 1 ? count(files, 'file') : visibleLine(path);
   const lines = [`${paint('green', 'Accepted')} ${shortId(id)}: ${what}`];
   if (rewritten.length > 0) lines.push(`  Rewrote links in ${count(rewritten.length, 'file')}.`);

@@ -57,15 +57,15 @@ async function step(session: Session, id: string, place: string): Promise<void> 
 
 async function act(
   session: Session,
-  { id, files }: ProposalDetail,
+  { id }: ProposalDetail,
   choice: Exclude<Choice, 'more'>,
 ): Promise<void> {
   switch (choice) {
     case 'accept':
     case 'reject':
-      return resolve(session, `/proposals/${id}/${choice}`, {}, files);
+      return resolve(session, `/proposals/${id}/${choice}`, {});
     case 'override':
-      return resolve(session, `/proposals/${id}/accept`, { overrideLock: true }, files);
+      return resolve(session, `/proposals/${id}/accept`, { overrideLock: true });
     case 'refresh':
       return refresh(session, id);
     case 'skip':
@@ -77,14 +77,9 @@ async function act(
   }
 }
 
-async function resolve(
-  session: Session,
-  route: string,
-  body: object,
-  files: number,
-): Promise<void> {
+async function resolve(session: Session, route: string, body: object): Promise<void> {
   const answer = await session.admin.call<Accepted | Rejected>('POST', route, body);
-  console.log(describeResolved(answer, files));
+  console.log(describeResolved(answer));
   session.tally[answer.status]++;
   session.queue.splice(session.at, 1);
 }

@@ -56,8 +56,10 @@ export async function printProposal(
 
 async function showFile(admin: Admin, proposal: ProposalDetail, file: string): Promise<void> {
   const changes = proposal.operation === 'changeset' ? proposal.changes : [proposal];
-  const byPath = changes.findIndex(({ path }) => path === file);
-  const position = byPath < 0 ? changes.findIndex(({ newPath }) => newPath === file) : byPath;
+  // A keyboard may compose an accent in another way than the disk does.
+  const isFile = (path?: string): boolean => path?.normalize() === file.normalize();
+  const byPath = changes.findIndex(({ path }) => isFile(path));
+  const position = byPath < 0 ? changes.findIndex(({ newPath }) => isFile(newPath)) : byPath;
   if (position < 0) {
     const hint = 'Give the path as `lettuce proposals show` lists it.';
     throw failure('noteNotFound', `This proposal does not change ${file}.`, hint);

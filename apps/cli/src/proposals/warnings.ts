@@ -90,9 +90,13 @@ function aboutText({ changes, lostText, omitted }: ChangesetDetail): string[] {
 function aboutStaleness(proposal: ProposalDetail): string[] {
   if (!proposal.staleReason) return [];
   if (proposal.operation !== 'changeset') return [`Stale: ${staleBecause(proposal.staleReason)}.`];
-  const stale = proposal.changes.flatMap(({ path, staleReason }) =>
-    staleReason ? `  ${visibleLine(path)}: ${staleBecause(staleReason)}` : [],
-  );
+  const stale = proposal.changes.flatMap(({ path, staleReason, missingTarget }) => {
+    if (!staleReason) return [];
+    const why = missingTarget
+      ? `its links were to go to ${missingTarget}, which is gone (${staleReason})`
+      : staleBecause(staleReason);
+    return `  ${visibleLine(`${path}: ${why}`)}`;
+  });
   return [
     `Stale in ${count(stale.length, 'file')}, so none of it can be accepted:`,
     ...stale.slice(0, MAX_NAMES),

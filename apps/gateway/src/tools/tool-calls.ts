@@ -73,9 +73,8 @@ export class ToolCalls {
     }
     const args = readArguments(tool.Arguments, sent);
     if (isRefused(args)) return args;
-    return (
-      vault.absence() ?? tool.run(args, { principal, origin, vault: vault.as(principal), commands })
-    );
+    const context = { principal, origin, vault: vault.as(principal), commands };
+    return vault.absence() ?? (await tool.run(args, context));
   }
 }
 

@@ -39,11 +39,7 @@ export function splitFragment(fragment: string): string[] | null {
 
 /** Tells whether a note has the heading or the `^block-id` that a link's fragment names. */
 export function anchorsOf(text: string): (fragment: string) => boolean {
-  const body = text.slice(findBlock(text)?.bodyStart ?? afterBom(text));
-  const { prose, headings } = parseBlocks(body);
-  const blockIds = new Set(
-    prose.flatMap(({ from, to }) => body.slice(from, to).match(BLOCK_ID) ?? []).map(foldName),
-  );
+  const { headings, blockIds } = parseAnchors(text);
   const spellings = new Set([...headings.map(({ text }) => foldName(text)), ...slugsOf(headings)]);
   const above = headingsAbove(headings);
 
@@ -59,6 +55,21 @@ export function anchorsOf(text: string): (fragment: string) => boolean {
       return parent === undefined ? above.has(key) : above.get(key)?.has(parent);
     });
   };
+}
+
+/** False if every link to a heading or block of the old text is sure to work in the new one. */
+export function mayLoseAnchors(before: string, after: string): boolean {
+  const [old, now] = [parseAnchors(before), parseAnchors(after)];
+  const isKept = ({ text, level }: Heading, at: number): boolean =>
+    now.headings[at]?.text === text && now.headings[at].level === level;
+  return !old.headings.every(isKept) || [...old.blockIds].some((id) => !now.blockIds.has(id));
+}
+
+function parseAnchors(text: string): { headings: Heading[]; blockIds: Set<string> } {
+  const body = text.slice(findBlock(text)?.bodyStart ?? afterBom(text));
+  const { prose, headings } = parseBlocks(body);
+  const ids = prose.flatMap(({ from, to }) => body.slice(from, to).match(BLOCK_ID) ?? []);
+  return { headings, blockIds: new Set(ids.map(foldName)) };
 }
 
 /** GitHub numbers the repeats of a slug: `notes`, `notes-1`, `notes-2`. */

@@ -45,6 +45,10 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
   const newPaths = new Map(moves.map(({ from, to }) => [from, to]));
   const redirected = new Map(redirects.map(({ from, to }) => [from, to]));
   const gone = new Set(deleted);
+  const renames = new Map<string, HeadingRename[]>();
+  for (const rename of headings) {
+    if (!renames.get(rename.path)?.push(rename)) renames.set(rename.path, [rename]);
+  }
   const left = [...newPaths.keys(), ...deleted];
   const arrived = [...oldPaths.keys(), ...created];
   const changed = new Set([...left, ...arrived]);
@@ -65,7 +69,7 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
       const to = gone.has(from) ? redirected.get(from) : (newPaths.get(from) ?? from);
       return to === undefined ? null : { from, to };
     },
-    renamedHeadings: (path) => headings.filter((rename) => rename.path === path),
+    renamedHeadings: (path) => renames.get(path) ?? [],
     filesNamed: vaultWith(arrived),
   };
 }

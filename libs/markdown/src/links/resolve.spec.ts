@@ -29,3 +29,18 @@ it('takes notes, canvases and bases for text', () => {
     'a.base',
   ]);
 });
+
+test.each([
+  ['index', 'X/Note.md', 'a/Index.md'],
+  ['index', 'F7/Note.md', 'F7/index.md'],
+  ['A/index', 'Note.md', 'a/Index.md'],
+  ['a/index', 'Note.md', 'a/Index.md'],
+  ['sub/index', 'Note.md', 'b/sub/index.md'],
+  ['sub/INDEX', 'Note.md', 'b/sub/INDEX.md'],
+  ['../F3/index.md', 'F7/Note.md', 'F3/index.md'],
+  ['/sub/index', 'Note.md', null],
+])('among many files of one name, %s in %s leads to %s', (target, from, expected) => {
+  const many = Array.from({ length: 30 }, (_, n) => `F${n}/index.md`);
+  const files = [...many, 'c/sub/index.md', 'b/sub/INDEX.md', 'b/sub/index.md', 'a/Index.md'];
+  expect(resolveLink(target, from, () => files)).toBe(expected);
+});

@@ -3,6 +3,13 @@ import { folderOf, foldName, lastPart, nameKey } from '../names';
 /** The paths of all files in the vault, attachments included, that have this `nameKey`. */
 export type FilesNamed = (key: string) => readonly string[];
 
+/** For each ending, the first of the shortest folded paths with it, and the files spelled so. */
+type Endings = Map<string, { path: string; files: string[] }>;
+
+/** Thousands of files can share a name such as `index.md`: too many to search for every link. */
+const FEW_FILES = 16;
+const shortestByEnding = new WeakMap<readonly string[], Endings>();
+
 /** Asks once for each key, and so shows the vault as it was then. */
 export function remembering(filesNamed: FilesNamed): FilesNamed {
   const answers = new Map<string, readonly string[]>();
@@ -65,10 +72,32 @@ function best(
       compare(foldName(a), foldName(b)) ||
       Number(fits(b, spelling)) - Number(fits(a, spelling)) ||
       compare(a, b);
-    const found = files.filter((file) => fits(foldName(file), folded));
+    const found = candidatesFor(folded, files).filter((file) => fits(foldName(file), folded));
     if (found.length > 0) return found.reduce((a, b) => (order(b, a) < 0 ? b : a));
   }
   return null;
+}
+
+/** The files that may be the best for a folded path, or for an ending that starts with a slash. */
+function candidatesFor(folded: string, files: readonly string[]): readonly string[] {
+  if (files.length <= FEW_FILES) return files;
+  let endings = shortestByEnding.get(files);
+  if (!endings) shortestByEnding.set(files, (endings = endingsOf(files)));
+  return endings.get(folded)?.files ?? [];
+}
+
+function endingsOf(files: readonly string[]): Endings {
+  const endings: Endings = new Map();
+  for (const file of files) {
+    const path = foldName(file);
+    for (let from = 0; from >= 0; from = path.indexOf('/', from + 1)) {
+      const known = endings.get(path.slice(from));
+      const order = known ? path.length - known.path.length || compare(path, known.path) : -1;
+      if (order < 0) endings.set(path.slice(from), { path, files: [file] });
+      else if (order === 0) known?.files.push(file);
+    }
+  }
+  return endings;
 }
 
 function compare(a: string, b: string): number {

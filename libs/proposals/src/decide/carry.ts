@@ -101,7 +101,7 @@ class Carrier {
     if (path === undefined || other !== undefined) return 'conflict';
     if (path !== change.newPath) return { ...change, path };
     // The note was moved there by hand, and the new text remains to be written.
-    return { ...change, operation: 'modify', path, newPath: undefined } as Change;
+    return { ...change, operation: 'modify', path, newPath: undefined };
   }
 
   private merge(

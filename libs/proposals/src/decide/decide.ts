@@ -73,10 +73,11 @@ function accept(command: CommandOf<'accept'>, { vault, now }: Facts): Decision<A
 
   const { id, agentLabel } = proposal;
   const path = effect.newPath ?? effect.path;
+  const files = effect.operation === 'changeset' ? effect.changes.length : undefined;
   return {
     transaction: transactionFor(effect, agentLabel),
     events: [resolved('proposalAccepted', proposal), ...lockEventsAfter(locks)],
-    answer: { id, status: 'accepted', path, rewritten: [], skipped: [] },
+    answer: { id, status: 'accepted', path, files, rewritten: [], skipped: [] },
   };
 }
 

@@ -41,6 +41,7 @@ export interface VaultFacts extends Notes {
   pending(agentLabel?: string): readonly ProposalSummary[];
   /** The size of the files of all those. */
   pendingBytes(): number;
+  /** With a closing slash, the path names a folder and all that is in it. */
   pendingOn(path: string): readonly ProposalSummary[];
   /** The id of that agent's pending proposal with the very same effect. */
   identicalTo(effect: Effect, agentLabel: string): string | undefined;

@@ -49,7 +49,7 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   if (effect)
     return isLive ? apply(command, effect, facts) : propose(command, effect, facts, amended);
 
-  const path = draft.paths()[0] ?? '';
+  const path = draft.pathsWhere(() => true)[0] ?? '';
   const answer = answerOf({ status: 'unchanged', path }, [path], vault, amended?.id);
   if (call.tool === 'rename_tag' && !amended) answer.message = noTag(call.tag);
   return { events: amended ? [resolved('proposalWithdrawn', amended)] : [], answer };

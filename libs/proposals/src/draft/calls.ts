@@ -97,8 +97,7 @@ function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefi
   const { tag, newTag } = call;
   const folder = checkTag(tag) ?? checkTag(newTag) ?? draft.findFolder(call.folder ?? '');
   if (isRefused(folder)) return folder;
-  const candidates = new Set([...draft.vault.notesTagged(tag), ...draft.paths()]);
-  const paths = [...candidates].filter((path) => isWithin(path, folder)).sort();
+  const paths = draft.pathsTagged(tag).filter((path) => isWithin(path, folder));
   if (paths.length > LIMITS.changesetFiles) return tooLarge('10,000 files');
   for (const path of paths) {
     const found = draft.find(path, { exact: true });
@@ -131,7 +130,8 @@ function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
 function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | undefined {
   const found = draft.find(wanted, { source: source.path, exact: source.file.text === null });
   if (found.kind === 'file' || found.kind === 'unreadable' || found.kind === 'occupied') {
-    return refuse('destinationOccupied', `${found.path} is taken.`, 'Choose another newPath.');
+    const message = found.kind === 'occupied' ? found.error.message : `${found.path} is taken.`;
+    return refuse('destinationOccupied', message, 'Choose another newPath.');
   }
   if (found.kind !== 'absent') return { error: found.error };
   if (found.badName) return { error: found.badName };
@@ -164,12 +164,10 @@ function changeFolder(
   }
   const folder = folderFrom(draft, call.path);
   if (isRefused(folder)) return folder;
-  const sources = filesIn(draft, folder);
-  if (isRefused(sources)) return sources;
-
   // All leave before any arrives, since one may take the place of another.
   draft.tick();
-  for (const { file } of sources) draft.place(file, null);
+  const sources = takeFilesOut(draft, folder);
+  if (isRefused(sources)) return sources;
   draft.vacateFolder(folder);
   const newPath = call.tool === 'move_note' ? folderFrom(draft, call.newPath) : null;
   if (isRefused(newPath)) return newPath;
@@ -191,7 +189,7 @@ function folderFrom(draft: Draft, given: string): string | Refused {
     : folder;
 }
 
-function filesIn(draft: Draft, folder: string): FoundFile[] | Refused {
+function takeFilesOut(draft: Draft, folder: string): FoundFile[] | Refused {
   const paths = draft.pathsIn(folder);
   if (paths.length > LIMITS.changesetFiles) return tooLarge('10,000 files');
   const files: FoundFile[] = [];
@@ -199,18 +197,21 @@ function filesIn(draft: Draft, folder: string): FoundFile[] | Refused {
     const found = draft.find(path, { exact: true });
     if (found.kind === 'absent') continue;
     if (found.kind !== 'file') return { error: found.error };
-    draft.touch(found.file);
+    draft.place(found.file, null);
     files.push(found);
     const refused = draft.limitFault();
     if (refused) return refused;
   }
   if (files.length > 0) return files;
-  const hint = 'list_notes shows the paths that exist.';
+  const earlier = draft.folders.findLast(({ path }) => isWithin(folder, path));
+  const hint = earlier
+    ? goneHint(earlier.newPath && `${earlier.newPath}${folder.slice(earlier.path.length)}/`)
+    : 'list_notes shows the paths that exist.';
   return refuse('noteNotFound', `There is no folder with files at ${folder}/.`, hint);
 }
 
 /** Only the slash makes a folder, so that a call on a note that is gone can never hit one. */
-function namesFolder(path: string): boolean {
+export function namesFolder(path: string): boolean {
   return /[/\\]$/.test(path);
 }
 
@@ -237,14 +238,16 @@ function noteFrom(draft: Draft, found: Found, ifVersion?: string): Note | Refuse
 function notFound(draft: Draft, path: string): Refused {
   const { error } = noteNotFound(path, draft.vault);
   const gone = draft.history.filesOnceAt(path).at(-1);
-  if (gone) {
-    const hint = pathOf(gone) ? `has moved it. Use ${pathOf(gone)}.` : 'has deleted it.';
-    return { error: { ...error, hint: `An earlier change in this proposal ${hint}` } };
-  }
+  if (gone) return { error: { ...error, hint: goneHint(pathOf(gone)) } };
   const folder = draft.findFolder(path.replace(/\.md$/, ''));
-  if (isRefused(folder) || !draft.vault.filesIn(folder, 0)) return { error };
+  if (isRefused(folder) || draft.pathsIn(folder).length === 0) return { error };
   const hint = `${folder}/ is a folder. To move or delete all of it, end its path with "/".`;
   return { error: { ...error, hint } };
+}
+
+function goneHint(newPath: string | null): string {
+  const fate = newPath === null ? 'has deleted it.' : `has moved it. Use ${newPath}.`;
+  return `An earlier change in this proposal ${fate}`;
 }
 
 function versionFault(found: Found, ifVersion?: string): Refused | undefined {

@@ -1,4 +1,4 @@
-import { foldName } from '#markdown';
+import { ancestorsOf, foldName, foldTag, parseFile } from '#markdown';
 import type { VaultFacts } from '../decide/facts';
 import { LIMITS } from '../limits';
 import type { Lookup, NoteState } from '../note-state';
@@ -26,6 +26,8 @@ export class Draft {
   private readonly spellings = new Map<string, string>();
   /** The paths on disk that files or folders have left. */
   readonly vacated = new Set<string>();
+  /** What each file would add to the changeset, and the sum of those. */
+  private readonly sizes = new Map<DraftFile, number>();
   private bytes = 0;
   private charactersRead = 0;
 
@@ -61,13 +63,29 @@ export class Draft {
   /** The paths of the files at any depth of a folder, but no more than one past the limit. */
   pathsIn(folder: string): string[] {
     const onDisk = this.vault.filesIn(folder, LIMITS.changesetFiles + 1) ?? [];
-    const inDraft = this.paths().filter((path) => path.startsWith(`${folder}/`));
+    const prefix = `${folder}/`;
+    const inDraft = this.pathsWhere((_file, path) => path.startsWith(prefix));
     return [...new Set([...onDisk.filter((path) => !this.vacated.has(path)), ...inDraft])].sort();
   }
 
-  /** Where the touched files are now. */
-  paths(): string[] {
-    return [...this.files].flatMap((file) => pathOf(file) ?? []);
+  /** The paths of the notes that may have this tag, or one nested in it. */
+  pathsTagged(tag: string): string[] {
+    const prefix = `${foldTag(tag)}/`;
+    const inDraft = this.pathsWhere((file, path) => {
+      file.tags ??= parseFile(path, file.text ?? '').tags.map((each) => `${foldTag(each)}/`);
+      return file.tags.some((each) => each.startsWith(prefix));
+    });
+    return [...new Set([...this.vault.notesTagged(tag), ...inDraft])].sort();
+  }
+
+  /** Where the touched files that pass the test are now. */
+  pathsWhere(test: (file: DraftFile, path: string) => boolean): string[] {
+    const paths: string[] = [];
+    for (const file of this.files) {
+      const path = pathOf(file);
+      if (path !== null && test(file, path)) paths.push(path);
+    }
+    return paths;
   }
 
   /** The file's text with its links as they are now. Null for an attachment. */
@@ -90,14 +108,18 @@ export class Draft {
   touch(file: DraftFile): void {
     if (this.files.has(file)) return;
     this.files.add(file);
-    this.bytes += byteLength(file.origin?.text) + byteLength(file.text);
     this.enter(file);
   }
 
   edit(file: DraftFile, text: string, args?: RepeatableArgs): void {
     this.touch(file);
     this.setText(file, text);
-    Object.assign(file, { textTime: this.history.now, edits: file.edits + 1, args });
+    Object.assign(file, {
+      textTime: this.history.now,
+      edits: file.edits + 1,
+      args,
+      tags: undefined,
+    });
   }
 
   /** Starts a new moment. All that changes place before the next call does so at once. */
@@ -183,6 +205,7 @@ export class Draft {
 
   private enter(file: DraftFile): void {
     this.history.track(file);
+    this.measure(file);
     const path = pathOf(file);
     if (path === null) return;
     this.current.set(foldName(path), [...(this.current.get(foldName(path)) ?? []), file]);
@@ -191,8 +214,16 @@ export class Draft {
 
   private setText(file: DraftFile, text: string): void {
     if (text === file.text) return;
-    if (this.files.has(file)) this.bytes += byteLength(text) - byteLength(file.text);
     file.text = text;
+    if (this.files.has(file)) this.measure(file);
+  }
+
+  private measure(file: DraftFile): void {
+    if (file.text === null) return;
+    const after = pathOf(file) === null ? 0 : Buffer.byteLength(file.text);
+    const size = (file.origin?.file.size ?? 0) + after;
+    this.bytes += size - (this.sizes.get(file) ?? 0);
+    this.sizes.set(file, size);
   }
 
   private respelled(path: string): string {
@@ -207,7 +238,9 @@ export function tooLarge(limit: string): Refused {
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+  return (
+    folder === '' || path === folder || (path[folder.length] === '/' && path.startsWith(folder))
+  );
 }
 
 function foundIn(file: DraftFile): Found {
@@ -228,13 +261,4 @@ export function fromDisk(found: NoteState): Found {
     file: newFile({ path, text, version, file }),
     error: 'error' in found ? found.error : undefined,
   };
-}
-
-/** Outermost first. */
-function ancestorsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
-function byteLength(text: string | null | undefined): number {
-  return text ? Buffer.byteLength(text) : 0;
 }

@@ -27,6 +27,8 @@ export interface DraftFile {
   /** How many steps have edited the text, and the last one's arguments if it can be made again. */
   edits: number;
   args?: RepeatableArgs;
+  /** Its folded tags, each with a closing slash. Left out until they are asked for. */
+  tags?: string[];
   headings: { time: number; heading: string; newHeading: string }[];
   /** The file that takes its links, if it is deleted. */
   redirect?: DraftFile;
@@ -43,6 +45,9 @@ export function pathOf(file: DraftFile): string | null {
   return file.places.at(-1)?.path ?? null;
 }
 
+/** Rewriting one text takes three views, and each step may bring two more. */
+const MAX_VIEWS = 6;
+
 /**
  * Which file was at which path at each time, and so what a link meant when it was written. Time
  * starts at 0, the disk, and each step that can affect a link adds 1. A text's links are rewritten
@@ -52,7 +57,12 @@ export class History {
   now = 0;
   /** The `nameKey`s of all that has moved, appeared or had a heading renamed. */
   private readonly keys = new Set<string>();
+  /** Those of the files that a step created. */
+  private readonly createdKeys = new Set<string>();
   private readonly byKey = new Map<string, Set<DraftFile>>();
+  private readonly byPath = new Map<string, Set<DraftFile>>();
+  /** The answers of `filesNamed`, by key and then by view, until a file with that key moves. */
+  private readonly named = new Map<string, Map<string, string[]>>();
   private readonly onDisk: (key: string) => readonly string[];
 
   constructor(vault: VaultFacts) {
@@ -65,13 +75,15 @@ export class History {
       if (path === null) continue;
       const key = nameKey(path);
       this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(file));
+      this.byPath.set(path, (this.byPath.get(path) ?? new Set()).add(file));
+      this.named.delete(key);
+      if (!file.origin) this.createdKeys.add(key);
       if (file.places.length > 1 || !file.origin || file.headings.length > 0) this.keys.add(key);
     }
   }
 
   filesOnceAt(path: string): DraftFile[] {
-    const named = [...(this.byKey.get(nameKey(path)) ?? [])];
-    return named.filter(({ places }) => places.some((place) => place.path === path));
+    return [...(this.byPath.get(path) ?? [])];
   }
 
   /** One of the file's texts, with its links as they have to be now. Undefined if they cannot be. */
@@ -104,14 +116,18 @@ export class History {
         : pathAt(file, Math.max(time, file.places[0]?.time ?? 0));
     const fileAt = (path: string, pathOfFile: typeof then): DraftFile | undefined =>
       this.filesOnceAt(path).find((file) => pathOfFile(file) === path);
+    let targets: Set<string> | undefined;
+    const oldTargets = (): Set<string> => (targets ??= uneditedTargetsOf(holder));
     return {
       keys: this.keys,
       oldPathOf: (path) => then(holder) ?? path,
       follow: (target, oldPath) => {
-        let from = resolveLink(target, oldPath, (key) => this.filesNamed(key, then));
+        let from = resolveLink(target, oldPath, (key) => this.filesNamed(key, `at ${time}`, then));
         // A step may link to a note that a later step creates.
-        const later = resolveLink(target, oldPath, (key) => this.filesNamed(key, thenOrLater));
-        if (later !== from && (from === null || isAddedByStep(target, holder))) from = later;
+        const later = this.createdKeys.has(nameKey(target))
+          ? resolveLink(target, oldPath, (key) => this.filesNamed(key, `from ${time}`, thenOrLater))
+          : from;
+        if (later !== from && (from === null || !oldTargets().has(target))) from = later;
         if (from === null) return null;
         const file = fileAt(from, then) ?? fileAt(from, thenOrLater);
         const to = file ? pathOf(heirOf(file)) : from;
@@ -121,15 +137,29 @@ export class History {
         const file = fileAt(path, pathOf);
         return file ? this.headingsSince(time, file) : [];
       },
-      filesNamed: (key) => this.filesNamed(key, pathOf),
+      filesNamed: (key) => this.filesNamed(key, 'now', pathOf),
     };
   }
 
-  private filesNamed(key: string, pathOfFile: (file: DraftFile) => string | null): string[] {
+  /** `view` is a name for `pathOfFile`. */
+  private filesNamed(
+    key: string,
+    view: string,
+    pathOfFile: (file: DraftFile) => string | null,
+  ): readonly string[] {
+    if (!this.byKey.has(key)) return this.onDisk(key);
+    const views = this.named.get(key) ?? new Map<string, string[]>();
+    const known = views.get(view);
+    if (known) return known;
     const files = [...(this.byKey.get(key) ?? [])];
     const origins = new Set(files.map(({ origin }) => origin?.path));
     const inDraft = files.map(pathOfFile).filter((path) => path !== null && nameKey(path) === key);
-    return [...this.onDisk(key).filter((path) => !origins.has(path)), ...(inDraft as string[])];
+    const paths = this.onDisk(key)
+      .filter((path) => !origins.has(path))
+      .concat(inDraft as string[]);
+    if (views.size === MAX_VIEWS) views.clear();
+    this.named.set(key, views.set(view, paths));
+    return paths;
   }
 }
 
@@ -142,6 +172,7 @@ function pathAt(file: DraftFile, time: number): string | null {
   return file.places.findLast((place) => place.time <= time)?.path ?? null;
 }
 
-function isAddedByStep(target: string, { origin, unedited }: DraftFile): boolean {
-  return !linksIn(origin?.path ?? '', unedited ?? '').some((link) => link.target === target);
+/** The targets of the file's links, but for those that a step added. */
+function uneditedTargetsOf({ origin, unedited }: DraftFile): Set<string> {
+  return new Set(linksIn(origin?.path ?? '', unedited ?? '').map(({ target }) => target));
 }

@@ -4,6 +4,7 @@ import { spelledAsOnDisk } from '../decide/effects';
 import { type Change, type Changeset, changesOf, isAttachment, type Proposal } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
 import { inspect, type Inspection, refusalIfStale } from '../staleness';
+import { namesFolder } from './calls';
 import { Draft, fromDisk } from './draft';
 import { type DraftFile, newFile } from './history';
 
@@ -77,6 +78,8 @@ export function explainedByDraft(
   works: (draft: Draft) => boolean,
 ): Refused {
   const spelled = paths.flatMap((given) => {
+    const folder = namesFolder(given) && vault.folder(given);
+    if (typeof folder === 'string') return `${folder}/`;
     const { path } = vault.note(given);
     return [path, path.replace(/\.md$/, '')];
   });

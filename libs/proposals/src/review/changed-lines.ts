@@ -12,7 +12,7 @@ export interface ChangedLines {
   /** The lines that the other text lacks. A line that only changes its place is in neither. */
   removed: Line[];
   added: Line[];
-  /** As a diff would count them. */
+  /** As a diff would count them; for a large change, an estimate that is never nothing. */
   counts: { added: number; removed: number };
 }
 
@@ -33,6 +33,9 @@ export function* changedLines(before: string, after: string): Work<ChangedLines>
   if (runs) {
     counts.added = runs.reduce((sum, run) => sum + (run.added ? run.count : 0), 0);
     counts.removed = runs.reduce((sum, run) => sum + (run.removed ? run.count : 0), 0);
+  } else if (counts.added + counts.removed === 0) {
+    // Lines that only change their order are a change too, and must not be counted as none.
+    counts.added = counts.removed = old.filter(({ text }, at) => text !== now[at]?.text).length;
   }
   return { removed, added, counts };
 }

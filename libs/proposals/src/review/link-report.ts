@@ -1,5 +1,5 @@
 // What accepting a proposal would do to the links that lead to its files, and to those in them.
-import { linksIn, nameKey, rewriteLinks } from '#markdown';
+import { linksIn, mayLoseAnchors, nameKey, rewriteLinks } from '#markdown';
 import type { LinkReport } from '../answers';
 import { type Change, changesOf, type Effect } from '../proposal';
 import { isRefused } from '../refusal';
@@ -21,9 +21,6 @@ export function* reportLinks(effect: Effect, index: LinkIndex): Work<LinkReport>
   };
 }
 
-/** A heading in either syntax, or a block's id. It may match more, which only costs time. */
-const ANCHOR = /^[ \t>]*#{1,6}[ \t].*|^.*\r?\n[=-]+[ \t]*$|\^[a-z\d-]+[ \t]*$/gim;
-
 /** The files, other than those that the effect holds in full, whose links it rewrites or breaks. */
 function* checkIncomingLinks(
   effect: Effect,
@@ -38,7 +35,7 @@ function* checkIncomingLinks(
   const keys = new Set(relocation.keys);
   const losingAnchors = new Set<string>();
   for (const change of changesOf(effect)) {
-    if (change.operation === 'delete' || mayLoseAnchors(change)) {
+    if (change.operation === 'delete' || endangersAnchors(change)) {
       keys.add(nameKey(change.path));
       losingAnchors.add(change.path);
     }
@@ -83,10 +80,8 @@ function* checkIncomingLinks(
   return { rewritten, dangling };
 }
 
-function mayLoseAnchors({ before, after }: Change): boolean {
-  if (before === null || after === null || before === after) return false;
-  const kept = new Set(after.match(ANCHOR));
-  return (before.match(ANCHOR) ?? []).some((anchor) => !kept.has(anchor));
+function endangersAnchors({ before, after }: Change): boolean {
+  return before !== null && after !== null && before !== after && mayLoseAnchors(before, after);
 }
 
 /** Parsing is the slow part, and a large changeset is asked about again whenever a note is saved. */

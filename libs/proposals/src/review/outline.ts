@@ -1,4 +1,12 @@
-import { describeNote, foldTag, renameHeading, renameTag } from '#markdown';
+import {
+  describeNote,
+  filesNamedAmong,
+  foldTag,
+  relocationOf,
+  renameHeading,
+  renameTag,
+  rewriteLinks,
+} from '#markdown';
 import { type Change, type Changeset, type FolderChange, isAttachment, pathsOf } from '../proposal';
 import { isRefused } from '../refusal';
 import type { Work } from './work';
@@ -42,7 +50,9 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
   };
 
   for (const folder of folders.length > MAX_NAMED ? [] : folders) {
-    const files = count(take((change) => goesWith(folder, change)).length, 'file');
+    const { length } = take((change) => goesWith(folder, change));
+    if (length === 0) continue;
+    const files = count(length, 'file');
     const { path, newPath } = folder;
     clauses.push(
       newPath === null ? `deletes ${path}/ (${files})` : `moves ${path}/ to ${newPath}/ (${files})`,
@@ -71,14 +81,18 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
   for (const { path, heading, newHeading } of headings.length > MAX_NAMED ? [] : headings) {
     clauses.push(`renames the heading “${clip(heading)}” to “${clip(newHeading)}” in ${path}`);
   }
-  tell(
-    'moves',
-    take(({ operation }) => operation === 'move'),
-  );
+  const moves = take(({ operation }) => operation === 'move');
+  if (moves.length === 1) clauses.push(`moves ${namesOf(moves)} to ${moves[0]?.newPath}`);
+  else tell('moves', moves);
   tell('updates links in', take(isLinksOnly));
   for (const { path, redirectTo } of redirects.length > MAX_NAMED ? [] : redirects) {
-    take((change) => change.operation === 'delete' && change.path === path);
-    clauses.push(`deletes ${path} (its links go to ${redirectTo})`);
+    // Reconciling keeps the redirect of a note that has been deleted by hand.
+    const [deleted] = take((change) => change.operation === 'delete' && change.path === path);
+    clauses.push(
+      deleted
+        ? `deletes ${path} (its links go to ${redirectTo})`
+        : `points the links to ${path} at ${redirectTo}`,
+    );
   }
   tell(
     'deletes',
@@ -90,9 +104,12 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
 }
 
 function onlyRenamesHeading({ headings = [] }: Changeset, change: Change): boolean {
-  const rename = headings.find(({ path }) => path === (change.newPath ?? change.path));
+  const path = change.newPath ?? change.path;
+  const rename = headings.find((each) => each.path === path);
   const result = rename && renameHeading(change.before ?? '', rename.heading, rename.newHeading);
-  return !!result && !isRefused(result) && result.text === change.after;
+  if (!result || isRefused(result)) return false;
+  const relocation = relocationOf({ moves: [], headings }, filesNamedAmong([path]));
+  return rewriteLinks({ path, text: result.text }, relocation) === change.after;
 }
 
 function goesWith(folder: FolderChange, { operation, path, newPath }: Change): boolean {

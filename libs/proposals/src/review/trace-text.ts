@@ -154,7 +154,8 @@ class Tracer {
     if (!isHeading(line)) return undefined;
     const key = keyOf(line.text);
     const isTitle =
-      key === keyOf(nameKey(path)) || (line.text.startsWith('# ') && this.redirected.has(path));
+      key === keyOf(nameKey(path)) ||
+      (line.text.trimStart().startsWith('# ') && this.redirected.has(path));
     const stays = isTitle || this.renamedHeadings.has(`${newPath}#${key}`);
     const note = this.created.get(key) ?? (stays ? newPath : undefined);
     return note === undefined ? undefined : { path: note, lines: [] };

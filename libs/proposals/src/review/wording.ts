@@ -47,7 +47,7 @@ export function wordsOf(text: string): string[] {
 }
 
 export function isHeading({ text }: Line): boolean {
-  return /^ {0,3}#{1,6}\s/.test(text);
+  return /^\uFEFF? {0,3}#{1,6}\s/.test(text);
 }
 
 export function isOnlyTags({ text }: Line): boolean {

@@ -7,7 +7,7 @@ import type { StateEvent } from '../events';
 import { foldLabel, type Key, sameLabel } from '../key';
 import type { Lookup, NoteState } from '../note-state';
 import { type Principal, THE_PERSON } from '../principal';
-import { oldestFirst, pathsOf, type Proposal, sameEffect } from '../proposal';
+import { foldersOf, oldestFirst, pathsOf, type Proposal, sameEffect } from '../proposal';
 import { isRefused } from '../refusal';
 
 export const START = Date.parse('2030-01-01T00:00:00.000Z');
@@ -40,7 +40,7 @@ export function given(first: Record<string, string> = {}) {
       path,
       text: notes[path]!,
       version: `v:${notes[path]}`,
-      file: { size: 0, modified: '' },
+      file: { size: Buffer.byteLength(notes[path]!), modified: '' },
     };
   };
   const pending = (label?: string) =>
@@ -56,7 +56,10 @@ export function given(first: Record<string, string> = {}) {
     return {
       note,
       folder: (path) => path.replace(/\/$/, ''),
-      filesIn: () => undefined,
+      filesIn: (folder, max) => {
+        const files = Object.keys(notes).filter((path) => path.startsWith(`${folder}/`));
+        return files.length > 0 ? files.slice(0, max) : undefined;
+      },
       changedAt: (path) => savedAt.get(path) ?? 0,
       filesNamed: (key) => Object.keys(notes).filter((path) => nameKey(path) === key),
       notesTagged: () => Object.keys(notes),
@@ -66,7 +69,10 @@ export function given(first: Record<string, string> = {}) {
       nearNames: () => [],
       proposal: (id) => pending(owner).find((proposal) => proposal.id === id),
       pending: (label = owner) => pending(label),
-      pendingOn: (path) => pending(owner).filter((proposal) => pathsOf(proposal).includes(path)),
+      pendingOn: (path) =>
+        pending(owner).filter((proposal) =>
+          [...pathsOf(proposal), ...foldersOf(proposal)].includes(path),
+        ),
       identicalTo: (change, label) => pending(label).find((other) => sameEffect(other, change))?.id,
       lockOn: (path) => locks.get(path) ?? null,
       key: (label) => keys.get(foldLabel(label)),
@@ -132,7 +138,23 @@ export const move = (path: string, newPath: string): StepCall => ({
   path,
   newPath,
 });
-export const remove = (path: string): StepCall => ({ tool: 'delete_note', path });
+export const remove = (path: string, redirectTo?: string): StepCall => ({
+  tool: 'delete_note',
+  path,
+  redirectTo,
+});
+export const retag = (tag: string, newTag: string, folder?: string): StepCall => ({
+  tool: 'rename_tag',
+  tag,
+  newTag,
+  folder,
+});
+export const retitle = (path: string, heading: string, newHeading: string): StepCall => ({
+  tool: 'rename_heading',
+  path,
+  heading,
+  newHeading,
+});
 export const edit = (path: string, oldText: string, newText: string): StepCall => ({
   tool: 'apply_edits',
   path,

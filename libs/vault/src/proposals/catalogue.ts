@@ -3,6 +3,7 @@ import { foldName } from '#markdown';
 import {
   changesOf,
   type Effect,
+  foldersOf,
   foldLabel,
   pathsOf,
   positionAfter,
@@ -107,7 +108,8 @@ function checksumOf(effect: Effect): number {
 }
 
 function listsOf(proposal: Proposal): string[] {
-  return [EVERYONE, agentList(proposal.agentLabel), ...new Set(pathsOf(proposal).map(pathList))];
+  const paths = [...pathsOf(proposal), ...foldersOf(proposal)];
+  return [EVERYONE, agentList(proposal.agentLabel), ...new Set(paths.map(pathList))];
 }
 
 function agentList(label: string): string {

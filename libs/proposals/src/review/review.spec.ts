@@ -1,0 +1,142 @@
+import { filesNamedAmong, linksIn, nameKey } from '#markdown';
+import type { StepCall } from '../commands';
+import type { Changeset } from '../proposal';
+import {
+  append,
+  changeset,
+  edit,
+  given,
+  move,
+  remove,
+  retag,
+  retitle,
+  write,
+} from '../testing/memory-vault';
+import { outlineOf, reportLinks, traceText, type Work } from '.';
+
+type Notes = Record<string, string>;
+
+function effectOf(notes: Notes, steps: StepCall[]) {
+  const vault = given(notes);
+  expect(vault.propose(changeset(...steps))).toMatchObject({ status: 'proposed' });
+  return vault.pending()[0] as Changeset;
+}
+
+function finish<Result>(work: Work<Result>): Result {
+  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
+}
+
+const SAVED: [string, (text: string) => string][] = [
+  ['LF', (text) => text],
+  ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['a byte order mark', (text) => `\ufeff${text}`],
+  ['decomposed accents', (text) => text.normalize('NFD')],
+  ['no final newline', (text) => text.trimEnd()],
+];
+
+describe.each(SAVED)('in notes saved with %s', (_name, saved) => {
+  const notes = (texts: Notes): Notes =>
+    Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, saved(text)]));
+
+  const LINKED = notes({
+    'A.md': '# Été\n\nText [[Gone]]. ^id\n',
+    'Heading.md': '[[A#Été]]\n',
+    'Block.md': '[[A#^id]]\n',
+    'Query.md': '```dataview\nFROM [[A]]\n```\n',
+  });
+  const BOTH = ['Block.md', 'Heading.md'];
+  const dangling = (...paths: string[]) => ({ affectedLinks: paths, danglingLinks: paths });
+
+  test.each<[string, StepCall[], object]>([
+    ['a move', [move('A.md', 'X.md')], { affectedLinks: BOTH, mentions: ['Query.md'] }],
+    ['a move that keeps the name', [move('A.md', 'F/')], {}],
+    ['a delete', [remove('A.md')], dangling(...BOTH)],
+    ['a removed heading', [write('A.md', 'Text. ^id\n')], dangling('Heading.md')],
+    [
+      'a heading put into code',
+      [edit('A.md', '\nText', '\n```\nText'), edit('A.md', '# ', '```\n# ')],
+      dangling('Heading.md'),
+    ],
+    ['a removed block', [edit('A.md', ' ^id', '')], dangling('Block.md')],
+    ['a renamed heading', [retitle('A.md', 'Été', 'Summer')], { affectedLinks: ['Heading.md'] }],
+    [
+      'a merge that drops the heading',
+      [write('X.md', 'Text [[Gone]]. ^id'), remove('A.md', 'X.md')],
+      { affectedLinks: BOTH, danglingLinks: ['Heading.md'], mentions: ['Query.md'] },
+    ],
+    [
+      'new links',
+      [append('A.md', '[[N]] [[Nope]] [[N#No]] `[[Code]]`'), write('N.md', '[[A#Été]]')],
+      {
+        brokenLinks: [
+          { path: 'A.md', target: 'Nope' },
+          { path: 'A.md', target: 'N#No' },
+        ],
+      },
+    ],
+  ])('the links after %s', (_case, steps, expected) => {
+    const paths = Object.keys(LINKED);
+    const links = paths.flatMap((path) =>
+      linksIn(path, LINKED[path]!).map(({ target }) => ({ path, target })),
+    );
+    const report = reportLinks(effectOf(LINKED, steps), {
+      isReady: true,
+      filesNamed: filesNamedAmong(paths),
+      linksNamed: (key) => links.filter(({ target }) => nameKey(target) === key),
+      filesWithWords: () => paths,
+      textOf: (path) => LINKED[path],
+    });
+    expect(finish(report)).toEqual({ ...dangling(), brokenLinks: [], mentions: [], ...expected });
+  });
+
+  const [INTRO, SHED] = ['# Garden\n\nA café corner.\n', 'It has a red door. The roof leaks.\n'];
+  const GARDEN = notes({ 'Garden.md': `${INTRO}\n## Shed\n\n${SHED}` });
+  const split = (shed: string, rest = INTRO) => [write('Garden.md', rest), write('Shed.md', shed)];
+
+  test.each<[string, StepCall[], string[]]>([
+    ['a faithful split', split(SHED), []],
+    ['a split into list items', split('- It has a red door.\n- The roof\n  leaks.\n'), []],
+    ['a split with a rewording', split(SHED, '# Garden\n\nA sunny café corner.\n'), []],
+    ['a split that drops a sentence', split('It has a red door.\n'), ['The roof leaks.']],
+    [
+      'a faithful merge',
+      [write('All.md', `A café corner.\n### Shed\n${SHED}`), remove('Garden.md', 'All.md')],
+      [],
+    ],
+    [
+      'a merge that drops a paragraph',
+      [write('All.md', `${INTRO}## Shed\n`), remove('Garden.md', 'All.md')],
+      [SHED.trim()],
+    ],
+  ])('the text lost in %s', (_case, steps, lost) => {
+    const context = { tagsOnly: new Set<never>(), redirectTargets: new Map() };
+    const traces = [...finish(traceText(effectOf(GARDEN, steps), context)).values()];
+    expect(traces.flatMap((trace) => trace.lost.map(({ text }) => text))).toEqual(lost);
+  });
+});
+
+test.each<[string, StepCall[]]>([
+  ['Moves F/ to G/ (2 files)', [move('F/', 'G')]],
+  ['Deletes F/ (2 files)', [remove('F/')]],
+  ['Moves 2 notes', [move('F/', 'G'), move('G/B.md', 'X.md'), move('G/C.md', 'G/Y.md')]],
+  ['Creates N.md, moves A.md to X.md', [move('A.md', 'X.md'), write('N.md', '')]],
+  ['Renames #old to #new in 2 notes', [retag('old', 'new')]],
+  ['Renames the heading “Top” to “End” in A.md', [retitle('A.md', 'Top', 'End')]],
+  [
+    'Edits A.md, deletes F/B.md (its links go to A.md)',
+    [append('A.md', 'x'), remove('F/B.md', 'A.md')],
+  ],
+])('a summary reads: %s', (summary, steps) => {
+  const notes = { 'A.md': '# Top\n[[#Top]]\n', 'F/B.md': '#old/x\n', 'F/C.md': '#old\n' };
+  expect(finish(outlineOf(effectOf(notes, steps))).summary).toBe(summary);
+});
+
+test.each([10, 3000])('swapping the first and last of %i lines counts as a change', (length) => {
+  const middle = Array.from({ length }, (_, n) => `Line ${n}\n`).join('');
+  const steps = [write('A.md', `z\n${middle}a\n`), write('N.md', '')];
+  const context = { tagsOnly: new Set<never>(), redirectTargets: new Map() };
+  const [trace] = finish(
+    traceText(effectOf({ 'A.md': `a\n${middle}z\n` }, steps), context),
+  ).values();
+  expect(trace?.lines).toEqual({ added: 2, removed: 2, moved: 0, lost: 0 });
+});
