@@ -159,6 +159,72 @@ test('review copes with a save and a withdrawal that come while it waits', async
   expect(lettuce.read('Busy.md')).toBe('mine\n');
 });
 
+test('a changeset is shown file by file, with what it loses, and accepted whole', async () => {
+  const cafe = 'Café.md'.normalize('NFD');
+  lettuce.save({ [cafe]: 'Good tea.\nRude staff.\n', 'Tea.md': 'Teas:\n' });
+  const changes = [
+    { tool: 'append_to_note', arguments: { path: 'Tea', content: 'Good tea.' } },
+    { tool: 'delete_note', arguments: { path: cafe, redirectTo: 'Tea' } },
+  ];
+  const { id, short } = await propose('apply_changes', { changes, reason: 'Merge' });
+  const summary = `changeset: Edits Tea.md, deletes ${cafe} (its links go to Tea.md)`;
+  const deletion = `delete ${cafe}
+@@ -1,2 +0,0 @@
+-Good tea.
+-Rude staff.
+Moved to Tea.md: old line 1
+Lost: text in old line 2`;
+  await expectTranscript(
+    env,
+    `
+$ lettuce proposals list
+ID        AGENT  FILED     CHANGE
+${short}  agent  just now  ${summary}
+
+1 proposal waiting.
+$ lettuce proposals show ${short}
+${summary}
+${id} by agent, just now, with apply_changes
+Reason: Merge
+
+FILE … CHANGE
+modify Tea.md … +1
+delete ${cafe}  -2, loses text
+
+modify Tea.md
+@@ -1,1 +1,2 @@
+ Teas:
++Good tea.
+Moved from ${cafe}: new line 2
+
+${deletion}
+
+Text is lost. No note of this changeset keeps 1 passage:
+  ${cafe}, line 2
+  > Rude staff.
+$ lettuce proposals show ${short} --file Café.md
+${deletion}
+$ lettuce proposals accept ${short}
+Accepted ${short}: 2 files`,
+  );
+});
+
+test('review pages through a large changeset, and says why another is stale', async () => {
+  const notes = Array.from({ length: 22 }, (_, n) => [`Box/${n + 10}.md`, '']);
+  lettuce.save({ ...Object.fromEntries(notes), 'Copy.md': '', 'Original.md': '' });
+  await propose('move_note', { path: 'Box/', newPath: 'Crate/' });
+  await propose('delete_note', { path: 'Copy', redirectTo: 'Original' });
+  lettuce.save({ 'Original.md': null });
+
+  const { stdout } = await run(env, ['review'], { input: 'm\na\nq\n' });
+
+  expect(stdout).toMatch(
+    /Box\/29\.md.*2 more files not shown.*\[m\] more.*Box\/31\.md.*: 22 files\n/s,
+  );
+  expect(stdout).toContain('Copy.md: its links were to go to Original.md, which is gone');
+  expect(lettuce.read('Crate/31.md')).toBe('');
+});
+
 test('a key is made, rotated and revoked', async () => {
   const statusWith = async ({ stdout }: { stdout: string }) =>
     (await lettuce.tool(stdout.trim(), 'list_tags', {})).status;
