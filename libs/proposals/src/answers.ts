@@ -105,6 +105,8 @@ export interface ListedChange {
   path: string;
   newPath?: string;
   staleReason: StaleReason | null;
+  /** The file that this delete redirects its links to, if that is gone. */
+  missingTarget?: string;
   /** A note has `lines`, and an attachment its `size` in bytes. */
   lines?: LineCounts;
   size?: number;
@@ -135,6 +137,7 @@ export type ChangeDetail = Change & {
   staleReason: StaleReason | null;
   diff: string;
   current?: string;
+  missingTarget?: string;
   /** In a changeset: the passages of `before` that leave the note, and of `after` that arrive. */
   leaving?: Passage[];
   arriving?: Passage[];
@@ -144,6 +147,8 @@ export interface Accepted {
   id: string;
   status: 'accepted';
   path: string;
+  /** For a changeset, how many files it changed. */
+  files?: number;
   rewritten: string[];
   skipped: string[];
 }

@@ -1,7 +1,14 @@
-import { renameHeading } from '#markdown';
+import {
+  describeNote,
+  filesNamedAmong,
+  foldTag,
+  relocationOf,
+  renameHeading,
+  renameTag,
+  rewriteLinks,
+} from '#markdown';
 import { type Change, type Changeset, type FolderChange, isAttachment, pathsOf } from '../proposal';
 import { isRefused } from '../refusal';
-import { findTagRenames, type TagRename } from './tag-renames';
 import type { Work } from './work';
 
 /** A changeset at a glance. */
@@ -43,7 +50,9 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
   };
 
   for (const folder of folders.length > MAX_NAMED ? [] : folders) {
-    const files = count(take((change) => goesWith(folder, change)).length, 'file');
+    const { length } = take((change) => goesWith(folder, change));
+    if (length === 0) continue;
+    const files = count(length, 'file');
     const { path, newPath } = folder;
     clauses.push(
       newPath === null ? `deletes ${path}/ (${files})` : `moves ${path}/ to ${newPath}/ (${files})`,
@@ -72,14 +81,18 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
   for (const { path, heading, newHeading } of headings.length > MAX_NAMED ? [] : headings) {
     clauses.push(`renames the heading “${clip(heading)}” to “${clip(newHeading)}” in ${path}`);
   }
-  tell(
-    'moves',
-    take(({ operation }) => operation === 'move'),
-  );
+  const moves = take(({ operation }) => operation === 'move');
+  if (moves.length === 1) clauses.push(`moves ${namesOf(moves)} to ${moves[0]?.newPath}`);
+  else tell('moves', moves);
   tell('updates links in', take(isLinksOnly));
   for (const { path, redirectTo } of redirects.length > MAX_NAMED ? [] : redirects) {
-    take((change) => change.operation === 'delete' && change.path === path);
-    clauses.push(`deletes ${path} (its links go to ${redirectTo})`);
+    // Reconciling keeps the redirect of a note that has been deleted by hand.
+    const [deleted] = take((change) => change.operation === 'delete' && change.path === path);
+    clauses.push(
+      deleted
+        ? `deletes ${path} (its links go to ${redirectTo})`
+        : `points the links to ${path} at ${redirectTo}`,
+    );
   }
   tell(
     'deletes',
@@ -91,9 +104,12 @@ function summaryOf(changeset: Changeset, tagRenames: Map<Change, TagRename>): st
 }
 
 function onlyRenamesHeading({ headings = [] }: Changeset, change: Change): boolean {
-  const rename = headings.find(({ path }) => path === (change.newPath ?? change.path));
+  const path = change.newPath ?? change.path;
+  const rename = headings.find((each) => each.path === path);
   const result = rename && renameHeading(change.before ?? '', rename.heading, rename.newHeading);
-  return !!result && !isRefused(result) && result.text === change.after;
+  if (!result || isRefused(result)) return false;
+  const relocation = relocationOf({ moves: [], headings }, filesNamedAmong([path]));
+  return rewriteLinks({ path, text: result.text }, relocation) === change.after;
 }
 
 function goesWith(folder: FolderChange, { operation, path, newPath }: Change): boolean {
@@ -123,4 +139,59 @@ function clip(name: string): string {
 
 function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+interface TagRename {
+  tag: string;
+  newTag: string;
+}
+
+/** Each is tried on every edited note. */
+const MAX_RENAMES = 4;
+
+/**
+ * The changes that do nothing but rename one tag. A changeset does not store that it renames a
+ * tag, so the rename is guessed from one note and then proved on each by making it again.
+ */
+function* findTagRenames(changes: Change[]): Work<Map<Change, TagRename>> {
+  const found = new Map<Change, TagRename>();
+  const edits = changes.filter((change) => change.operation === 'modify' && !change.linksOnly);
+  let renames = 0;
+  for (const change of edits) {
+    if (found.has(change)) continue;
+    const rename = guessesFor(change).find((guess) => explains(guess, change));
+    yield;
+    if (!rename) continue;
+    for (const other of edits) {
+      if (!found.has(other) && explains(rename, other)) found.set(other, rename);
+      yield;
+    }
+    if (++renames === MAX_RENAMES) break;
+  }
+  return found;
+}
+
+function explains({ tag, newTag }: TagRename, { path, before, after }: Change): boolean {
+  return renameTag(path, before ?? '', tag, newTag) === after;
+}
+
+/** `a/x` that became `b/x` is first taken for `a` to `b`, which may explain other notes too. */
+function guessesFor({ before, after }: Change): TagRename[] {
+  const [old, now] = [describeNote(before ?? '').tags, describeNote(after ?? '').tags];
+  const [tag, newTag] = [shortestMissing(old, now), shortestMissing(now, old)];
+  if (tag === undefined || newTag === undefined) return [];
+  const [from, to] = [tag.split('/'), newTag.split('/')];
+  while (from.length > 1 && to.length > 1 && from.at(-1) === to.at(-1)) {
+    from.pop();
+    to.pop();
+  }
+  return [
+    { tag: from.join('/'), newTag: to.join('/') },
+    { tag, newTag },
+  ];
+}
+
+function shortestMissing(tags: string[], others: string[]): string | undefined {
+  const present = new Set(others.map(foldTag));
+  return tags.filter((tag) => !present.has(foldTag(tag))).sort((a, b) => a.length - b.length)[0];
 }
