@@ -33,16 +33,17 @@ $ lettuce proposals list
 [exit 2]
 $ lettuce proposals list --vault ${demoVault}
 ID        AGENT            FILED     CHANGE
+…  librarian        just now  changeset: Creates 2 notes, edits Odds and ends.md
 …  writing-partner  just now  modify Essays/In praise of slow salad.md
 …  librarian        just now  modify Plants/Tomato.md
 …  librarian        just now  move Inbox/slugs again.md -> Pests/Slugs.md
 …  writing-partner  just now  create Recipes/Charred lettuce.md
 …  writing-partner  just now  modify Jobs.md  (stale: contentDrifted)
 
-5 proposals waiting.
+6 proposals waiting.
 $ lettuce reconcile --vault ${demoVault}
 … Jobs.md: reissued as …
-Checked 5 proposals; 4 already fresh.
+Checked 6 proposals; 5 already fresh.
 $ lettuce status --vault elsewhere
 ! noServer: No Lettuce is serving ${env.HOME}/elsewhere.
 ! Start it with \`lettuce serve DIR\`, …

@@ -38,7 +38,10 @@ export class Rig {
     onStatus: () => {},
     onFault: () => {},
   });
-  private readonly index = new IndexReader(`${this.base}/index`, () => {});
+  private readonly index = new IndexReader(
+    { root: this.root, stateDir: `${this.base}/index` },
+    () => {},
+  );
   vault!: Vault;
   engine!: Engine;
   unsynced!: Unsynced;

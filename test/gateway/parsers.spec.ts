@@ -6,7 +6,7 @@ import { listProposals } from '../../apps/gateway/src/admin/review/proposals';
 import { fieldsOf } from '../../apps/gateway/src/arguments/fields';
 import { readArguments } from '../../apps/gateway/src/arguments/read-arguments';
 import { OwnHost } from '../../apps/gateway/src/auth/own-host';
-import { RateLimit } from '../../apps/gateway/src/auth/rate-limit';
+import { RateLimit } from '../../apps/gateway/src/load/rate-limit';
 import { parseJson } from '../../apps/gateway/src/http/json';
 import { TOOLS } from '../../apps/gateway/src/tools/tool-calls';
 import { cursorAt, positionOf } from '../../libs/vault/src/search/paging';

@@ -160,7 +160,7 @@ describe('proposals', () => {
     const name = `${randomUUID()}.json`;
     const { total } = await admin('GET', '/proposals');
     lettuce.save({ [`.lettuce/proposals/${name}`]: '{"id":' });
-    expect(await lettuce.http('GET', '/health')).toMatchObject({
+    expect(await lettuce.http('GET', '/health', lettuce.adminToken)).toMatchObject({
       status: 200,
       body: {
         status: 'ok',

@@ -34,7 +34,7 @@ export async function indexedVault(files: Files = {}) {
     stateDir,
     outsideChanges,
     indexer: newIndexer(),
-    reader: new IndexReader(stateDir, () => vault.indexer.repair()),
+    reader: new IndexReader({ root, stateDir }, () => vault.indexer.repair()),
     at: (file: string) => path.join(root, file),
     save(changes: Files) {
       for (const [file, content] of Object.entries(changes)) {

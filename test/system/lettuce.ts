@@ -99,8 +99,8 @@ export function clientOf(url: string) {
     admin,
     tool,
     accept: (id: string, body = {}) => admin('POST', `/proposals/${id}/accept`, body),
-    key: async (label: string, mode = 'propose'): Promise<string> =>
-      bodyOf(await admin('POST', '/keys', { label, mode })).token,
+    key: async (label: string, mode = 'propose', rules?: Record<string, string>): Promise<string> =>
+      bodyOf(await admin('POST', '/keys', { label, mode, rules: rules && listed(rules) })).token,
     /** Files a proposal and gives its id. */
     propose: async (token: string, name: string, args: unknown): Promise<string> =>
       bodyOf(await tool(token, name, args)).id,
@@ -116,4 +116,9 @@ export function clientOf(url: string) {
 export function bodyOf({ status, body }: Answer) {
   if (status >= 300) throw new Error(`${status} ${JSON.stringify(body)}`);
   return body;
+}
+
+/** Folder rules as the admin API takes them. */
+export function listed(rules: Record<string, string>) {
+  return Object.entries(rules).map(([folder, access]) => ({ folder, access }));
 }

@@ -23,6 +23,7 @@ import { Recovery } from './recovery';
 import { TaskQueue } from './task-queue';
 import { Relinking, relinkingReport } from './write-path/relinking';
 import { Rollback } from './write-path/rollback';
+import { RuleUpkeep } from './write-path/rule-upkeep';
 import { SECOND_LOOK_MS, SecondLook } from './write-path/second-look';
 import { Staging } from './write-path/staging';
 import { Transactions } from './write-path/transaction';
@@ -51,6 +52,7 @@ export class Engine {
   private readonly projections: Projections;
   private readonly transactions: Transactions;
   private readonly relinking: Relinking;
+  private readonly ruleUpkeep: RuleUpkeep;
   private readonly recovery: Recovery;
   private cleanUpFault?: unknown;
 
@@ -63,7 +65,8 @@ export class Engine {
     const writing = { ...parts, projections, secondLook: new SecondLook(parts) };
     const transactions = (this.transactions = new Transactions(writing));
     const relinking = (this.relinking = new Relinking({ ...writing, transactions }));
-    this.recovery = new Recovery({ ...writing, transactions, relinking });
+    const ruleUpkeep = (this.ruleUpkeep = new RuleUpkeep(writing));
+    this.recovery = new Recovery({ ...writing, transactions, relinking, ruleUpkeep });
   }
 
   /** Runs a command in its turn. `earlierStarts` counts the times that it began and never ended. */
@@ -137,20 +140,22 @@ export class Engine {
     if (!transaction) return this.eventLog.begin(id, answer, events);
     const relinking = await this.relinking.plan(transaction, actor);
     const started = await this.transactions.stage(transaction, events, actor);
-    return this.eventLog.begin(id, answer, [started, ...relinking]);
+    const rules = this.ruleUpkeep.plan(transaction, actor);
+    return this.eventLog.begin(id, answer, [...rules, started, ...relinking]);
   }
 
   private async apply(entry: Entry): Promise<void> {
-    const [first] = entry.events;
-    if (first?.type !== 'transactionStarted') await this.projections.apply(entry.events);
-    else {
+    await this.projections.apply(entry.events);
+    const transaction = entry.events.find((event) => event.type === 'transactionStarted');
+    if (transaction) {
       // The watcher would take the files of a long command for another program's changes.
-      const isLong = first.steps.length > 1 || relinkingPlanOf(entry) !== undefined;
+      const isLong = transaction.steps.length > 1 || relinkingPlanOf(entry) !== undefined;
       if (isLong) this.environment.indexer.pauseWatching(true);
       try {
-        await this.transactions.run(entry, [first]);
+        await this.transactions.run(entry, [transaction]);
         await this.relinking.run(entry);
         await this.projections.indexed();
+        await this.ruleUpkeep.settle(entry);
       } finally {
         if (isLong) this.environment.indexer.pauseWatching(false);
       }

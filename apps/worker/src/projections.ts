@@ -90,6 +90,7 @@ export class Projections {
       case 'noteUnlocked':
         return this.setLock(event.path, null);
       case 'keyCreated':
+      case 'keyChanged':
       case 'keyRotated':
       case 'scheduleChanged':
       case 'scheduleRan':

@@ -16,6 +16,7 @@ import { raiseFormat } from './event-log/upgrade';
 import { isTransient } from './failures';
 import type { Projections } from './projections';
 import { type Relinking, relinkingReport } from './write-path/relinking';
+import type { RuleUpkeep } from './write-path/rule-upkeep';
 import type { SaveListener, SecondLook } from './write-path/second-look';
 import type { Staging } from './write-path/staging';
 import type { Transactions } from './write-path/transaction';
@@ -29,6 +30,7 @@ interface Parts extends Environment {
   secondLook: SecondLook;
   transactions: Transactions;
   relinking: Relinking;
+  ruleUpkeep: RuleUpkeep;
 }
 
 /** Brings the files into line with the log: at start-up, after a fault, and after a late save. */
@@ -62,6 +64,7 @@ export class Recovery implements SaveListener {
         secondLook.clearStrays(new Set(accountedFor.flat()), this);
         secondLook.run(this, { early: true });
       } while (unfinished() > 0);
+      await this.parts.ruleUpkeep.followRenumbering();
     } catch (fault) {
       this.fault = fault;
       throw fault;
@@ -139,6 +142,7 @@ export class Recovery implements SaveListener {
     if (relinkingPlanOf(entry)) await this.parts.indexer.catchUp().catch(indexFault);
     await relinking.run(entry);
     await projections.indexed();
+    await this.parts.ruleUpkeep.settle(entry);
     eventLog.finish(entry, refusalOf(entry)?.code ?? 'done');
   }
 

@@ -11,6 +11,6 @@ export { mentionsIn } from './links/mentions';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
 export * from './links/relocation';
 export { rewriteLinks } from './links/rewrite';
-export { ancestorsOf, foldName, isTextFile, nameKey } from './names';
+export { ancestorsOf, folderOf, foldName, isTextFile, nameKey } from './names';
 export type { TextRefused } from './refusal';
 export { checkTag, foldTag } from './tags';

@@ -1,4 +1,5 @@
 // What the gateway answers, as the page and the CLI see it.
+import type { FolderRule, KeyMode } from './access';
 import type {
   Change,
   Changeset,
@@ -9,7 +10,6 @@ import type {
 } from './proposal';
 import type { Refused } from './refusal';
 
-export type KeyMode = 'read' | 'propose' | 'write';
 export type OnConflict = 'keep' | 'withdraw';
 
 /** The holder of a lock that the person took. No key can have this label. */
@@ -68,6 +68,8 @@ export interface LinkReport {
 interface Review extends LinkReport {
   staleReason: StaleReason | null;
   overlaps: string[];
+  /** The labels of the keys that would see a moved file which is hidden from them now. */
+  revealedTo: string[];
   lock: Lock | null;
   /** The note that `lock` is on. */
   lockedPath?: string;
@@ -182,14 +184,30 @@ export type ScheduleAnswer = Timing & {
   lastRunAt?: string;
 };
 
-export interface IssuedKey {
+export interface KeyAnswer {
   label: string;
   mode: KeyMode;
+  rules: FolderRule[];
+}
+
+export interface IssuedKey extends KeyAnswer {
   token: string;
 }
 
+export interface ListedKey extends KeyAnswer {
+  createdAt: string;
+  schedule: ScheduleAnswer | null;
+  /** Folders that restrict the key and are gone. While there are any, the key is refused. */
+  missingFolders: string[];
+}
+
 export interface KeyList {
-  keys: { label: string; mode: KeyMode; createdAt: string; schedule: ScheduleAnswer | null }[];
+  keys: ListedKey[];
+}
+
+export interface FolderList {
+  /** Parents first. The vault's own folder is `/`, and `notes` counts those directly in each. */
+  folders: { path: string; notes: number }[];
 }
 
 export interface LockAnswer {

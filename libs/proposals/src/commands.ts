@@ -1,7 +1,8 @@
 import type { Edit, FrontmatterChange } from '#markdown';
+import type { FolderRule, KeyMode } from './access';
 import type {
   Accepted,
-  KeyMode,
+  KeyAnswer,
   LockAnswer,
   OnConflict,
   ReconcileResult,
@@ -72,7 +73,8 @@ export type Action =
   | { type: 'runSchedule'; cursor?: PassCursor }
   | { type: 'lock'; path: string; ttlSeconds?: number }
   | { type: 'unlock'; path: string }
-  | { type: 'createKey'; label: string; mode: KeyMode; hash: string }
+  | { type: 'createKey'; label: string; mode: KeyMode; rules?: FolderRule[]; hash: string }
+  | { type: 'changeKey'; label: string; mode?: KeyMode; rules?: FolderRule[] }
   | { type: 'rotateKey'; label: string; hash: string }
   | { type: 'revokeKey'; label: string }
   | ({ type: 'setSchedule'; label: string } & ScheduleRequest)
@@ -91,8 +93,9 @@ export interface Answers {
   runSchedule: PassSlice;
   lock: LockAnswer;
   unlock: LockAnswer;
-  createKey: { label: string; mode: KeyMode };
-  rotateKey: { label: string; mode: KeyMode };
+  createKey: KeyAnswer;
+  changeKey: KeyAnswer;
+  rotateKey: KeyAnswer;
   revokeKey: { label: string; status: 'revoked' };
   setSchedule: ScheduleAnswer;
   removeSchedule: { label: string; schedule: null };

@@ -31,7 +31,10 @@ export type StateChange =
   | { type: 'noteLocked'; path: string; lock: Lock }
   | { type: 'noteUnlocked'; path: string }
   | { type: 'noteAttributed'; path: string; attribution: Attribution | null }
-  | { type: 'keyCreated' | 'keyRotated' | 'scheduleChanged' | 'scheduleRan'; key: Key }
+  | {
+      type: 'keyCreated' | 'keyChanged' | 'keyRotated' | 'scheduleChanged' | 'scheduleRan';
+      key: Key;
+    }
   | { type: 'keyRevoked'; label: string };
 
 /** What happened, and who did it. */

@@ -1,11 +1,14 @@
+export * from './access';
 export * from './answers';
 export * from './commands';
+export { usableKey } from './decide/authorize';
 export { decide } from './decide/decide';
 export * from './decide/facts';
 export { draftNote } from './draft/calls';
 export type { Draft } from './draft/draft';
 export { draftOf, explainedByDraft } from './draft/pending';
 export * from './events';
+export * from './forbidden';
 export * from './key';
 export * from './limits';
 export * from './not-found';
@@ -15,6 +18,7 @@ export * from './principal';
 export * from './proposal';
 export * from './refusal';
 export * from './review';
+export * from './rule-moves';
 export * from './schedule';
 export {
   inspect,

@@ -1,9 +1,25 @@
-import type { KeyMode } from './answers';
+import { Access, type AccessLevel, type FolderRule, highest, type KeyMode } from './access';
 import type { Schedule } from './schedule';
+
+/** Tells a directory from a later one of the same name. */
+export interface FolderIdentity {
+  inode: string;
+  /** Left out where the file system keeps no creation times. */
+  birthtimeNs?: string;
+  /** The inode of `.lettuce` at the time. If that has changed too, the disk has been renumbered. */
+  referenceInode: string;
+}
+
+export interface KeyRule extends FolderRule {
+  identity?: FolderIdentity;
+  /** Set while a transaction moves the folder away, brings it here or deletes it. */
+  changing?: 'leaving' | 'arriving' | 'deleting';
+}
 
 export interface Key {
   label: string;
   mode: KeyMode;
+  rules?: KeyRule[];
   /** SHA-256 of the token, in hexadecimal. */
   hash: string;
   createdAt: string;
@@ -12,8 +28,13 @@ export interface Key {
 
 export const KEY_MODES: readonly KeyMode[] = ['read', 'propose', 'write'];
 
-export function allows(mode: KeyMode, needed: KeyMode): boolean {
-  return KEY_MODES.indexOf(mode) >= KEY_MODES.indexOf(needed);
+export function rulesOf({ rules = [] }: Pick<Key, 'rules'>): FolderRule[] {
+  return rules.map(({ folder, access }) => ({ folder, access }));
+}
+
+/** Decides which tools the key may call at all. Its mode counts, so it can always withdraw. */
+export function callingLevelOf(key: Key): AccessLevel {
+  return highest([key.mode, new Access(key).mostWithin('')]);
 }
 
 export const LABEL = /^[A-Za-z0-9][A-Za-z0-9 ._-]{0,63}$/;

@@ -10,6 +10,7 @@ export const LIMITS = {
   stepsPerCall: 1000,
   changesetFiles: 10_000,
   changesetBytes: 64 * MIB,
+  rulesPerKey: 200,
   pathBytes: 1024,
   queryCharacters: 1000,
   reasonCharacters: 1000,

@@ -1,5 +1,6 @@
 import { foldName } from '#markdown';
 import type { VaultFacts } from './decide/facts';
+import { forbiddenProposal } from './forbidden';
 import { type Change, changesOf } from './proposal';
 import { isRefused, type Refused, refuse } from './refusal';
 import { inspect } from './staleness';
@@ -11,7 +12,8 @@ export function noteNotFound(path: string, vault: VaultFacts): Refused {
 function notFoundHint(path: string, vault: VaultFacts): string {
   const arrives = ({ id }: { id: string }): boolean => {
     const proposal = vault.proposal(id);
-    return !!proposal && changesOf(proposal).some((change) => isArrival(change, path));
+    if (!proposal || forbiddenProposal(vault.access, proposal)) return false;
+    return changesOf(proposal).some((change) => isArrival(change, path));
   };
   const own = vault.pendingOn(path).findLast(arrives);
   if (own) {

@@ -18,7 +18,7 @@ export interface FileStats {
  * - `occupied`: a folder, or a file in a folder's place
  * - `ambiguous`: several files that could be meant
  * - `symlink`: the last part is one
- * - `notAllowed`: outside the vault, hidden, or through a symlink
+ * - `notAllowed`: outside the vault, through a symlink, a dot name, or hidden from the key
  * - `unknown`: the disk would not say, as when permission is refused
  */
 export type Obstacle =

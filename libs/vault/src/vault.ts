@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { type Principal, type Refused, refuse } from '#proposals';
 import { Layout } from './layout';
+import { Folders } from './paths/folders';
 import { NoteFiles } from './paths/note-files';
 import { ProposalFiles } from './proposals/proposal-files';
 import { statsOf } from './read-file';
@@ -12,6 +13,7 @@ import { VaultView } from './view';
 export class Vault {
   readonly layout: Layout;
   readonly notes: NoteFiles;
+  readonly folders: Folders;
   readonly proposals: ProposalFiles;
   readonly state: StateFiles;
   readonly index: IndexReader;
@@ -24,9 +26,10 @@ export class Vault {
   ) {
     this.layout = new Layout(root, stateDir);
     this.notes = new NoteFiles(root);
+    this.folders = new Folders(this.layout, this.notes);
     this.proposals = new ProposalFiles(this.layout);
     this.state = new StateFiles(this.layout);
-    this.index = new IndexReader(stateDir, onIndexFailure);
+    this.index = new IndexReader(this.layout, onIndexFailure);
     // A vault that was served before and is utterly empty now is a disk that is not mounted.
     const isMountPoint = statsOf(this.layout.eventLog) && isBare(root);
     this.identity = isMountPoint ? undefined : identityOf(root);

@@ -1,28 +1,38 @@
 import type fs from 'node:fs';
+import { keysOf, type PathMap, type Relocation, relocationOf, rewriteLinks } from '#markdown';
 import {
+  Access,
   type Attribution,
   type Effect,
+  type FolderIdentity,
+  forbiddenBelow,
+  FULL_ACCESS,
   IndexNeeded,
-  type Lookup,
   isRefused,
   type Key,
   type Lock,
+  type Lookup,
+  NO_ACCESS,
   noteNotFound,
   type Principal,
   type Proposal,
   type ProposalSummary,
   type Refused,
+  rulesOf,
   sameLabel,
   type VaultFacts,
 } from '#proposals';
+import type { Folders } from './paths/folders';
 import type { Listings } from './paths/locate';
 import type { NoteFiles, NoteOnDisk } from './paths/note-files';
+import { splitPath } from './paths/path-rules';
 import type { ProposalFiles } from './proposals/proposal-files';
 import type { IndexReader } from './search';
 import type { StateFiles } from './state/state-files';
 
 interface Sources {
   notes: NoteFiles;
+  folders: Folders;
   proposals: ProposalFiles;
   state: StateFiles;
   index: IndexReader;
@@ -36,9 +46,13 @@ type ArgumentsOf<Name extends Query> = Parameters<IndexReader[Name]>[0];
  * remembers folders' listings, so make a new one for each command or request.
  */
 export class VaultView implements VaultFacts {
+  readonly access: Access = FULL_ACCESS;
+  readonly isSuspended: boolean = false;
   /** The agent whose proposals alone exist in this view. The person sees everyone's. */
   private readonly owner?: string;
+  private readonly ownKey?: Key;
   private readonly listings: Listings = new Map();
+  private readonly ownersViews = new Map<string, VaultView>();
 
   constructor(
     private readonly vault: Sources,
@@ -46,19 +60,49 @@ export class VaultView implements VaultFacts {
     /** If true, facts that need every link or tag throw `IndexNeeded`. */
     private readonly indexMayLag: boolean,
   ) {
-    this.owner = principal.kind === 'person' ? undefined : principal.label;
+    if (principal.kind === 'person') return;
+    this.owner = principal.label;
+    const key = (this.ownKey = vault.state.key(principal.label));
+    const access = key ? new Access({ mode: key.mode, rules: rulesOf(key) }) : NO_ACCESS;
+    this.isSuspended = !!key && vault.folders.missingFor(key, access).length > 0;
+    this.access = this.isSuspended ? NO_ACCESS : access;
+  }
+
+  asOwner(label: string): VaultView {
+    if (this.owner !== undefined) return this;
+    let view = this.ownersViews.get(label);
+    // A proposal outlives its key, and then has no rules to obey.
+    view ??= this.key(label)
+      ? new VaultView(this.vault, { kind: 'schedule', label }, this.indexMayLag)
+      : this;
+    this.ownersViews.set(label, view);
+    return view;
   }
 
   note(path: string, lookup?: Lookup): NoteOnDisk {
+    const forbidden = this.forbiddenIfHidden(path, 'file');
+    if (forbidden) return { kind: 'notAllowed', path, ...forbidden };
     return this.vault.notes.note(path, { ...lookup, listings: this.listings });
   }
 
   folder(path: string, vacated?: ReadonlySet<string>): string | Refused {
-    return this.vault.notes.folder(path, { vacated, listings: this.listings });
+    return (
+      this.forbiddenIfHidden(path, 'folder') ??
+      this.vault.notes.folder(path, { vacated, listings: this.listings })
+    );
   }
 
   filesIn(folder: string, max: number): string[] | undefined {
-    return this.vault.notes.filesIn(folder, max);
+    return this.vault.notes.filesIn(folder, max, this.access);
+  }
+
+  existingFolder(path: string, identity?: FolderIdentity): ReturnType<Folders['existing']> {
+    if (this.forbiddenIfHidden(path, 'folder')) return undefined;
+    return this.vault.folders.existing(path, identity);
+  }
+
+  nearFolders(path: string): string[] {
+    return this.owner === undefined ? this.vault.folders.near(path) : [];
   }
 
   changedAt(path: string): number {
@@ -70,11 +114,12 @@ export class VaultView implements VaultFacts {
   }
 
   lockOn(path: string, now: number): Lock | null {
-    return this.vault.state.lockOn(path, now);
+    return this.access.canSee(path) ? this.vault.state.lockOn(path, now) : null;
   }
 
   key(label: string): Key | undefined {
-    return this.owns(label) ? this.vault.state.key(label) : undefined;
+    if (this.owner === undefined) return this.vault.state.key(label);
+    return this.owns(label) ? this.ownKey : undefined;
   }
 
   proposal(id: string): Proposal | undefined {
@@ -107,48 +152,96 @@ export class VaultView implements VaultFacts {
   }
 
   nearNames(path: string): string[] {
-    return this.vault.index.nearNames(path);
+    return this.index().nearNames(path);
   }
 
   filesNamed(key: string): string[] {
-    return this.wholeIndex().filesNamed(key);
+    return this.currentIndex().filesNamed(key);
   }
 
   notesTagged(tag: string): string[] {
-    return this.wholeIndex().notesTagged(tag);
+    return this.currentIndex().notesTagged(tag);
   }
 
   arrivals(text: string, since: number): string[] {
-    return this.wholeIndex().arrivals(text, since);
+    return this.currentIndex().arrivals(text, since);
   }
 
   search(args: ArgumentsOf<'search'>): object {
     const folder = this.folder(args.folder ?? '') || undefined;
-    return isRefused(folder) ? folder : this.vault.index.search({ ...args, folder });
+    return isRefused(folder) ? folder : this.index().search({ ...args, folder });
   }
 
   listNotes(args: ArgumentsOf<'listNotes'>): object {
     const folder = this.folder(args.folder ?? '') || undefined;
-    return isRefused(folder) ? folder : this.vault.index.listNotes({ ...args, folder });
+    return isRefused(folder) ? folder : this.index().listNotes({ ...args, folder });
   }
 
   listTags(args: ArgumentsOf<'listTags'>): object {
-    return this.vault.index.listTags(args);
+    return this.index().listTags(args);
   }
 
   links(args: ArgumentsOf<'links'>): object | Refused {
-    const found = this.vault.notes.locate(args.path);
+    const found = this.forbiddenIfHidden(args.path, 'file') ?? this.vault.notes.locate(args.path);
     if ('error' in found) return { error: found.error };
     if (found.kind === 'absent') return noteNotFound(found.path, this);
-    return this.vault.index.links({ ...args, path: found.path });
+    return this.index().links({ ...args, path: found.path });
   }
 
-  private wholeIndex(): IndexReader {
+  /**
+   * The one fact that looks into hidden notes. Of those it tells only whether a link leads to a
+   * file that the map moves, redirects or renames a heading in.
+   */
+  relinksUnwritable(map: PathMap, except: readonly string[]): boolean {
+    const keys = keysOf(map);
+    if (keys.size === 0) return false;
+    const whole = this.currentIndex(FULL_ACCESS);
+    const asSeen = relocationOf(map, (key) => this.filesNamed(key));
+    const asItIs = onlyToChangedFiles(relocationOf(map, (key) => whole.filesNamed(key)));
+    const written = new Set(except);
+    return whole.filesLinkingTo(keys).some((path) => {
+      if (written.has(path) || this.access.at(path) === 'write') return false;
+      const note = this.vault.notes.note(path, { listings: this.listings });
+      const relocation = this.access.canSee(path) ? asSeen : asItIs;
+      return note.kind === 'present' && rewriteLinks(note, relocation) !== note.text;
+    });
+  }
+
+  /** It looks at the path alone, so the answer is the same whatever is there. */
+  private forbiddenIfHidden(given: string, kind: 'file' | 'folder'): Refused | undefined {
+    const { access } = this;
+    if (!access.hidesAny) return undefined;
+    const parts = splitPath(given, this.vault.notes.root);
+    if (isRefused(parts)) return parts;
+    const path = parts.join('/');
+    if (path === '') return undefined;
+    const isFolder = kind === 'folder' || /[/\\]$/.test(given);
+    return forbiddenBelow('read', isFolder ? access.mostWithin(path) : access.at(path), given);
+  }
+
+  private index(access = this.access): IndexReader {
+    return this.vault.index.within(access);
+  }
+
+  private currentIndex(access = this.access): IndexReader {
     if (this.indexMayLag) throw new IndexNeeded();
-    return this.vault.index;
+    return this.index(access);
   }
 
   private owns(label: string): boolean {
     return this.owner === undefined || sameLabel(label, this.owner);
   }
+}
+
+/** Leaves out the links that would change only because a new namesake captures them. */
+function onlyToChangedFiles(relocation: Relocation): Relocation {
+  return {
+    ...relocation,
+    follow(target, oldPath) {
+      const file = relocation.follow(target, oldPath);
+      const isChanged =
+        file && (file.from !== file.to || relocation.renamedHeadings(file.to).length > 0);
+      return isChanged ? file : null;
+    },
+  };
 }

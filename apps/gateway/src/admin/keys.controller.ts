@@ -1,22 +1,26 @@
-import { Body, Delete, Get, Param, Post, Put } from '@nestjs/common';
+import { Body, Delete, Get, Param, Patch, Post, Put } from '@nestjs/common';
 import {
+  ACCESS_LEVELS,
+  type AccessLevel,
   describeSchedule,
   isRefused,
   type IssuedKey,
   KEY_MODES,
   type KeyList,
   type KeyMode,
+  LIMITS,
   type Refused,
+  rulesOf,
   type ScheduleAnswer,
   THE_PERSON,
 } from '#proposals';
 import { Vault } from '#vault';
-import { OneOf, Text } from '../arguments/fields';
+import { List, OneOf, Text } from '../arguments/fields';
 import { LABEL_FORMAT } from '../arguments/formats';
 import { newToken } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { ReconcileArguments } from '../tools/own-proposals';
-import { NoArguments } from '../tools/shared-arguments';
+import { NoArguments, PATH_LENGTH } from '../tools/shared-arguments';
 import { AdminController, AdminEndpoint } from './endpoint';
 
 const SHORT = { optional: true, max: 200 };
@@ -26,9 +30,32 @@ class KeyLabel {
   label!: string;
 }
 
+class Rule {
+  @Text('A folder that exists, or "/" for the whole vault.', PATH_LENGTH)
+  folder!: string;
+
+  @OneOf('What the key may do there.', ACCESS_LEVELS, { optional: false })
+  access!: AccessLevel;
+}
+
+function Rules(description: string): PropertyDecorator {
+  return List(description, Rule, LIMITS.rulesPerKey, { optional: true });
+}
+
+class KeyChangeBody {
+  @OneOf('Unchanged if left out.', KEY_MODES)
+  mode?: KeyMode;
+
+  @Rules('They replace all the present ones. Unchanged if left out.')
+  rules?: Rule[];
+}
+
 class NewKeyBody extends KeyLabel {
   @OneOf('"propose" if left out.', KEY_MODES)
   mode?: KeyMode;
+
+  @Rules('The deepest folder that holds a path decides; with none, the mode does.')
+  rules?: Rule[];
 }
 
 class ScheduleBody extends ReconcileArguments {
@@ -50,28 +77,37 @@ export class KeysController {
   ) {}
 
   @Post()
-  @AdminEndpoint('Create a key', 'label, mode, and the token, which is shown only this once', 201)
-  async create(@Body() { label, mode = 'propose' }: NewKeyBody): Promise<IssuedKey | Refused> {
+  @AdminEndpoint('Create a key', 'label, mode, rules, and the token, shown only this once', 201)
+  async create(@Body() body: NewKeyBody): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send(THE_PERSON, { type: 'createKey', label, mode, hash });
+    const wanted = { ...body, mode: body.mode ?? 'propose', hash };
+    const key = await this.commands.send(THE_PERSON, { type: 'createKey', ...wanted });
     return isRefused(key) ? key : { ...key, token };
   }
 
   @Get()
-  @AdminEndpoint('List the keys', 'keys: label, mode, createdAt, schedule')
+  @AdminEndpoint('List the keys', 'keys: label, mode, rules, missingFolders, createdAt, schedule')
   list(): KeyList {
     return {
-      keys: this.vault.state.keys().map(({ label, mode, createdAt, schedule }) => ({
-        label,
-        mode,
-        createdAt,
-        schedule: schedule ? describeSchedule(schedule, Date.now()) : null,
+      keys: this.vault.state.keys().map((key) => ({
+        label: key.label,
+        mode: key.mode,
+        rules: rulesOf(key),
+        missingFolders: this.vault.folders.missingFor(key),
+        createdAt: key.createdAt,
+        schedule: key.schedule ? describeSchedule(key.schedule, Date.now()) : null,
       })),
     };
   }
 
+  @Patch(':label')
+  @AdminEndpoint("Change a key's mode or folder rules; it keeps its token", 'label, mode, rules')
+  change(@Param() { label }: KeyLabel, @Body() body: KeyChangeBody): Promise<object> {
+    return this.commands.send(THE_PERSON, { type: 'changeKey', label, ...body });
+  }
+
   @Post(':label/rotate')
-  @AdminEndpoint('Give a key a new token; it keeps its proposals', 'label, mode, token')
+  @AdminEndpoint('Give a key a new token; it keeps its proposals', 'label, mode, rules, token')
   async rotate(
     @Param() { label }: KeyLabel,
     @Body() body: NoArguments,

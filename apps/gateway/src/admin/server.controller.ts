@@ -1,6 +1,6 @@
 import { Get, Header } from '@nestjs/common';
 import { Registry } from 'prom-client';
-import type { ServerInfo } from '#proposals';
+import type { FolderList, Refused, ServerInfo } from '#proposals';
 import { Vault } from '#vault';
 import { CLI_SCRIPT, VERSION } from '../installation';
 import { Metrics } from '../metrics/metrics';
@@ -21,6 +21,15 @@ export class ServerController {
   describe(): ServerInfo {
     const cli = { node: process.execPath, script: CLI_SCRIPT };
     return { vault: this.vault.layout.root, version: VERSION, cli };
+  }
+
+  @Get('folders')
+  @AdminEndpoint(
+    "List the vault's folders",
+    'folders: path, and the number of notes directly in it',
+  )
+  listFolders(): FolderList | Refused {
+    return this.vault.absence() ?? { folders: this.vault.folders.all() };
   }
 
   @Get('metrics')

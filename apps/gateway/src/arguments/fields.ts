@@ -89,9 +89,19 @@ export function Texts(
   ]);
 }
 
-export function List(description: string, Item: ArgumentsClass, max: number): PropertyDecorator {
-  const schema = { description, items: schemaOf(Item), minItems: 1, maxItems: max };
-  return field({ type: 'array', ...schema }, { Item }, [...listRules(max), rule.ArrayNotEmpty()]);
+/** A list that is optional may also be empty. */
+export function List(
+  description: string,
+  Item: ArgumentsClass,
+  max: number,
+  { optional = false }: Options = {},
+): PropertyDecorator {
+  const minItems = optional ? undefined : 1;
+  const schema = { description, items: schemaOf(Item), minItems, maxItems: max };
+  return field({ type: 'array', ...schema }, { Item, optional }, [
+    ...listRules(max),
+    minItems && rule.ArrayNotEmpty(),
+  ]);
 }
 
 /** A class's fields with those it inherits, the required ones first. */

@@ -7,7 +7,7 @@ import {
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { FASTIFY_ROUTE_CONFIG_METADATA } from '@nestjs/platform-fastify/constants';
 import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from 'fastify';
-import { type KeyMode, type Refused, refuse } from '#proposals';
+import { Access, type Refused, refuse } from '#proposals';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
 import { RefusalError } from '../http/faults';
@@ -24,7 +24,8 @@ declare module 'fastify' {
 
 export interface Agent {
   principal: { kind: 'key'; label: string; hash: string };
-  mode: KeyMode;
+  /** As it was when the request arrived. It decides only which tools and instructions are listed. */
+  access: Access;
   /** The address at which it has reached this server. */
   origin: string;
 }
@@ -106,7 +107,7 @@ export class AuthGuard implements CanActivate {
     if (role === 'person') return refuse('forbidden', 'An agent key cannot use the admin routes.');
     const principal = { kind: 'key', label: key.label, hash } as const;
     const scheme = request.headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
-    agents.set(request, { principal, mode: key.mode, origin: `${scheme}://${host}` });
+    agents.set(request, { principal, access: new Access(key), origin: `${scheme}://${host}` });
     return undefined;
   }
 

@@ -44,7 +44,21 @@ export class HealthController {
       unreadableProposals: this.vault.proposals
         .unreadable()
         .map((name) => (withNames ? name : '(name withheld)')),
-      problems: worker?.problems ?? [],
+      problems: [...(worker?.problems ?? []), ...this.suspensions(withNames)],
     };
+  }
+
+  private suspensions(withNames: boolean): string[] {
+    const { state, folders } = this.vault;
+    if (!this.vault.isPresent()) return [];
+    return state.keys().flatMap((key) => {
+      const missing = folders.missingFor(key);
+      if (missing.length === 0) return [];
+      if (!withNames) return 'A key is suspended. See `lettuce status`.';
+      return (
+        `The key ${key.label} is suspended, since its rules name a folder that was renamed, ` +
+        `moved or deleted: ${missing.join(', ')}. Put it back, or save the key's rules again.`
+      );
+    });
   }
 }

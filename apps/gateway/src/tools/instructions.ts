@@ -1,4 +1,4 @@
-import type { KeyMode } from '#proposals';
+import type { Access, KeyMode } from '#proposals';
 
 const VAULT =
   "This is a person's vault of Markdown notes. Paths are relative to the vault. Find notes with " +
@@ -16,8 +16,7 @@ A proposal goes stale when its note changes. reconcile_my_proposals carries stal
 
 A proposal that is missing from list_my_proposals was resolved: accepted, rejected or re-issued, and no record says which. Read the note again before proposing, and do not file the same thing blindly: if the change is not there, the person probably said no.`;
 
-/** What an MCP client is told as it connects. */
-export const INSTRUCTIONS: Record<KeyMode, string> = {
+const BY_MODE: Record<KeyMode, string> = {
   read: `${VAULT}\n\nThis key can only read. With a key that may propose:\n\n${PROPOSALS}`,
   propose: `${VAULT}\n\n${PROPOSALS}`,
   write:
@@ -28,3 +27,27 @@ export const INSTRUCTIONS: Record<KeyMode, string> = {
     'If you filed proposals earlier, one that is missing from list_my_proposals was resolved: ' +
     'read the note again, and do not make the same change blindly.',
 };
+
+const MIXED =
+  'A call changes the vault at once, with status "applied", only if this key may write every ' +
+  'file that it changes, link rewrites included. Pass the version from read_note as ifVersion ' +
+  `there. For all other calls:\n\n${PROPOSALS}`;
+
+/** What an MCP client is told as it connects. It names no hidden folder. */
+export function instructionsFor(access: Access): string {
+  const most = access.mostWithin('');
+  if (most === 'hidden') return 'This key has access to no folder of the vault.';
+  if (!access.hasRules) return BY_MODE[most];
+  const shown = (access.grant.rules ?? []).filter(
+    (rule) => rule.folder !== '/' && rule.access !== 'hidden',
+  );
+  const elsewhere = access.inFolder('');
+  const levels = [
+    ...shown.map((rule) => `${JSON.stringify(rule.folder)}: ${rule.access}`),
+    `${shown.length > 0 ? 'elsewhere' : 'in general'}: ${elsewhere === 'hidden' ? 'none' : elsewhere}`,
+  ];
+  const rules =
+    `This key's access depends on the folder (${levels.join('; ')}). ` +
+    'A path that is closed to it is refused as forbidden: do not try to get around that.';
+  return `${most === 'write' ? `${VAULT}\n\n${MIXED}` : BY_MODE[most]}\n\n${rules}`;
+}

@@ -3,11 +3,11 @@ import { type AuthInfo, createMcpHandler, Server, type Tool } from '@modelcontex
 import { All, Controller, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { isRefused, KEY_MODES, type KeyMode } from '#proposals';
+import { ACCESS_LEVELS, type AccessLevel, isRefused } from '#proposals';
 import { schemaOf } from '../arguments/fields';
 import { type Agent, Allow, Caller } from '../auth/auth.guard';
 import { VERSION } from '../installation';
-import { INSTRUCTIONS } from './instructions';
+import { instructionsFor } from './instructions';
 import { ToolCalls, toolsFor } from './tool-calls';
 import { WRITING_TOOLS } from './writing';
 
@@ -15,7 +15,7 @@ import { WRITING_TOOLS } from './writing';
 const ONLY_PROPOSES = 'This files a proposal: nothing changes until the person accepts it.';
 
 /** Built once: the SDK makes a new server for every request. */
-const LISTS = new Map(KEY_MODES.map((mode) => [mode, listFor(mode)]));
+const LISTS = new Map(ACCESS_LEVELS.map((level) => [level, listFor(level)]));
 
 /** Streamable HTTP, for the 2025 revisions and 2026-07-28. No session is kept. */
 @ApiExcludeController()
@@ -48,9 +48,11 @@ export class McpController {
   private serverFor(agent: Agent): Server {
     const server = new Server(
       { name: 'lettuce', title: 'Lettuce', version: VERSION },
-      { capabilities: { tools: {} }, instructions: INSTRUCTIONS[agent.mode] },
+      { capabilities: { tools: {} }, instructions: instructionsFor(agent.access) },
     );
-    server.setRequestHandler('tools/list', () => ({ tools: LISTS.get(agent.mode) ?? [] }));
+    server.setRequestHandler('tools/list', () => ({
+      tools: LISTS.get(agent.access.mostWithin('')) ?? [],
+    }));
     server.setRequestHandler('tools/call', async ({ params }) => {
       const result = await this.calls.call(agent, params.name, params.arguments?.sent);
       const content = [{ type: 'text' as const, text: JSON.stringify(result) }];
@@ -67,12 +69,12 @@ function wrapArguments(message: unknown): void {
   if ('arguments' in params) params.arguments = { sent: params.arguments };
 }
 
-function listFor(mode: KeyMode): Tool[] {
-  return toolsFor(mode).map((tool) => ({
+function listFor(level: AccessLevel): Tool[] {
+  return toolsFor(level).map((tool) => ({
     name: tool.name,
     title: tool.title,
     description:
-      mode === 'propose' && WRITING_TOOLS.includes(tool)
+      level === 'propose' && WRITING_TOOLS.includes(tool)
         ? `${tool.description} ${ONLY_PROPOSES}`
         : tool.description,
     inputSchema: schemaOf(tool.Arguments),

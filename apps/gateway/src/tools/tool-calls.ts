@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { allows, isRefused, type KeyMode, outcomeOf, refuse } from '#proposals';
+import {
+  type AccessLevel,
+  allows,
+  callingLevelOf,
+  isRefused,
+  outcomeOf,
+  refuse,
+  usableKey,
+} from '#proposals';
 import { Vault } from '#vault';
 import { readArguments } from '../arguments/read-arguments';
 import type { Agent } from '../auth/auth.guard';
@@ -35,8 +43,8 @@ export const TOOLS: readonly Tool[] = [
   unlockNote,
 ];
 
-export function toolsFor(mode: KeyMode): Tool[] {
-  return TOOLS.filter(({ needs }) => allows(mode, needs));
+export function toolsFor(level: AccessLevel): Tool[] {
+  return TOOLS.filter(({ needs }) => allows(level, needs));
 }
 
 /** A tool call, whether it came over MCP or HTTP. */
@@ -64,27 +72,25 @@ export class ToolCalls {
     return result;
   }
 
-  private async run(
-    tool: Tool,
-    { principal, mode, origin }: Agent,
-    sent: unknown,
-  ): Promise<object> {
-    const { vault, commands } = this;
-    if (!allows(mode, tool.needs)) {
+  private async run(tool: Tool, { principal, origin }: Agent, sent: unknown): Promise<object> {
+    const vault = this.vault.as(principal);
+    const key = this.vault.absence() ?? usableKey(principal, vault);
+    if (isRefused(key)) return key;
+    const level = callingLevelOf(key);
+    if (!allows(level, tool.needs)) {
       return refuse(
         'forbidden',
-        `${tool.name} needs a ${tool.needs} key, and this is a ${mode} key.`,
+        `${tool.name} needs a ${tool.needs} key, and this is a ${level} key.`,
       );
     }
     const args = readArguments(tool.Arguments, sent);
     if (isRefused(args)) return args;
-    const context = { principal, origin, vault: vault.as(principal), commands };
-    return vault.absence() ?? (await tool.run(args, context));
+    return tool.run(args, { principal, origin, vault, commands: this.commands });
   }
 }
 
-function unknownTool(name: string, { mode }: Agent): object {
-  const names = toolsFor(mode).map((tool) => tool.name);
+function unknownTool(name: string, { access }: Agent): object {
+  const names = toolsFor(access.mostWithin('')).map((tool) => tool.name);
   const message = `There is no tool ${JSON.stringify(name.slice(0, 100))}.`;
   return refuse('routeNotFound', message, `The tools are: ${names.join(', ')}.`);
 }

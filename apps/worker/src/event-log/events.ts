@@ -1,5 +1,5 @@
 import type { PathMap } from '#markdown';
-import type { Actor, Refusal, StateEvent } from '#proposals';
+import type { Actor, Grant, Refusal, StateEvent } from '#proposals';
 
 /** One change to one file of the vault. `before` and `after` are fingerprints, never text. */
 export type Step = {
@@ -45,6 +45,8 @@ export interface RelinkingPlan {
   /** The files whose links may have to be rewritten. */
   paths: string[];
   actor: Actor;
+  /** The folder rules of the key that writes live, if it has any. */
+  grant?: Grant;
 }
 
 export type RelinkingEvent = RelinkingPlan | { type: 'relinkingSkipped'; paths: string[] };

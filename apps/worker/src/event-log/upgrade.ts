@@ -1,5 +1,5 @@
-// From state format 1 to 2. Only the log's events differ, and each is known by its own shape, so
-// the upgrade can stop anywhere and start again.
+// From older state formats. Format 1 differs only in the log's events, and each is known by its own
+// shape, so the upgrade can stop anywhere and start again. Format 2 only lacks folder rules.
 import type { Move } from '#markdown';
 import type { ReconcileResult, Refusal, ResolutionType, StateEvent } from '#proposals';
 import type { Layout } from '#vault';

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { type Effect, reportLinks } from '#proposals';
 import { indexedVault } from '../../../../test/index/indexed-vault';
 
 const numbered = (count, make) =>
@@ -204,15 +205,20 @@ describe('links', () => {
 
   it('names the files that a move rewrites or a delete leaves dangling', async () => {
     const { reader } = await indexedVault(files);
-    expect(reader.affectedLinks({ path: 'Elm.md', newPath: 'x/Elm.md' })).toEqual([
-      'Oak.md',
-      'board.canvas',
-    ]);
-    expect(reader.affectedLinks({ path: 'Oak.md', newPath: 'x/Yew.md' })).toEqual([
-      'Elm.md',
-      'Oak.md',
-    ]);
-    expect(reader.affectedLinks({ path: 'far/Oak.md' })).toEqual(['far/Ash.md']);
+    const affected = (path, newPath?) => {
+      const before = files[path];
+      const change = newPath
+        ? { operation: 'move', path, newPath, before, after: before }
+        : { operation: 'delete', path, before, after: null };
+      const work = reportLinks(change as Effect, reader.linkIndex());
+      for (;;) {
+        const { done, value } = work.next();
+        if (done) return value.affectedLinks;
+      }
+    };
+    expect(affected('Elm.md', 'x/Elm.md')).toEqual(['Oak.md', 'board.canvas']);
+    expect(affected('Oak.md', 'x/Yew.md')).toEqual(['Elm.md', 'Oak.md']);
+    expect(affected('far/Oak.md')).toEqual(['far/Ash.md']);
   });
 
   it('tells a move which files to look at, and which it cannot', async () => {

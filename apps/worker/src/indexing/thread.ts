@@ -22,16 +22,15 @@ export function startIndexThread(
     ...listener,
     onStatus: (s) => (status = s),
   });
-  const { update, catchUp, affectedBy, pauseWatching, repair, close } = remote;
   return {
-    update,
-    catchUp,
-    affectedBy,
-    pauseWatching,
-    repair,
-    close,
+    update: remote.update,
+    catchUp: remote.catchUp,
+    affectedBy: remote.affectedBy,
+    pauseWatching: (isPaused) => void remote.pauseWatching(isPaused),
+    repair: () => void remote.repair(),
+    close: remote.close,
     status: () => status,
-  } as Indexer;
+  };
 }
 
 function connect<Remote extends object, Local extends object>(

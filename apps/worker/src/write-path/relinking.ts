@@ -1,6 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Relocation, relocationOf, remembering, rewriteLinks } from '#markdown';
-import { type Actor, isRefused, LIMITS, type TransactionPlan, type Write } from '#proposals';
+import {
+  Access,
+  type Actor,
+  FULL_ACCESS,
+  type Grant,
+  isRefused,
+  LIMITS,
+  type TransactionPlan,
+  type Write,
+} from '#proposals';
 import { logFault } from '#service';
 import { statsOf } from '#vault';
 import { indexFault, storageFault } from '../disk/storage-fault';
@@ -55,13 +64,15 @@ export class Relinking {
   /** Before the transaction: finds the files whose links it may affect. */
   async plan({ relink }: TransactionPlan, actor: Actor): Promise<RelinkingEvent[]> {
     if (!relink) return [];
-    const { map, except, also, skipped } = relink;
+    const { map, except, also, skipped, grant } = relink;
     const { tasks, indexer } = this.parts;
     const { linking, unreadable } = await tasks.yieldFor(indexer.affectedBy(map).catch(indexFault));
     const written = new Set(except);
-    const others = (paths: string[]): string[] => paths.filter((path) => !written.has(path));
+    const access = accessOf(grant);
+    const others = (paths: string[]): string[] =>
+      paths.filter((path) => !written.has(path) && access.canSee(path));
     return [
-      { type: 'relinkingPlanned', map, paths: [...also, ...others(linking)], actor },
+      { type: 'relinkingPlanned', map, paths: [...also, ...others(linking)], actor, grant },
       { type: 'relinkingSkipped', paths: [...skipped, ...others(unreadable)] },
     ];
   }
@@ -71,7 +82,8 @@ export class Relinking {
     const { vault, tasks, clock } = this.parts;
     const plan = relinkingPlanOf(entry);
     if (!plan || refusalOf(entry)) return;
-    const filesNamed = remembering((key) => vault.index.filesNamed(key));
+    const index = vault.index.within(accessOf(plan.grant));
+    const filesNamed = remembering((key) => index.filesNamed(key));
     const relocation = relocationOf(plan.map, filesNamed);
     const { rewritten, skipped } = relinkingReport(entry);
     const done = new Set([...rewritten, ...skipped]);
@@ -90,11 +102,14 @@ export class Relinking {
   /** The next chunk is read and parsed while the disk syncs this one. */
   private async *stageChunks(
     paths: readonly string[],
-    { actor }: RelinkingPlan,
+    { actor, grant }: RelinkingPlan,
     relocation: Relocation,
   ): AsyncGenerator<(Finding | Transaction)[], void> {
+    const access = accessOf(grant);
     const stage = async (found: Finding | Write): Promise<Finding | Transaction> => {
       if ('kind' in found) return found;
+      // The link was saved after the decision, which would otherwise have made this a proposal.
+      if (access.at(found.path) !== 'write') return { path: found.path, kind: 'skip' };
       return this.parts.transactions.stageRelinking(found, actor).catch((fault: unknown) => {
         if (storageFault(fault)) return { path: found.path, kind: 'skip' };
         throw fault;
@@ -178,6 +193,10 @@ export class Relinking {
     if (skipped.length > 0) eventLog.extend(entry, [{ type: 'relinkingSkipped', paths: skipped }]);
     return isLastRound ? [] : again;
   }
+}
+
+function accessOf(grant: Grant | undefined): Access {
+  return grant ? new Access(grant) : FULL_ACCESS;
 }
 
 export function relinkingReport(entry: Entry): { rewritten: string[]; skipped: string[] } {

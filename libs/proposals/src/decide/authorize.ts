@@ -1,8 +1,9 @@
-import type { KeyMode } from '../answers';
+import { allows, type KeyMode } from '../access';
 import type { Command } from '../commands';
-import { allows } from '../key';
-import { type Refused, refuse } from '../refusal';
-import type { Facts } from './facts';
+import { callingLevelOf, type Key } from '../key';
+import type { Principal } from '../principal';
+import { isRefused, type Refused, refuse } from '../refusal';
+import type { Facts, VaultFacts } from './facts';
 
 /** Who may send each command. For `key`, the least mode that it needs. */
 const PERMISSIONS: Record<Command['type'], { person?: true; schedule?: true; key?: KeyMode }> = {
@@ -15,6 +16,7 @@ const PERMISSIONS: Record<Command['type'], { person?: true; schedule?: true; key
   lock: { person: true, key: 'write' },
   unlock: { person: true, key: 'write' },
   createKey: { person: true },
+  changeKey: { person: true },
   rotateKey: { person: true },
   revokeKey: { person: true },
   setSchedule: { person: true },
@@ -28,14 +30,29 @@ export function authorize({ type, principal }: Command, { vault }: Facts): Refus
     if (permitted[principal.kind]) return undefined;
     return refuse('forbidden', `The ${principal.kind} may not ${type}.`);
   }
-  const key = vault.key(principal.label);
-  if (key?.hash !== principal.hash) {
+  const key = usableKey(principal, vault);
+  if (isRefused(key)) return key;
+  if (permitted.key && allows(callingLevelOf(key), permitted.key)) return undefined;
+  return refuse('forbidden', `A ${key.mode} key may not ${type}.`);
+}
+
+/** The principal's key as it is now, or why it can do nothing at all. */
+export function usableKey(
+  { label, hash }: Principal & { kind: 'key' },
+  vault: VaultFacts,
+): Key | Refused {
+  const key = vault.key(label);
+  if (key?.hash !== hash) {
     return refuse(
       'unauthorized',
       'The key was rotated or revoked before this could run. Nothing has changed.',
       'Ask the person for a new token.',
     );
   }
-  if (permitted.key && allows(key.mode, permitted.key)) return undefined;
-  return refuse('forbidden', `A ${key.mode} key may not ${type}.`);
+  if (!vault.isSuspended) return key;
+  return refuse(
+    'forbidden',
+    'This key is suspended: a folder in its rules has been renamed, moved or deleted.',
+    "Ask the person to put the folder back, or to save the key's rules again.",
+  );
 }

@@ -8,7 +8,7 @@ import { inspect, refusalIfStale } from '../staleness';
 import { authorize } from './authorize';
 import { spelledAsOnDisk, transactionFor } from './effects';
 import type { Decision, Facts, SignedDecision } from './facts';
-import { createKey, removeSchedule, revokeKey, rotateKey, setSchedule } from './keys';
+import { changeKey, createKey, removeSchedule, revokeKey, rotateKey, setSchedule } from './keys';
 import { lock, lockEventsAfter, locksOn, softLocked, unlock } from './locks';
 import { reconcile, runSchedule } from './reconcile';
 import { write } from './write';
@@ -41,6 +41,8 @@ function decideByType(command: Command, facts: Facts): Decision | Refused {
       return unlock(command, facts);
     case 'createKey':
       return createKey(command, facts);
+    case 'changeKey':
+      return changeKey(command, facts);
     case 'rotateKey':
       return rotateKey(command, facts);
     case 'revokeKey':

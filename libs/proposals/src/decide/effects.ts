@@ -1,4 +1,5 @@
 import { keysOf } from '#markdown';
+import type { Grant } from '../access';
 import {
   type Change,
   type Changeset,
@@ -14,7 +15,11 @@ import type { Inspection } from '../staleness';
 import type { TransactionPlan } from './facts';
 
 /** The writes that bring an effect about. Undefined if it changes no file. */
-export function transactionFor(effect: Effect, agentLabel: string): TransactionPlan | undefined {
+export function transactionFor(
+  effect: Effect,
+  agentLabel: string,
+  grant?: Grant,
+): TransactionPlan | undefined {
   const isChangeset = effect.operation === 'changeset';
   const writes = changesOf(effect)
     .filter(({ operation, before, after }) => operation !== 'modify' || before !== after)
@@ -26,7 +31,8 @@ export function transactionFor(effect: Effect, agentLabel: string): TransactionP
   // A changeset's texts have their final links. Those of a note that moves alone have yet to follow.
   const also = effect.operation === 'move' && effect.before ? [effect.newPath] : [];
   const skipped = (isChangeset && effect.skipped) || [];
-  const relink = keysOf(map).size > 0 ? { map, except: pathsOf(effect), also, skipped } : undefined;
+  const relink =
+    keysOf(map).size > 0 ? { map, except: pathsOf(effect), also, skipped, grant } : undefined;
   return { writes, folders: isChangeset ? effect.folders : undefined, relink };
 }
 

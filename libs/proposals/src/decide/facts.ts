@@ -1,7 +1,8 @@
 import type { PathMap } from '#markdown';
+import type { Access, Grant } from '../access';
 import type { Lock } from '../answers';
 import type { StateChange, StateEvent } from '../events';
-import type { Key } from '../key';
+import type { FolderIdentity, Key } from '../key';
 import type { Notes } from '../note-state';
 import type { Actor } from '../principal';
 import type {
@@ -22,6 +23,12 @@ export class IndexNeeded extends Error {}
 
 /** The vault as one principal may see it. To an agent, another's proposal does not exist. */
 export interface VaultFacts extends Notes {
+  readonly access: Access;
+  /** True while a folder that restricts the principal's key is missing. It then sees nothing. */
+  readonly isSuspended: boolean;
+  /** The view in which that agent's proposals are reconciled. */
+  asOwner(agentLabel: string): VaultFacts;
+
   /** A folder's path as it is on disk, as far as it exists. The vault's own is empty. */
   folder(path: string, vacated?: ReadonlySet<string>): string | Refused;
   /** The visible files at any depth, but no more than `max`; undefined if it is no folder. */
@@ -29,8 +36,16 @@ export interface VaultFacts extends Notes {
   /** When the file last changed, or if it is gone the folder that held it. */
   changedAt(path: string): number;
   nearNames(path: string): string[];
+  /** The folder as it is on disk now. With `identity`, only if it is still that directory. */
+  existingFolder(
+    path: string,
+    identity?: FolderIdentity,
+  ): { folder: string; identity: FolderIdentity } | undefined;
+  nearFolders(path: string): string[];
 
-  /** These three may throw `IndexNeeded`. */
+  /** These four may throw `IndexNeeded`. */
+  /** Whether a file that the key may not write, other than these, has links that must follow. */
+  relinksUnwritable(map: PathMap, except: readonly string[]): boolean;
   filesNamed(key: string): readonly string[];
   notesTagged(tag: string): string[];
   /** The notes with exactly this text that have come to their paths since that time. */
@@ -76,6 +91,8 @@ export interface TransactionPlan {
     also: string[];
     /** Of those, the ones whose links could not be rewritten, to be reported. */
     skipped: string[];
+    /** For a live write by a key with folder rules, which bound the rewrites too. */
+    grant?: Grant;
   };
 }
 

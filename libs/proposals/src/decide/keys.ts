@@ -1,11 +1,14 @@
-import type { ScheduleAnswer } from '../answers';
+import { foldName } from '#markdown';
+import type { FolderRule } from '../access';
+import type { KeyAnswer, ScheduleAnswer } from '../answers';
 import type { Answers, CommandOf } from '../commands';
+import { type Key, type KeyRule, rulesOf } from '../key';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { describeSchedule, readTiming } from '../schedule';
-import type { Decision, Facts } from './facts';
+import type { Decision, Facts, VaultFacts } from './facts';
 
 export function createKey(
-  { label, mode, hash }: CommandOf<'createKey'>,
+  { label, mode, hash, rules: given = [] }: CommandOf<'createKey'>,
   facts: Facts,
 ): Decision<Answers['createKey']> | Refused {
   const taken = facts.vault.key(label);
@@ -16,8 +19,52 @@ export function createKey(
       'Choose another label, or rotate that key to get a new token for it.',
     );
   }
-  const key = { label, mode, hash, createdAt: new Date(facts.now).toISOString() };
-  return { events: [{ type: 'keyCreated', key }], answer: { label, mode } };
+  const rules = readRules(given, facts.vault);
+  if (isRefused(rules)) return rules;
+  const key = { label, mode, rules, hash, createdAt: new Date(facts.now).toISOString() };
+  return { events: [{ type: 'keyCreated', key }], answer: answerOf(key) };
+}
+
+export function changeKey(
+  { label, mode, rules: given }: CommandOf<'changeKey'>,
+  facts: Facts,
+): Decision<Answers['changeKey']> | Refused {
+  const found = facts.vault.key(label);
+  if (!found) return keyNotFound(label);
+  const rules = given ? readRules(given, facts.vault) : found.rules;
+  if (isRefused(rules)) return rules;
+  const key = { ...found, mode: mode ?? found.mode, rules };
+  return { events: [{ type: 'keyChanged', key }], answer: answerOf(key) };
+}
+
+/** Ties each rule to the directory that has its name now. Undefined if there are no rules. */
+function readRules(given: FolderRule[], vault: VaultFacts): KeyRule[] | undefined | Refused {
+  const rules = new Map<string, KeyRule>();
+  for (const { folder, access } of given) {
+    const path = vault.folder(folder);
+    if (isRefused(path)) return refuse('invalidArguments', path.error.message, path.error.hint);
+    if (folder === '') {
+      return refuse('invalidArguments', 'A rule has no folder.', 'Use "/" for the whole vault.');
+    }
+    const found = path === '' ? { folder: '/' } : vault.existingFolder(path);
+    if (!found) return noSuchFolder(path, vault);
+    if ((rules.get(foldName(path))?.access ?? access) !== access) {
+      return refuse('invalidArguments', `There are two different rules for ${found.folder}.`);
+    }
+    rules.set(foldName(path), { ...found, access });
+  }
+  return rules.size > 0 ? [...rules.values()] : undefined;
+}
+
+function noSuchFolder(path: string, vault: VaultFacts): Refused {
+  const near = vault.nearFolders(path);
+  const hint =
+    near.length > 0 ? `Folders with similar names: ${near.join(', ')}` : 'Make the folder first.';
+  return refuse('invalidArguments', `There is no folder ${JSON.stringify(path)}.`, hint);
+}
+
+function answerOf(key: Key): KeyAnswer {
+  return { label: key.label, mode: key.mode, rules: rulesOf(key) };
 }
 
 export function rotateKey(
@@ -28,7 +75,7 @@ export function rotateKey(
   if (!key) return keyNotFound(label);
   return {
     events: [{ type: 'keyRotated', key: { ...key, hash } }],
-    answer: { label: key.label, mode: key.mode },
+    answer: answerOf(key),
   };
 }
 

@@ -1,9 +1,11 @@
 import { type Lock, type LockAnswer, PERSON } from '../answers';
 import type { CommandOf } from '../commands';
 import type { StateChange } from '../events';
+import { forbiddenBelow } from '../forbidden';
 import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
+import type { NoteState } from '../note-state';
 import { labelOf } from '../principal';
 import { type Change, changesOf, type Effect } from '../proposal';
 import type { Refused } from '../refusal';
@@ -14,6 +16,8 @@ export function lock(command: CommandOf<'lock'>, facts: Facts): Decision<LockAns
   const holder = labelOf(principal);
   const note = facts.vault.note(command.path);
   const { path } = note;
+  const forbidden = forbiddenToLock(note, facts.vault);
+  if (forbidden) return forbidden;
   if (note.kind === 'absent') return noteNotFound(path, facts.vault);
   if (note.kind !== 'present') return { error: note.error };
 
@@ -28,6 +32,8 @@ export function lock(command: CommandOf<'lock'>, facts: Facts): Decision<LockAns
 export function unlock(command: CommandOf<'unlock'>, facts: Facts): Decision<LockAnswer> | Refused {
   const note = facts.vault.note(command.path);
   const { path } = note;
+  const forbidden = forbiddenToLock(note, facts.vault);
+  if (forbidden) return forbidden;
   const held = facts.vault.lockOn(path, facts.now);
   if (!held && 'error' in note) return { error: note.error };
   const { principal } = command;
@@ -35,6 +41,10 @@ export function unlock(command: CommandOf<'unlock'>, facts: Facts): Decision<Loc
     return softLocked(path, held);
   }
   return { events: held ? [{ type: 'noteUnlocked', path }] : [], answer: { path, lock: null } };
+}
+
+function forbiddenToLock({ kind, path }: NoteState, vault: VaultFacts): Refused | undefined {
+  return kind === 'notAllowed' ? undefined : forbiddenBelow('write', vault.access.at(path), path);
 }
 
 interface LockedChange {

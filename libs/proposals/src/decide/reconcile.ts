@@ -1,6 +1,7 @@
 import type { OnConflict, ReconcileResult } from '../answers';
 import type { CommandOf, PassCursor, PassSlice } from '../commands';
 import { resolved, type StateChange } from '../events';
+import { forbiddenProposal } from '../forbidden';
 import { labelOf } from '../principal';
 import {
   changesOf,
@@ -42,13 +43,15 @@ export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
     if (oldestFirst(next, last) > 0) return { events, answer: { results } };
     const proposal = facts.vault.proposal(next.id);
     if (proposal) {
-      const inspections = inspect(proposal, facts.vault);
-      const waitMs = untilStill(inspections, facts);
+      const ofOwner = { ...facts, vault: facts.vault.asOwner(proposal.agentLabel) };
+      const inspections =
+        forbiddenProposal(ofOwner.vault.access, proposal) ?? inspect(proposal, ofOwner.vault);
+      const waitMs = untilStill(inspections, ofOwner);
       if (waitMs > 0 && waits < MAX_WAITS) {
         return { events, answer: { results, cursor: cursorOf(done, last, waits + 1), waitMs } };
       }
       const onConflict = waitMs > 0 ? 'leave' : pass.onConflict;
-      results.push(reconcileOne(proposal, inspections, onConflict, facts, events));
+      results.push(reconcileOne(proposal, inspections, onConflict, ofOwner, events));
       characters += charactersRead(proposal, inspections);
     }
     done = next;
@@ -96,7 +99,7 @@ function reconcileOne(
   events: StateChange[],
 ): ReconcileResult {
   const { id, path, agentLabel } = proposal;
-  // A note that cannot be read just now is no reason to drop a proposal, or to stop the pass.
+  // A note that cannot or may not be read just now is no reason to drop a proposal, or to stop the pass.
   if (isRefused(inspections)) return { id, path, outcome: 'kept' };
   const staleReason = inspections.find((each) => each.staleReason)?.staleReason;
   if (!staleReason) return { id, path, outcome: 'kept' };

@@ -5,11 +5,19 @@ import { Draft } from '../draft/draft';
 import { netEffectOf } from '../draft/net-effect';
 import { draftOf, explainedByDraft } from '../draft/pending';
 import { resolved } from '../events';
+import { reaches } from '../forbidden';
 import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { proposalNotFound } from '../not-found';
 import { labelOf } from '../principal';
-import { changesOf, type Effect, pathsOf, type Position, type Proposal } from '../proposal';
+import {
+  changesOf,
+  type Effect,
+  pathMapOf,
+  pathsOf,
+  type Position,
+  type Proposal,
+} from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { transactionFor } from './effects';
 import type { Decision, Facts, VaultFacts } from './facts';
@@ -29,12 +37,12 @@ const OTHERS_PENDING =
   ' You have other pending proposals on this note, and accepting one makes the rest stale. ' +
   'To build on one, pass its id as amend.';
 
-/** A call of a writing tool: applied at once for a `write` key, and otherwise proposed. */
+/** A call of a writing tool: applied at once if the key may write all that it changes. */
 export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Refused {
-  const { call, amend, principal } = command;
+  const { call, amend } = command;
   const { vault } = facts;
-  const isLive = vault.key(labelOf(principal))?.mode === 'write';
-  if (isLive && amend !== undefined) {
+  const neverProposes = vault.access.leastWithin('') === 'write';
+  if (neverProposes && amend !== undefined) {
     return refuse('invalidArguments', 'amend is for proposals, and this key writes at once.');
   }
   const amended = amend === undefined ? undefined : vault.proposal(amend);
@@ -43,16 +51,25 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   if (isRefused(draft)) return draft;
 
   const refused = applyCall(draft, call);
-  if (refused) return isLive || amended ? refused : explained(refused, call, vault);
+  if (refused) return neverProposes || amended ? refused : explained(refused, call, vault);
   const effect = netEffectOf(draft);
   if (isRefused(effect)) return effect;
-  if (effect)
+  if (effect) {
+    const isLive = neverProposes || (!amended && mayWrite(effect, vault));
     return isLive ? apply(command, effect, facts) : propose(command, effect, facts, amended);
+  }
 
   const path = draft.pathsWhere(() => true)[0] ?? '';
   const answer = answerOf({ status: 'unchanged', path }, [path], vault, amended?.id);
   if (call.tool === 'rename_tag' && !amended) answer.message = noTag(call.tag);
   return { events: amended ? [resolved('proposalWithdrawn', amended)] : [], answer };
+}
+
+function mayWrite(effect: Effect, vault: VaultFacts): boolean {
+  return (
+    reaches(vault.access, effect, 'write') &&
+    !vault.relinksUnwritable(pathMapOf(effect), pathsOf(effect))
+  );
 }
 
 function explained(refused: Refused, call: WriteCall, vault: VaultFacts): Refused {
@@ -84,8 +101,9 @@ function apply(
   const locks = locksOn(effect, facts.vault, facts.now);
   const foreign = locks.find(({ lock }) => !sameLabel(lock.holder, agentLabel));
   if (foreign) return softLocked(foreign.change.path, foreign.lock);
+  const { access } = facts.vault;
   return {
-    transaction: transactionFor(effect, agentLabel),
+    transaction: transactionFor(effect, agentLabel, access.hasRules ? access.grant : undefined),
     events: lockEventsAfter(locks),
     answer: answerOf({ status: 'applied', ...outlineOf(effect) }, sourcesOf(effect), facts.vault),
   };

@@ -9,7 +9,9 @@ import {
   renameTag,
   updateFrontmatter,
 } from '#markdown';
+import { allows } from '../access';
 import type { StepCall, WriteCall } from '../commands';
+import { forbiddenBelow, forbiddenFolder } from '../forbidden';
 import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
 import type { RepeatableArgs } from '../proposal';
@@ -47,7 +49,7 @@ function applyStep(draft: Draft, call: StepCall): Refused | undefined {
 }
 
 function editText(draft: Draft, call: TextCall): Refused | undefined {
-  const found = draft.find(call.path);
+  const found = draft.findToChange(call.path);
   if (found.kind === 'absent' && call.tool === 'write_note') {
     const refused = versionFault(found, call.ifVersion) ?? sizeFault(call.content);
     if (refused) return refused;
@@ -82,7 +84,7 @@ function repeatableArgs(call: TextCall): RepeatableArgs | undefined {
 }
 
 function renameHeadingIn(draft: Draft, call: CallOf<'rename_heading'>): Refused | undefined {
-  const note = draftNote(draft, call.path, call.ifVersion);
+  const note = noteFrom(draft, draft.findToChange(call.path), call.ifVersion);
   if (isRefused(note)) return note;
   const renamed = renameHeading(note.text, call.heading, call.newHeading);
   if (isRefused(renamed)) return renamed;
@@ -97,7 +99,12 @@ function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefi
   const { tag, newTag } = call;
   const folder = checkTag(tag) ?? checkTag(newTag) ?? draft.findFolder(call.folder ?? '');
   if (isRefused(folder)) return folder;
-  const paths = draft.pathsTagged(tag).filter((path) => isWithin(path, folder));
+  const { access } = draft.vault;
+  const forbidden = forbiddenBelow('propose', access.mostWithin(folder), `${folder}/`);
+  if (forbidden) return forbidden;
+  const paths = draft
+    .pathsTagged(tag)
+    .filter((path) => isWithin(path, folder) && allows(access.at(path), 'propose'));
   if (paths.length > LIMITS.changesetFiles) return tooLarge('10,000 files');
   for (const path of paths) {
     const found = draft.find(path, { exact: true });
@@ -114,7 +121,7 @@ function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefi
 }
 
 function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
-  const source = fileFrom(draft, draft.find(call.path), call.ifVersion);
+  const source = fileFrom(draft, draft.findToChange(call.path), call.ifVersion);
   if (isRefused(source)) return source;
   const name = source.path.slice(source.path.lastIndexOf('/') + 1);
   let wanted = namesFolder(call.newPath) ? call.newPath + name : call.newPath;
@@ -128,7 +135,10 @@ function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
 
 /** The file must have left its old place in this moment. */
 function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | undefined {
-  const found = draft.find(wanted, { source: source.path, exact: source.file.text === null });
+  const found = draft.findToChange(wanted, {
+    source: source.path,
+    exact: source.file.text === null,
+  });
   if (found.kind === 'file' || found.kind === 'unreadable' || found.kind === 'occupied') {
     const message = found.kind === 'occupied' ? found.error.message : `${found.path} is taken.`;
     return refuse('destinationOccupied', message, 'Choose another newPath.');
@@ -139,7 +149,7 @@ function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | unde
 }
 
 function remove(draft: Draft, call: CallOf<'delete_note'>): Refused | undefined {
-  const found = fileFrom(draft, draft.find(call.path), call.ifVersion);
+  const found = fileFrom(draft, draft.findToChange(call.path), call.ifVersion);
   if (isRefused(found)) return found;
   draft.touch(found.file);
   if (call.redirectTo !== undefined) {
@@ -164,6 +174,8 @@ function changeFolder(
   }
   const folder = folderFrom(draft, call.path);
   if (isRefused(folder)) return folder;
+  const forbidden = forbiddenFolder(draft.vault.access, folder);
+  if (forbidden) return forbidden;
   // All leave before any arrives, since one may take the place of another.
   draft.tick();
   const sources = takeFilesOut(draft, folder);
@@ -225,8 +237,8 @@ function fileFrom(draft: Draft, found: Found, ifVersion?: string): FoundFile | R
 }
 
 /** A note as the draft has it. */
-export function draftNote(draft: Draft, given: string, ifVersion?: string): Note | Refused {
-  return noteFrom(draft, draft.find(given), ifVersion);
+export function draftNote(draft: Draft, given: string): Note | Refused {
+  return noteFrom(draft, draft.find(given));
 }
 
 function noteFrom(draft: Draft, found: Found, ifVersion?: string): Note | Refused {

@@ -1,5 +1,6 @@
 import { ancestorsOf, foldName, foldTag, parseFile } from '#markdown';
 import type { VaultFacts } from '../decide/facts';
+import { forbiddenBelow } from '../forbidden';
 import { LIMITS } from '../limits';
 import type { Lookup, NoteState } from '../note-state';
 import type { FolderChange, RepeatableArgs } from '../proposal';
@@ -52,6 +53,14 @@ export class Draft {
     if (blocked === undefined && !this.spellings.has(foldName(path))) return { ...found, path };
     const message = blocked ? `${blocked} is no folder.` : `${path} is a folder, not a note.`;
     return { kind: 'occupied', path, error: { code: 'invalidPath', message } };
+  }
+
+  /** Like `find`, for a path that a step changes, or moves a file to. */
+  findToChange(given: string, lookup?: Omit<Lookup, 'vacated'>): Found {
+    const found = this.find(given, lookup);
+    if (found.kind === 'notAllowed') return found;
+    const forbidden = forbiddenBelow('propose', this.vault.access.at(found.path), found.path);
+    return forbidden ? { kind: 'notAllowed', path: found.path, ...forbidden } : found;
   }
 
   /** A folder's path as it is spelled in the draft, as far as it exists. */

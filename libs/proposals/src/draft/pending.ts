@@ -1,6 +1,7 @@
 // Drafts that start from one of the caller's pending proposals.
 import type { VaultFacts } from '../decide/facts';
 import { spelledAsOnDisk } from '../decide/effects';
+import { forbiddenProposal } from '../forbidden';
 import { type Change, type Changeset, changesOf, isAttachment, type Proposal } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
 import { inspect, type Inspection, refusalIfStale } from '../staleness';
@@ -11,9 +12,9 @@ import { type DraftFile, newFile } from './history';
 /** Each try reads a whole proposal, so only the newest few on a note are tried. */
 const MAX_TRIED = 3;
 
-/** The vault as the proposal would leave it. Refused if the proposal is stale. */
+/** The vault as the proposal would leave it. Refused if the proposal is stale or forbidden. */
 export function draftOf(proposal: Proposal, vault: VaultFacts): Draft | Refused {
-  const inspections = inspect(proposal, vault);
+  const inspections = forbiddenProposal(vault.access, proposal) ?? inspect(proposal, vault);
   if (isRefused(inspections)) return inspections;
   const stale = refusalIfStale(proposal, inspections);
   if (stale) return stale;

@@ -1,5 +1,6 @@
 import { foldName, nameKey } from '#markdown';
-import type { KeyMode, Lock } from '../answers';
+import { Access, FULL_ACCESS, type KeyMode } from '../access';
+import type { Lock } from '../answers';
 import type { Action, StepCall, WriteCall } from '../commands';
 import { decide } from '../decide/decide';
 import { MAX_FILED, type VaultFacts } from '../decide/facts';
@@ -53,7 +54,14 @@ export function given(first: Record<string, string> = {}) {
   const clock = { now: START };
   const viewOf = (principal: Principal): VaultFacts => {
     const owner = principal.kind === 'person' ? undefined : principal.label;
+    const key = keys.get(foldLabel(owner ?? ''));
     return {
+      access: key ? new Access(key) : FULL_ACCESS,
+      isSuspended: false,
+      asOwner: () => viewOf(principal),
+      existingFolder: () => undefined,
+      nearFolders: () => [],
+      relinksUnwritable: () => false,
       note,
       folder: (path) => path.replace(/\/$/, ''),
       filesIn: (folder, max) => {

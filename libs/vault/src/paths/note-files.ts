@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
-import type { FileStats, NoteState, Notes, Refusal, Refused } from '#proposals';
+import type { Access, FileStats, NoteState, Notes, Refusal, Refused } from '#proposals';
 import { readFile, statsOf, unlessMissing } from '../read-file';
 import { type CachedLookup, type Location, Locator } from './locate';
 
@@ -13,7 +13,7 @@ export type NoteOnDisk =
 export class NoteFiles implements Notes {
   private readonly locator: Locator;
 
-  constructor(private readonly root: string) {
+  constructor(readonly root: string) {
     this.locator = new Locator(root);
   }
 
@@ -27,9 +27,9 @@ export class NoteFiles implements Notes {
 
   /**
    * The regular files at any depth of a folder, but no more than `max`; undefined if it is no
-   * folder. Hidden names are left out, and so are those that no path can spell.
+   * folder. It leaves out dot names, those that no path can spell, and what `access` hides.
    */
-  filesIn(folder: string, max: number): string[] | undefined {
+  filesIn(folder: string, max: number, access: Access): string[] | undefined {
     if (!statsOf(`${this.root}/${folder}`)?.isDirectory()) return undefined;
     const [files, folders]: [string[], string[]] = [[], [folder]];
     for (const each of folders) {
@@ -39,8 +39,9 @@ export class NoteFiles implements Notes {
       );
       for (const entry of entries ?? []) {
         if (/^\.|[\\\p{Cc}]/u.test(entry.name)) continue;
-        if (entry.isDirectory()) folders.push(`${each}/${entry.name}`);
-        else if (entry.isFile()) files.push(`${each}/${entry.name}`);
+        const path = `${each}/${entry.name}`;
+        if (entry.isDirectory() && access.mostWithin(path) !== 'hidden') folders.push(path);
+        else if (entry.isFile() && access.canSee(path)) files.push(path);
       }
     }
     return files.slice(0, max);

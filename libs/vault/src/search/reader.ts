@@ -1,9 +1,12 @@
-import { IndexNeeded, isRefused, type LinkIndex, type Refused } from '#proposals';
+import fs from 'node:fs';
+import { type Access, IndexNeeded, isRefused, type LinkIndex, type Refused } from '#proposals';
 import { statsOf } from '../read-file';
+import type { Layout } from '../layout';
 import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
 import type { Filter } from './filter';
+import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden, type Visibility } from './hidden-files';
 import { linkIndexOf } from './link-index';
-import { filesNamedIn, linksOf, type LinksAnswer } from './link-queries';
+import { filesNamedIn, linksNamed, linksOf, type LinksAnswer } from './link-queries';
 import {
   arrivals,
   listNotes,
@@ -18,17 +21,43 @@ import { searchNotes, type SearchAnswer, type SearchArguments } from './search-n
 
 type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
 
+/** Each filtered reader has a connection and a cache of its own. */
+const MAX_FILTERED_READERS = 16;
+
 /** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
 export class IndexReader {
   private readonly file: string;
   private open?: { db: Database; inode: bigint; since: number };
+  /** By the rules that they obey, the least recently used first. */
+  private readonly filtered = new Map<string, IndexReader>();
 
   constructor(
-    stateDir: string,
+    private readonly layout: Pick<Layout, 'root' | 'stateDir'>,
     /** Called when a query cannot be answered. There is no `fault` if the index is just missing. */
     private readonly onFailure: (fault?: unknown) => void,
+    private readonly visibility?: Visibility,
   ) {
-    this.file = indexFileOf(stateDir);
+    this.file = indexFileOf(layout.stateDir);
+  }
+
+  /** A reader for which the files that `access` hides do not exist. */
+  within(access: Access): IndexReader {
+    if (!access.hidesAny) return this;
+    const { filtered, layout } = this;
+    const name = JSON.stringify(access.grant.rules);
+    const reader =
+      filtered.get(name) ??
+      new IndexReader(layout, this.onFailure, {
+        canSee: (path) => access.canSee(path),
+        folderExists: (folder) => fs.existsSync(`${layout.root}/${folder}`),
+      });
+    filtered.delete(name);
+    filtered.set(name, reader);
+    for (const [oldName, old] of [...filtered].slice(0, -MAX_FILTERED_READERS)) {
+      filtered.delete(oldName);
+      old.close();
+    }
+    return reader;
   }
 
   search(args: SearchArguments): Answered<SearchAnswer> {
@@ -60,6 +89,10 @@ export class IndexReader {
     return this.readWhole((db) => filesNamedIn(db, key));
   }
 
+  filesLinkingTo(keys: Iterable<string>): string[] {
+    return [...new Set(this.readWhole((db) => linksNamed(db, keys)).map(({ path }) => path))];
+  }
+
   notesTagged(tag: string): string[] {
     return this.readWhole((db) => notesTagged(db, tag));
   }
@@ -76,6 +109,7 @@ export class IndexReader {
     const db = this.open?.db;
     this.open = undefined;
     db?.close();
+    for (const reader of this.filtered.values()) reader.close();
   }
 
   private answer<Answer extends object>(
@@ -102,6 +136,7 @@ export class IndexReader {
       const db = this.connection();
       const result = db?.transaction(() => {
         const state = stateOf(db);
+        if (state && this.visibility) markHidden(db, this.visibility);
         return state && { value: query(db), ready: state.ready === 1 };
       });
       if (result) return result;
@@ -120,8 +155,10 @@ export class IndexReader {
     if (inode === undefined) return undefined;
     if (this.open?.inode !== inode) {
       this.close();
-      this.open = { db: openDatabase(this.file, { readOnly: true }), inode, since: Date.now() };
-      this.open.db.exec('PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY');
+      const db = openDatabase(this.file, { readOnly: true });
+      this.open = { db, inode, since: Date.now() };
+      db.exec(`PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY; ${HIDDEN_TABLE}`);
+      if (this.visibility) db.exec(FILTERING_VIEWS);
     }
     return this.open.db;
   }

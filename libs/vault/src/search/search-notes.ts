@@ -1,6 +1,7 @@
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
 import { conditionsOf, type Filter } from './filter';
+import { isShown } from './hidden-files';
 import { boundsOf, cursorAt, fill, positionOf, type Paging } from './paging';
 import { proseOf } from './prose';
 import { matchExpression, phrasesOf } from './query';
@@ -35,7 +36,7 @@ export function searchNotes(db: Database, args: SearchArguments): SearchAnswer |
     id: '+hit.rowid',
     path: '(SELECT path FROM files WHERE id = hit.rowid)',
   });
-  const from = `${plan.from} AND +hit.rowid NOT IN dead ${filter.sql}`;
+  const from = `${plan.from} AND ${isShown('hit.rowid')} ${filter.sql}`;
   const values = [...plan.values, ...filter.values];
   const bounds = boundsOf(args, 20);
   const total = db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from}`, ...values)?.n ?? 0;

@@ -27,7 +27,7 @@ import { unifiedDiff } from './unified-diff';
 
 type Traces = Map<Change, TextTrace>;
 /** The part of the answer that needs no index, lock or other proposal. */
-type OwnDetail = Omit<ChangesetDetail, keyof LinkReport | 'overlaps' | 'lock'>;
+type OwnDetail = Omit<ChangesetDetail, keyof LinkReport | 'overlaps' | 'revealedTo' | 'lock'>;
 
 /** One changeset under review. What follows from its texts is worked out once; the disk is not. */
 export class ChangesetReview {

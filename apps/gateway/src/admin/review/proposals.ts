@@ -14,6 +14,7 @@ import {
   type Refused,
   refuse,
   reportLinks,
+  revealedTo,
   summarize,
   THE_PERSON,
 } from '#proposals';
@@ -101,6 +102,7 @@ export async function showProposal(
     ...own,
     ...links,
     overlaps,
+    revealedTo: revealedTo(proposal, vault.state.keys(), view),
     ...firstLockOn(proposal, vault),
     incomplete: index.isReady ? undefined : true,
   });

@@ -1,0 +1,98 @@
+import { foldName } from '#markdown';
+
+export type KeyMode = 'read' | 'propose' | 'write';
+export type AccessLevel = 'hidden' | KeyMode;
+
+/** From the least to the most. */
+export const ACCESS_LEVELS: readonly AccessLevel[] = ['hidden', 'read', 'propose', 'write'];
+
+export interface FolderRule {
+  /** As it is spelled on disk, with no slash at either end. The whole vault is `/`. */
+  folder: string;
+  access: AccessLevel;
+}
+
+/** All of a key that decides what it may do where. */
+export interface Grant {
+  mode: AccessLevel;
+  rules?: readonly FolderRule[];
+}
+
+/** A save that Lettuce rescued after a crash. It may hold the text of any note. */
+const RECOVERED = /(?:^|\/)recovered note \(conflict [^/]*$/;
+
+export function allows(level: AccessLevel, needed: AccessLevel): boolean {
+  return ACCESS_LEVELS.indexOf(level) >= ACCESS_LEVELS.indexOf(needed);
+}
+
+export function lowest(levels: readonly AccessLevel[]): AccessLevel {
+  return ACCESS_LEVELS.find((level) => levels.includes(level)) ?? 'write';
+}
+
+export function highest(levels: readonly AccessLevel[]): AccessLevel {
+  return ACCESS_LEVELS.findLast((level) => levels.includes(level)) ?? 'hidden';
+}
+
+/**
+ * What a key may do at each path: the deepest folder with a rule decides, and else the key's mode.
+ * It goes by names alone, so that its answers say nothing of what is on disk.
+ */
+export class Access {
+  readonly hasRules: boolean;
+  readonly hidesAny: boolean;
+  /** By folded folder. The vault's own is empty, and always there. */
+  private readonly levels = new Map<string, AccessLevel>();
+
+  constructor(readonly grant: Grant) {
+    for (const { folder, access } of grant.rules ?? []) {
+      const folded = folder === '/' ? '' : foldName(folder);
+      this.levels.set(folded, lowest([access, this.levels.get(folded) ?? access]));
+    }
+    this.hasRules = this.levels.size > 0;
+    if (!this.levels.has('')) this.levels.set('', grant.mode);
+    this.hidesAny = this.leastWithin('') === 'hidden';
+  }
+
+  at(file: string): AccessLevel {
+    return this.hidesAny && RECOVERED.test(foldName(file))
+      ? 'hidden'
+      : this.inFolder(parentOf(file));
+  }
+
+  canSee(file: string): boolean {
+    return !this.hidesAny || this.at(file) !== 'hidden';
+  }
+
+  /** For the files that lie directly in the folder. */
+  inFolder(folder: string): AccessLevel {
+    let folded = this.hasRules ? foldName(folder) : '';
+    while (!this.levels.has(folded)) folded = parentOf(folded);
+    return this.levels.get(folded) as AccessLevel;
+  }
+
+  leastWithin(folder: string): AccessLevel {
+    return lowest(this.levelsWithin(folder));
+  }
+
+  mostWithin(folder: string): AccessLevel {
+    return highest(this.levelsWithin(folder));
+  }
+
+  /** Whether the key would gain something if the rule's folder were renamed. */
+  isRestrictedBy({ folder, access }: FolderRule): boolean {
+    return folder !== '/' && !allows(access, this.inFolder(parentOf(folder)));
+  }
+
+  private levelsWithin(folder: string): AccessLevel[] {
+    const prefix = folder && `${foldName(folder)}/`;
+    const inner = [...this.levels].filter(([other]) => other.startsWith(prefix));
+    return [this.inFolder(folder), ...inner.map(([, level]) => level)];
+  }
+}
+
+export const FULL_ACCESS = new Access({ mode: 'write' });
+export const NO_ACCESS = new Access({ mode: 'hidden', rules: [{ folder: '/', access: 'hidden' }] });
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}

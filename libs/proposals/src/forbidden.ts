@@ -1,0 +1,54 @@
+// The refusals that come from a key's folder rules. None names a path that the caller did not.
+import { type Access, type AccessLevel, allows, type KeyMode } from './access';
+import { changesOf, type Effect, pathsOf } from './proposal';
+import { type Refused, refuse } from './refusal';
+
+const HINT = "Only the person can change this key's folder rules.";
+
+const LIMITED_TO: Record<AccessLevel, string> = {
+  hidden: 'has no access to',
+  read: 'may only read',
+  propose: 'may only propose changes to',
+  write: 'may write',
+};
+
+/** The refusal for a path at which the key has `level`, if that is less than `needed`. */
+export function forbiddenBelow(
+  needed: KeyMode,
+  level: AccessLevel,
+  path: string,
+): Refused | undefined {
+  if (allows(level, needed)) return undefined;
+  return refuse('forbidden', `This key ${LIMITED_TO[level]} ${JSON.stringify(path)}.`, HINT);
+}
+
+export function forbiddenFolder(access: Access, folder: string): Refused | undefined {
+  if (allows(access.leastWithin(folder), 'propose')) return undefined;
+  const message = `This key may not change everything in ${JSON.stringify(`${folder}/`)}.`;
+  return refuse('forbidden', message, HINT);
+}
+
+/** The refusal to read or amend a proposal that its owner's rules would no longer let it file. */
+export function forbiddenProposal(access: Access, effect: Effect): Refused | undefined {
+  if (!access.hasRules || reaches(access, effect, 'propose')) return undefined;
+  const message = 'The proposal touches a folder in which this key may no longer propose.';
+  return refuse('forbidden', message, 'You can still withdraw it.');
+}
+
+/**
+ * Whether the key has that level for all the files and folders of the effect. A proposal may
+ * rewrite the links in a note that the key can only read, since an accepted move does so anyway.
+ */
+export function reaches(access: Access, effect: Effect, needed: 'propose' | 'write'): boolean {
+  const { folders = [], redirects = [] } = effect.operation === 'changeset' ? effect : {};
+  const reachesChanges = changesOf(effect).every((change) => {
+    const onlyFollows = needed === 'propose' && change.operation === 'modify' && change.linksOnly;
+    const least = onlyFollows ? 'read' : needed;
+    return pathsOf(change as Effect).every((path) => allows(access.at(path), least));
+  });
+  return (
+    reachesChanges &&
+    folders.every(({ path }) => allows(access.leastWithin(path), needed)) &&
+    redirects.every(({ redirectTo }) => access.canSee(redirectTo))
+  );
+}

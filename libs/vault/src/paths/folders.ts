@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import { distance } from 'fastest-levenshtein';
+import { foldName, isTextFile } from '#markdown';
+import { Access, type FolderIdentity, type FolderList, isRefused, type Key } from '#proposals';
+import type { Layout } from '../layout';
+import { statsOf } from '../read-file';
+import type { NoteFiles } from './note-files';
+
+const MAX_NEAR_NAMES = 3;
+
+/** The vault's directories, as folder rules need to know them. */
+export class Folders {
+  constructor(
+    private readonly layout: Layout,
+    private readonly notes: NoteFiles,
+  ) {}
+
+  /** The folder as it is on disk now. With `known`, only if it is still that directory. */
+  existing(
+    path: string,
+    known?: FolderIdentity,
+  ): { folder: string; identity: FolderIdentity } | undefined {
+    const folder = this.notes.folder(path);
+    if (isRefused(folder)) return undefined;
+    const stats = statsOf(this.layout.note(folder));
+    if (!stats?.isDirectory()) return undefined;
+    const reference = statsOf(this.layout.own) ?? stats;
+    // Where the system gives no creation time, Node reports the time of the last change for it.
+    const hasBirthtime = [stats, reference].some((each) => each.birthtimeNs !== each.ctimeNs);
+    const identity = {
+      inode: String(stats.ino),
+      birthtimeNs: hasBirthtime ? String(stats.birthtimeNs) : undefined,
+      referenceInode: String(reference.ino),
+    };
+    const isReplaced =
+      known?.referenceInode === identity.referenceInode &&
+      (known.inode !== identity.inode ||
+        (known.birthtimeNs !== undefined && known.birthtimeNs !== String(stats.birthtimeNs)));
+    return isReplaced ? undefined : { folder, identity };
+  }
+
+  /** The folders that restrict the key, and that are gone or are no longer the same directory. */
+  missingFor(key: Key, access = new Access(key)): string[] {
+    return (key.rules ?? [])
+      .filter((rule) => !rule.changing && access.isRestrictedBy(rule))
+      .filter(({ folder, identity }) => !this.existing(folder, identity))
+      .map(({ folder }) => folder);
+  }
+
+  all(): FolderList['folders'] {
+    const folders = [{ path: '/', notes: 0 }];
+    for (const folder of folders) {
+      const prefix = folder.path === '/' ? '' : `${folder.path}/`;
+      for (const entry of this.entriesIn(prefix)) {
+        if (entry.isDirectory()) folders.push({ path: prefix + entry.name, notes: 0 });
+        else if (entry.isFile() && isTextFile(entry.name)) folder.notes += 1;
+      }
+    }
+    return folders;
+  }
+
+  /** The folders whose path or last name is a few slips away from this one. */
+  near(path: string): string[] {
+    const wanted = foldName(path);
+    const lastName = (each: string): string => each.slice(each.lastIndexOf('/') + 1);
+    const slips = Math.ceil(lastName(wanted).length / 3);
+    return this.all()
+      .slice(1)
+      .map(({ path: other }) => ({ other, folded: foldName(other) }))
+      .filter(({ folded }) => distance(lastName(wanted), lastName(folded)) <= slips)
+      .sort((a, b) => distance(wanted, a.folded) - distance(wanted, b.folded))
+      .slice(0, MAX_NEAR_NAMES)
+      .map(({ other }) => other);
+  }
+
+  /** A folder that cannot be listed counts as empty, and can still have a rule. */
+  private entriesIn(folder: string): fs.Dirent[] {
+    try {
+      const entries = fs.readdirSync(this.layout.note(folder), { withFileTypes: true });
+      return entries.filter(({ name }) => !name.startsWith('.'));
+    } catch {
+      return [];
+    }
+  }
+}
