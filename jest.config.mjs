@@ -10,6 +10,8 @@ const project = {
 
 export default {
   testTimeout: 60_000,
+  // Jest would keep one core free, but most of these tests spend their time waiting.
+  maxWorkers: '100%',
   projects: [
     { ...project, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
     { ...project, displayName: 'system', testMatch: ['<rootDir>/test/**/*.spec.ts'] },

@@ -123,3 +123,15 @@ test("only the vault's user can read proposals, also those that an older version
   await rig.ready();
   expect(modes()).toEqual([0o700, 0o600]);
 });
+
+test('a note with too many tags or properties is read with those that fit, and says so', async () => {
+  const tags = Array.from({ length: 20_000 }, (_, n) => `tag${10_000 + n}`);
+  const text = `---\nblob: ${'x'.repeat(40_000)}\nkind: list\n---\n# End\n#${tags.join(' #')}\n`;
+  rig.save({ 'Tags.md': text });
+  const readTags = (heading: string) =>
+    rig.tool(rig.writer, 'read_note', { path: 'Tags.md', heading, limit: 5 });
+  const { body } = await readTags('End');
+  expect(body).toMatchObject({ content: '# End', omitted: { tags: 17_022, frontmatter: 1 } });
+  expect([body.tags, body.frontmatter]).toEqual([tags.slice(0, 2978), { kind: 'list' }]);
+  expect(codeOf(await readTags('Start'))).toMatch(/headingNotFound/);
+});

@@ -14,15 +14,23 @@ export class Pacing {
   private readonly lanes = new Lanes();
   private readonly lastCalls = new Map<string, number>();
 
-  /** Starts `work` in the key's turn. Only the time until its first `await` counts against the key. */
-  async run<Result>(label: string, work: () => Promise<Result>): Promise<Result> {
+  /**
+   * Starts `work` in the key's turn. Only the time until its first `await` counts against the key.
+   * With `holdsTurn`, the key's next call starts only once this one has ended.
+   */
+  async run<Result>(
+    label: string,
+    work: () => Promise<Result>,
+    { holdsTurn }: { holdsTurn: boolean },
+  ): Promise<Result> {
     this.lastCalls.set(label, performance.now());
     let busyMs = 0;
     // Wrapped in an object, since the lane would otherwise wait for all of the work.
-    const started = this.lanes.run(label, () => {
+    const started = this.lanes.run(label, async () => {
       const start = performance.now();
       const result = work();
       busyMs = performance.now() - start;
+      if (holdsTurn) await result;
       return { result };
     });
     void this.lanes.run(label, () =>

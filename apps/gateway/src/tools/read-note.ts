@@ -1,6 +1,5 @@
-import { describeNote, sectionUnder } from '#markdown';
+import { sectionUnder } from '#markdown';
 import {
-  type Draft,
   draftNote,
   draftOf,
   explainedByDraft,
@@ -13,8 +12,12 @@ import type { VaultView } from '#vault';
 import { advance, characterCount } from '../arguments/characters';
 import { Text, Integer } from '../arguments/fields';
 import { ID_FORMAT } from '../arguments/formats';
+import { parseNote } from './parse-note';
 import { NoteArguments } from './shared-arguments';
-import { tool } from './tool';
+import { tool, type ToolContext } from './tool';
+
+/** Parsing a longer text can take long enough for other callers to notice. */
+const MAX_CHARACTERS_PARSED_AT_ONCE = 64 * 1024;
 
 class ReadNoteArguments extends NoteArguments {
   @Text('Give only the section under this heading.', { optional: true })
@@ -49,13 +52,16 @@ export const readNote = tool({
     'Pending proposals are not in the text unless you pass one as proposal; `pending` lists your own on this note.',
   Arguments: ReadNoteArguments,
   needs: 'read',
-  run(args, { vault }) {
-    const { path, proposal } = args;
-    if (proposal !== undefined) return answerOf(fromProposal(proposal, path, vault), args, vault);
-    const answer = answerOf(fromDisk(path, vault), args, vault);
+  async run(args, context) {
+    const { path, heading, proposal } = args;
+    const { vault } = context;
+    if (proposal !== undefined) return answerOf(fromProposal(proposal, path, vault), args, context);
+    const answer = await answerOf(fromDisk(path, vault), args, context);
     if (!isRefused(answer)) return answer;
     return explainedByDraft(answer, { paths: [path], argument: 'proposal' }, vault, (draft) => {
-      return !isRefused(answerOf(fromDraft(draft, path), args, vault));
+      const note = draftNote(draft, path);
+      if (isRefused(note)) return false;
+      return heading === undefined || !isRefused(sectionUnder(note.text, heading));
     });
   },
 });
@@ -77,11 +83,8 @@ function fromDisk(given: string, vault: VaultView): Source | Refused {
 function fromProposal(id: string, path: string, vault: VaultView): Source | Refused {
   const proposal = vault.proposal(id);
   const draft = proposal ? draftOf(proposal, vault) : proposalNotFound(id);
-  return isRefused(draft) ? draft : fromDraft(draft, path);
-}
-
-function fromDraft(draft: Draft, given: string): Source | Refused {
-  const note = draftNote(draft, given);
+  if (isRefused(draft)) return draft;
+  const note = draftNote(draft, path);
   if (isRefused(note)) return note;
   return {
     path: note.path,
@@ -91,16 +94,19 @@ function fromDraft(draft: Draft, given: string): Source | Refused {
   };
 }
 
-function answerOf(
+async function answerOf(
   source: Source | Refused,
   { heading, offset = 0, limit }: ReadNoteArguments,
-  vault: VaultView,
-): object {
+  { vault, sideThread }: ToolContext,
+): Promise<object> {
   if (isRefused(source)) return source;
   const { path, text, version, lastEdit } = source;
-  const section =
-    heading === undefined ? { from: 0, to: text.length } : sectionUnder(text, heading);
-  if (isRefused(section)) return section;
+  const parsed =
+    text.length > MAX_CHARACTERS_PARSED_AT_ONCE
+      ? await sideThread.run(require.resolve('./parse-note'), parseNote, { text, heading })
+      : parseNote({ text, heading });
+  if (isRefused(parsed)) return parsed;
+  const { section, ...description } = parsed;
   const from = advance(text, section.from, offset, section.to);
   const to = limit === undefined ? section.to : advance(text, from, limit, section.to);
   return {
@@ -109,7 +115,7 @@ function answerOf(
     length: characterCount(text),
     partial: to - from < text.length,
     nextOffset: to < section.to ? offset + (limit ?? 0) : undefined,
-    ...describeNote(text),
+    ...description,
     lastEdit,
     lock: vault.lockOn(path, Date.now()),
     pending: vault.pendingOn(path).map(({ id }) => id),

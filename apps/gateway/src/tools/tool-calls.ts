@@ -15,6 +15,7 @@ import { Commands } from '../commands/commands';
 import { refusalFor } from '../http/faults';
 import { Pacing } from '../load/pacing';
 import { RateLimit } from '../load/rate-limit';
+import { SideThread } from '../load/side-thread';
 import { Metrics } from '../metrics/metrics';
 import { getLinks, listNotes, listTags, searchNotes } from './finding';
 import { lockNote, unlockNote } from './locking';
@@ -55,6 +56,7 @@ export class ToolCalls {
     private readonly commands: Commands,
     private readonly rateLimit: RateLimit,
     private readonly pacing: Pacing,
+    private readonly sideThread: SideThread,
     private readonly metrics: Metrics,
   ) {}
 
@@ -64,7 +66,9 @@ export class ToolCalls {
     const tool = TOOLS.find((candidate) => candidate.name === name);
     const { label } = agent.principal;
     const run = (known: Tool): Promise<object> =>
-      this.pacing.run(label, () => this.run(known, agent, sent).catch(refusalFor));
+      this.pacing.run(label, () => this.run(known, agent, sent).catch(refusalFor), {
+        holdsTurn: known.needs === 'read',
+      });
     const result =
       this.rateLimit.count(label, performance.now()) ??
       (tool ? await run(tool) : unknownTool(name, agent));
@@ -85,7 +89,8 @@ export class ToolCalls {
     }
     const args = readArguments(tool.Arguments, sent);
     if (isRefused(args)) return args;
-    return tool.run(args, { principal, origin, vault, commands: this.commands });
+    const { commands, sideThread } = this;
+    return tool.run(args, { principal, origin, vault, commands, sideThread });
   }
 }
 

@@ -2,6 +2,7 @@ import type { KeyMode, Principal } from '#proposals';
 import type { VaultView } from '#vault';
 import type { ArgumentsClass } from '../arguments/fields';
 import type { Commands } from '../commands/commands';
+import type { SideThread } from '../load/side-thread';
 
 export interface ToolContext {
   principal: Principal;
@@ -9,6 +10,7 @@ export interface ToolContext {
   origin: string;
   vault: VaultView;
   commands: Commands;
+  sideThread: SideThread;
 }
 
 /** One definition serves MCP, HTTP and the API reference. */
