@@ -16,7 +16,7 @@ export async function until(check, ms = 600_000) {
   }
 }
 
-export async function serve(vault, folder) {
+export async function serve(vault, folder, settings = {}) {
   const port = await freePort();
 
   const env = {
@@ -28,6 +28,7 @@ export async function serve(vault, folder) {
     LETTUCE_ADMIN_TOKEN: ADMIN_TOKEN,
     LETTUCE_RATE_LIMIT: '0',
     LETTUCE_LOG_LEVEL: 'warn',
+    ...settings,
   };
   const started = performance.now();
   const stdio = ['ignore', 'ignore', 'inherit'];
@@ -50,6 +51,7 @@ export async function serve(vault, folder) {
     admin,
     tool: (token, name, args = {}) => request('POST', `/v1/tools/${name}`, token, args),
     key: async (label) => (await admin('POST', '/keys', { label })).token,
+    gatewayPeakMegabytes: () => peakMegabytesOf(family(child.pid), 'gateway'),
     accept: (id) => admin('POST', `/proposals/${id}/accept`, {}),
     megabytes: () => family(child.pid).reduce((sum, { kilobytes }) => sum + kilobytes, 0) / 1024,
     cpuMs: () => family(child.pid).reduce((sum, { pid }) => sum + cpuMsOf(pid), 0),
@@ -87,6 +89,14 @@ function family(parent) {
     .map((line) => line.trim().split(/\s+/).map(Number))
     .filter(([pid, ppid]) => pid === parent || ppid === parent)
     .map(([pid, , kilobytes]) => ({ pid, kilobytes }));
+}
+
+/** NaN where there is no /proc. */
+function peakMegabytesOf(processes, role) {
+  if (process.platform !== 'linux') return NaN;
+  const read = (pid, file) => fs.readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  const { pid } = processes.find((each) => read(each.pid, 'cmdline').includes(role));
+  return Number(/VmHWM:\s+(\d+)/.exec(read(pid, 'status'))[1]) / 1024;
 }
 
 /** NaN where there is no /proc. */

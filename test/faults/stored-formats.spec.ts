@@ -11,7 +11,7 @@ import { Engine } from '../../apps/worker/src/engine';
 import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 import { readFiles } from '../system/files';
 import { cross, upTo, useCases } from './cases';
-import { useRig } from './rig';
+import { HELPER, useRig } from './rig';
 import { pendingIds, remainsOf, viewOf } from './view';
 
 describe('a vault and a state folder of format 1', () => {
@@ -139,7 +139,7 @@ describe('a vault and a state folder of format 1', () => {
   });
 });
 
-describe.each(['format-1', 'format-2'])('recovering the fixture %s', (fixture) => {
+describe.each(['format-1', 'format-2', 'format-3'])('recovering the fixture %s', (fixture) => {
   const rig = useRig();
   const runCases = useCases();
   const formatOf = () => openStateFolder(rig.stateDir).format;
@@ -175,6 +175,17 @@ describe.each(['format-1', 'format-2'])('recovering the fixture %s', (fixture) =
     });
   });
 
+  if (fixture === 'format-3') {
+    test('finishes the move of a folder, and the rule on it follows', async () => {
+      await open();
+      await rig.settle();
+      expect(readFiles(rig.root)).toMatchObject({ 'Jobs.md': '[[New/Diary/Monday]]\n' });
+      expect(rig.vault.as(HELPER).access.grant.rules).toEqual([
+        { folder: 'New/Diary', access: 'hidden' },
+        { folder: 'Shelf', access: 'read' },
+      ]);
+    });
+  }
   if (fixture !== 'format-2') return;
 
   test('rolls back the changeset that was interrupted, and keeps both to be accepted', async () => {

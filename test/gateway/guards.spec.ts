@@ -15,7 +15,11 @@ let routes: { method: string; path: string }[];
 beforeAll(async () => {
   lettuce = await startLettuce({
     files: { 'Oak.md': 'An oak.\n', '.obsidian/Plan.md': 'classified #classified [[Oak]]' },
-    env: { LETTUCE_RATE_LIMIT: String(RATE), LETTUCE_ALLOWED_HOSTS: 'notes.test' },
+    env: {
+      LETTUCE_RATE_LIMIT: String(RATE),
+      LETTUCE_ALLOWED_HOSTS: 'notes.test',
+      NODE_OPTIONS: `--require ${JSON.stringify(require.resolve('./list-routes.cjs'))}`,
+    },
   });
   ann = await lettuce.key('Ann');
   const { paths } = (await lettuce.http('GET', '/openapi.json')).body;
@@ -34,6 +38,33 @@ const get = (route: string, headers = {}, token?: string) =>
   send(lettuce.url, { path: route, headers, token });
 
 describe('every route', () => {
+  it('is closed, but for the page, the API reference and health', async () => {
+    const registered = [...lettuce.output().matchAll(/^route (\S+) (\S+)$/gm)];
+    expect(registered.length).toBeGreaterThan(routes.length);
+    const open = new Set<string>();
+    for (const [, method, url] of registered) {
+      const response = await fetch(lettuce.url + url, {
+        method: method === 'TRACE' ? 'GET' : method,
+      });
+      await response.body?.cancel();
+      if (![401, 403].includes(response.status))
+        open.add(`${method.replace('HEAD', 'GET')} ${url}`);
+    }
+    const pageFiles = fs.readdirSync('dist/web', { recursive: true }).map((file) => `GET /${file}`);
+    const isPage = (route: string) => pageFiles.includes(route) || /^GET \/docs($|\/)/.test(route);
+    expect([...open].filter((route) => !isPage(route)).sort()).toEqual([
+      'GET /',
+      'GET /health',
+      'GET /openapi.json',
+    ]);
+  });
+
+  it('that does not say who may call it is refused, even to the person', async () => {
+    expect(await get('/forgotten', {}, lettuce.adminToken)).toMatchObject(
+      refusal(403, 'forbidden', 'does not say'),
+    );
+  });
+
   it.each([
     ['no key', () => undefined, refusal(401, 'unauthorized', 'Authorization')],
     ['a wrong key', () => `${ann}x`, refusal(401, 'unauthorized', 'not known')],

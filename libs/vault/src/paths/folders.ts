@@ -26,7 +26,8 @@ export class Folders {
     if (!stats?.isDirectory()) return undefined;
     const reference = statsOf(this.layout.own) ?? stats;
     // Where the system gives no creation time, Node reports the time of the last change for it.
-    const hasBirthtime = [stats, reference].some((each) => each.birthtimeNs !== each.ctimeNs);
+    const root = statsOf(this.layout.root);
+    const hasBirthtime = root?.birthtimeNs !== root?.ctimeNs;
     const identity = {
       inode: String(stats.ino),
       birthtimeNs: hasBirthtime ? String(stats.birthtimeNs) : undefined,

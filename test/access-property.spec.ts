@@ -1,0 +1,202 @@
+// Two vaults differ only inside hidden folders, and a key gets the same answer to every call. The
+// calls are drawn from the tool list's schemas, so a new tool is covered as it is.
+import fs from 'node:fs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import fc from 'fast-check';
+import { bodyOf, type Lettuce, listed, startLettuce } from './system/lettuce';
+
+const RUNS = Number(process.env.LETTUCE_RUNS ?? 4);
+jest.setTimeout(RUNS * 20_000);
+
+const VISIBLE = {
+  'Plan.md': '---\nrating: 7\ntags: [seed]\n---\n# Sow\nBeans [[Oak]] [[Day]] [[Zq#Sow]] #soil\n',
+  'Inbox/Oak.md': '# Sow\nAn oak -> [[Plan]] [[Elm]] [[Journal/Day]] ![[map.png]] #seed\n',
+  'Inbox/Links.md': '[[Oak]] [[Zq]] [[Fresh]] [up](../Journal/Day.md) beans\n',
+  'Inbox/leaf.png': 'A leaf.',
+  'Archive/Old.md': '# Sow\nOld beans [[Links]] #soil\n',
+  'Work/Elm.md': '---\nrating: 3\n---\nAn elm, beans. #seed/tree\n',
+  'Journal/Open/Shared.md': 'Shared beans [[Day]]\n',
+};
+const HIDDEN_FOLDERS = ['Journal', 'Journal/Deep', 'Inbox/Private', 'Work/Secret'];
+const OPEN = { Inbox: 'write', Archive: 'read', 'Journal/Open': 'propose' };
+const CLOSED = { Journal: 'hidden', 'Inbox/Private': 'hidden', 'Work/Secret': 'hidden' };
+const KEYS = [
+  { mode: 'propose', rules: { ...OPEN, ...CLOSED } },
+  { mode: 'write', rules: { ...OPEN, ...CLOSED, '/': 'hidden', Work: 'propose' } },
+];
+
+const NAMES = ['Oak', 'Plan', 'Day', 'Zq', 'Elm', 'Links', 'Fresh', 'Oaks'];
+const FOLDERS = ['Inbox', 'Inbox/New', 'Work', 'Archive', 'Journal/Open', ...HIDDEN_FOLDERS];
+const one = (values: readonly unknown[]) => fc.constantFrom(...values);
+const folder = one([...FOLDERS, 'journal/', './Work\\secret', '/']);
+const inFolder = (folders: string[], names: string[]) =>
+  fc.tuple(one(folders), one(names)).map((parts) => parts.join('/'));
+const path = fc.oneof(
+  { weight: 6, arbitrary: one(Object.keys(VISIBLE)) },
+  { weight: 2, arbitrary: inFolder(['Inbox'], NAMES) },
+  inFolder(FOLDERS, [...NAMES, '', 'map.png']),
+  one([...NAMES, 'map.png', 'Journal', 'Recovered note (conflict 1)', 'Inbox/New/', 'Work/']),
+);
+const word = one(['beans', 'oak', 'zqword', 'zq', 'sow', '->', 'an oak or zqword beans', 'e']);
+const tag = one(['seed', 'soil', 'zqtag', 'seed/tree', 'new']);
+const text = one(['[[Zq]] [[Day]]', 'beans', '#zqtag', '[[Fresh]]\n', '# Sow\n']);
+/** Stands for the key's nth pending proposal, whose id differs between the vaults. */
+const proposal = fc.nat(3).map((n) => `<proposal ${n}>`);
+const BY_NAME: [RegExp, fc.Arbitrary<unknown>][] = [
+  [/^(id|amend|proposal)$/, proposal],
+  [/path|redirect/i, path],
+  [/folder/i, folder],
+  [/tag/i, tag],
+  [/heading/i, one(['Sow', 'Reap'])],
+  [/query|pattern/, word],
+  [/oldText/, one(['beans', 'Sow'])],
+  [/content|text/i, text],
+];
+const anyText = fc.oneof(path, word, tag, one(['rating', 'zqkey', '7', '2020-01-01']));
+
+function valueFor(schema: any, name: string): fc.Arbitrary<unknown> {
+  if (schema.enum) return one(schema.enum);
+  if (schema.type === 'boolean') return fc.boolean();
+  if (schema.type === 'integer') return fc.nat(3).map((n) => n + (schema.minimum ?? 0));
+  if (schema.type === 'array') {
+    return fc.array(valueFor(schema.items, name), { minLength: 1, maxLength: 2 });
+  }
+  if (schema.type !== 'object') return BY_NAME.find(([names]) => names.test(name))?.[1] ?? anyText;
+  if (!schema.properties) return fc.constant({ rating: 5 });
+  const fields = Object.entries(schema.properties).map(([key, inner]) => {
+    const value = valueFor(inner, key);
+    if (schema.required?.includes(key)) return [key, value];
+    // These are mostly refused, before the call could show anything.
+    const leftOut = /amend|proposal|ifVersion|cursor/.test(key) ? 12 : 2;
+    return [key, fc.oneof({ weight: leftOut, arbitrary: fc.constant(undefined) }, value)];
+  });
+  return fc.record(Object.fromEntries(fields));
+}
+
+function callsOf(tools: { name: string; inputSchema: any }[]) {
+  const argumentsOf = (name: string) =>
+    valueFor(tools.find((tool) => tool.name === name)!.inputSchema, '');
+  const callOf = (name: string): fc.Arbitrary<{ tool: string; arguments: any }> => {
+    const { changes } = tools.find((tool) => tool.name === name)!.inputSchema.properties;
+    const steps = changes?.items.properties.tool.enum.map(callOf);
+    const args = steps
+      ? fc.record({ changes: fc.array(fc.oneof(...steps), { minLength: 1, maxLength: 3 }) })
+      : argumentsOf(name);
+    return fc.record({ tool: fc.constant(name), arguments: args });
+  };
+  return fc.oneof(...tools.map(({ name }) => callOf(name)));
+}
+
+/**
+ * A hidden note links only to notes that the key cannot move live. Such a link turns the move into
+ * a proposal, which is one of the two documented exceptions.
+ */
+const hiddenFiles = fc.dictionary(
+  fc.oneof(
+    {
+      weight: 9,
+      arbitrary: inFolder(HIDDEN_FOLDERS, [...NAMES.map((name) => `${name}.md`), 'map.png']),
+    },
+    fc.constant('Recovered note (conflict 1).md'),
+  ),
+  one([
+    '---\nrating: 9\nzqkey: 1\ntags: [Seed, zqtag]\n---\n# Sow\nzqword beans -> [[Plan#Sow]]\n',
+    'Oak oak oak #SOIL #zqtag [[Archive/Old]] [[Work/Elm]] [[Nowhere]]\n',
+    VISIBLE['Work/Elm.md'],
+    Buffer.from('caf\xe9 [[Oak]] [[Links]]', 'latin1'),
+    '',
+  ]),
+  { minKeys: 4, maxKeys: 20, noNullPrototype: true },
+);
+
+let sides: (Lettuce & { free: string })[];
+beforeAll(async () => {
+  const started = await Promise.all([startLettuce(), startLettuce()]);
+  sides = await Promise.all(
+    started.map(async (side) => Object.assign(side, { free: await side.key('free', 'write') })),
+  );
+});
+afterAll(() => Promise.all(sides.map((side) => side.stop())));
+
+async function prepare(side: (typeof sides)[0], hidden: object, key: (typeof KEYS)[0]) {
+  await side.admin('DELETE', '/keys/confined');
+  const { proposals } = bodyOf(await side.admin('GET', '/proposals?limit=1000'));
+  await side.admin('POST', '/proposals/reject', { ids: proposals.map(({ id }) => id) });
+  for (const { path } of bodyOf(await side.admin('GET', '/locks')).locks) {
+    bodyOf(await side.admin('DELETE', `/locks?path=${encodeURIComponent(path)}`));
+  }
+  for (const name of fs.readdirSync(side.vault).filter((each) => each !== '.lettuce')) {
+    fs.rmSync(`${side.vault}/${name}`, { recursive: true });
+  }
+  for (const each of Object.keys(CLOSED))
+    fs.mkdirSync(`${side.vault}/${each}`, { recursive: true });
+  side.save({ ...hidden, ...VISIBLE });
+  // Renaming a tag compares the disk with the index first.
+  bodyOf(await side.tool(side.free, 'rename_tag', { tag: 'none', newTag: 'other' }));
+  const body = { label: 'confined', mode: key.mode, rules: listed(key.rules) };
+  return bodyOf(await side.admin('POST', '/keys', body)).token;
+}
+
+/** The answers, without what differs between any two servers: ids, times and addresses. */
+async function answersOf(side: Lettuce, token: string, calls: { tool: string; arguments: any }[]) {
+  const ids: string[] = [];
+  const answers = [];
+  for (const { tool, arguments: args } of calls) {
+    const sent = JSON.stringify(args).replace(
+      /<proposal (\d)>/g,
+      (_, n) => ids.at(-1 - n) ?? '00000000-0000-4000-8000-000000000000',
+    );
+    const { status, body } = await side.tool(token, tool, JSON.parse(sent));
+    const text = JSON.stringify(body)
+      .replace(/[0-9a-f]{8}-[0-9a-f-]{27}/g, (id) => {
+        if (!ids.includes(id)) ids.push(id);
+        return `id ${ids.indexOf(id)}`;
+      })
+      .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'time')
+      .replaceAll(side.url, 'url');
+    answers.push({ tool, args, status, body: withoutRanking(JSON.parse(text), args) });
+  }
+  return answers;
+}
+
+/** Ranking uses the whole vault's word counts, which is the other documented exception. */
+function withoutRanking(body: any, { limit }: { limit?: number }) {
+  for (const list of ['results', 'related']) {
+    if (!body[list]?.[0]?.snippet) continue;
+    const byPath = body[list].toSorted((a, b) => a.path.localeCompare(b.path));
+    body[list] = limit ? byPath.length : byPath;
+  }
+  return body;
+}
+
+test('no answer to a key depends on what is in its hidden folders', async () => {
+  const client = new Client({ name: 'test', version: '1' });
+  const requestInit = { headers: { authorization: `Bearer ${sides[0].free}` } };
+  const url = new URL(`${sides[0].url}/mcp`);
+  await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+  const { tools } = await client.listTools();
+  await client.close();
+
+  const succeeded = new Set<string>();
+  const calls = fc.array(callsOf(tools), { minLength: 120, maxLength: 120 });
+  const check = async (key, hidden, drawn) => {
+    const [first, second] = await Promise.all(
+      sides.map(async (side, n) => {
+        const token = await prepare(side, n === 0 ? hidden : {}, key);
+        return answersOf(side, token, drawn);
+      }),
+    );
+    first.forEach((answer, n) => expect(answer).toEqual(second[n]));
+    for (const { tool, status } of first) if (status === 200) succeeded.add(tool);
+    const asSaved = Object.entries(hidden).map(([name, content]) => [name, String(content)]);
+    expect(sides[0].notes()).toEqual({ ...sides[1].notes(), ...Object.fromEntries(asSaved) });
+  };
+  await fc.assert(fc.asyncProperty(one(KEYS), hiddenFiles, calls, check), {
+    seed: Number(process.env.LETTUCE_SEED ?? 1),
+    numRuns: RUNS,
+    endOnFailure: true,
+  });
+  // A tool that is only ever refused has not been tested: give its arguments values above.
+  expect([...succeeded].sort()).toEqual(tools.map(({ name }) => name).sort());
+});

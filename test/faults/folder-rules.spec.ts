@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import { readFiles } from '../system/files';
+import { cross, PATIENCE_MS, sampleEachStep, upTo, useCases } from './cases';
+import { HELPER, SCRIBE, useRig } from './rig';
+import { LOSSES } from './unsynced';
+
+jest.setTimeout(PATIENCE_MS);
+const rig = useRig();
+const runCases = useCases();
+
+async function stageMove() {
+  await rig.reset({ 'Old/Diary/Monday.md': 'Private.\n', 'Old/Jobs.md': '[[Old/Diary/Monday]]\n' });
+  const rules = [{ folder: 'Old/Diary', access: 'hidden' } as const];
+  await rig.send({ type: 'changeKey', label: HELPER.label, rules });
+  await rig.settle();
+  const call = { tool: 'move_note', path: 'Old/', newPath: 'New' } as const;
+  return rig.envelope({ type: 'write', call, principal: SCRIBE });
+}
+
+function expectHidden() {
+  const view = rig.vault.as(HELPER);
+  const diary = Object.keys(readFiles(rig.root)).filter((path) => path.includes('Monday'));
+  expect(diary.filter((path) => view.note(path).kind !== 'notAllowed')).toEqual([]);
+  expect(view.isSuspended).toBe(false);
+}
+
+test('a hidden folder stays hidden at every step of its move, and after a crash at any', async () => {
+  const envelope = await stageMove();
+  const faults: unknown[] = [];
+  let count = 0;
+  rig.onStep(() => {
+    count += 1;
+    try {
+      expectHidden();
+    } catch (fault) {
+      faults.push(fault);
+    }
+  });
+  expect(await rig.deliver(envelope)).toMatchObject({ status: 'applied' });
+  expect(faults).toEqual([]);
+
+  const cases = cross({ at: upTo(count), crash: ['kill', ...LOSSES] as const });
+  await runCases('crashes while rules move', sampleEachStep(cases, 1 / 4), async (each, random) => {
+    const move = await stageMove();
+    rig.onStep((step) => (step === each.at ? rig.kill() : undefined));
+    await rig.deliver(move);
+    await rig.crash(each.crash, random);
+    expectHidden();
+    await rig.start();
+    expectHidden();
+    const isMoved = 'New/Diary/Monday.md' in readFiles(rig.root);
+    // After a power cut the old folder may be there still, empty, and it then keeps its rule.
+    const rules = rig.vault.state.key(HELPER.label)!.rules!;
+    const isLeftOver = ({ folder }) =>
+      isMoved && fs.existsSync(`${rig.root}/${folder}`) && folder === 'Old/Diary';
+    expect(rules.filter((rule) => !isLeftOver(rule))).toEqual([
+      {
+        folder: isMoved ? 'New/Diary' : 'Old/Diary',
+        access: 'hidden',
+        identity: expect.any(Object),
+      },
+    ]);
+  });
+});
