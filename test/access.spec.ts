@@ -190,6 +190,8 @@ test('a rule stays on the old folder too while a file is left in it', async () =
 
   const out = await other.propose(...move('Whole/One', 'Out in the open'));
   expect((await lettuce.admin('GET', `/proposals/${out}`)).body.revealedTo).toContain(key.label);
+  const { proposals } = (await lettuce.admin('GET', `/proposals?agent=${other.label}`)).body;
+  expect(proposals[0].revealedTo).toContain(key.label);
 });
 
 test('a folder that is renamed by hand suspends the key until it is back or the rules are saved', async () => {

@@ -69,10 +69,12 @@ async function costlyCalls(root) {
   };
   await serving(root, files, async (lettuce) => {
     const [hog, other] = [await lettuce.key('hog'), await lettuce.key('other')];
-    const append = async () => {
-      const args = { path: 'Headings.md', heading: 'Top', content: 'x' };
-      await lettuce.tool(hog, 'append_to_note', args);
-    };
+    // A note of this many blocks is refused, but only after the most parsing that any note gets.
+    const append = () =>
+      assert.rejects(
+        lettuce.tool(hog, 'append_to_note', { path: 'Headings.md', heading: 'Top', content: 'x' }),
+        /tooLarge|rateLimited|unavailable/,
+      );
     const readTags = () => lettuce.tool(hog, 'read_note', { path: 'Tags.md', limit: 10 });
     const ids = [];
     for (let n = 0; n < 7; n += 1) {
@@ -82,7 +84,7 @@ async function costlyCalls(root) {
     let isOver = false;
     const appendsEnded = [];
     const repeat = async (call) => {
-      while (!isOver) await call().catch(() => sleep(100));
+      while (!isOver) await call();
     };
     const appendAndCount = () => append().then(() => appendsEnded.push(performance.now()));
     const load = [...Array(30).fill(appendAndCount), readTags].map(repeat);
@@ -128,7 +130,7 @@ async function largeRequests(root) {
     for (const { reason } of answers) if (reason) assert.match(reason.message, /rateLimited/);
     const { proposals } = await lettuce.admin('GET', '/proposals');
     assert.deepEqual(proposals.map(({ id }) => id).sort(), filed.sort());
-    console.error(`${filed.length} were filed, and the others were told to try again.`);
+    console.error(`${filed.length} of ${names.length} were filed. Any others were told to try again.`);
     const peak = lettuce.gatewayPeakMegabytes();
     report.add("50 requests of 15 MB at once: the gateway's peak", peak, 'MB', { max: 500 });
   };

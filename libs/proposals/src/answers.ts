@@ -45,6 +45,8 @@ export type ListedProposal = ProposalSummary & {
   inFolders?: string[];
   /** How many files a changeset deletes. */
   deletes?: number;
+  /** As in the proposal's detail, but left out if empty. */
+  revealedTo?: string[];
 };
 
 export interface ProposalList {

@@ -55,15 +55,14 @@ export function rulesAfter(
 /** The labels of the keys that would see a moved file which is hidden from them now. */
 export function revealedTo(effect: Effect, keys: readonly Key[], vault: Folders): string[] {
   const folders = (effect.operation === 'changeset' && effect.folders) || [];
+  const moves = changesOf(effect).filter((change) => change.operation === 'move');
   const isRevealed = (key: Key): boolean => {
     const before = new Access(key);
     if (!before.hidesAny) return false;
     const after = new Access({ ...key, rules: rulesDuring(key, folders, vault) ?? key.rules });
-    return changesOf(effect).some(
-      ({ path, newPath }) => newPath && !before.canSee(path) && after.canSee(newPath),
-    );
+    return moves.some(({ path, newPath }) => !before.canSee(path) && after.canSee(newPath));
   };
-  return keys.filter(isRevealed).map(({ label }) => label);
+  return moves.length === 0 ? [] : keys.filter(isRevealed).map(({ label }) => label);
 }
 
 function isAtOrBelow(folder: string, top: string): boolean {

@@ -57,7 +57,7 @@ export class HealthController {
       if (!withNames) return 'A key is suspended. See `lettuce status`.';
       return (
         `The key ${key.label} is suspended, since its rules name a folder that was renamed, ` +
-        `moved or deleted: ${missing.join(', ')}. Put it back, or save the key's rules again.`
+        `moved or deleted: ${missing.join(', ')}. Put it back, or save the key's rules again: \`lettuce keys list\` says how.`
       );
     });
   }

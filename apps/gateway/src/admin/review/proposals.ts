@@ -53,15 +53,21 @@ export async function listProposals(
   const total = all.length;
   const proposals: ListedProposal[] = [];
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
+  const keys = vault.state.keys();
+  const rowOf = async (found: Proposal | ChangesetReview): Promise<ListedProposal> => {
+    const isChangeset = found instanceof ChangesetReview;
+    const row = isChangeset
+      ? await found.row(view, turns)
+      : {
+          ...summarize(found),
+          staleReason: freshnessOf(inspectorOf(found)(found, view)).staleReason,
+        };
+    const labels = revealedTo(isChangeset ? found.proposal : found, keys, view);
+    return labels.length > 0 ? { ...row, revealedTo: labels } : row;
+  };
   for (const { id } of page) {
     const found = cache.get(id);
-    if (found instanceof ChangesetReview) proposals.push(await found.row(view, turns));
-    else if (found) {
-      proposals.push({
-        ...summarize(found),
-        staleReason: freshnessOf(inspectorOf(found)(found, view)).staleReason,
-      });
-    }
+    if (found) proposals.push(await rowOf(found));
     await turns.giveWay();
   }
   const gone = page.length - proposals.length;
