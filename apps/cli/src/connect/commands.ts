@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { CLIENTS, type Client } from '#clients';
+import { folderOption } from '../keys/options';
 import { adminCommand, modeOption } from '../rest/admin-command';
 import type { ConnectFlags } from './connect';
 
@@ -12,6 +13,7 @@ export function addConnectCommands(program: Command): void {
       .addArgument(new Argument('<client>', 'the client').choices(CLIENTS))
       .option('--label <label>', "the key's label (default: the client's name)")
       .addOption(modeOption())
+      .addOption(folderOption())
       .option('--rotate', 'if a key has that label, replace it')
       .option(
         '--write',

@@ -1,10 +1,11 @@
 import os from 'node:os';
 import path from 'node:path';
 import { clientConfiguration, type Client, type ClientConfiguration } from '#clients';
-import type { IssuedKey, KeyList, KeyMode } from '#proposals';
+import type { IssuedKey, KeyMode } from '#proposals';
 import { failure } from '../exit-codes';
 import { entryPoint } from '../installation';
-import { keyRoute } from '../keys/keys';
+import { changeKey, createKey, findKey, keyRoute } from '../keys/keys';
+import { describeSuspension } from '../keys/rules';
 import type { Admin } from '../rest/admin';
 import { visibleLine, visibleText } from '../terminal/visible';
 import { openClientFile } from './client-file';
@@ -12,6 +13,7 @@ import { openClientFile } from './client-file';
 export interface ConnectFlags {
   label?: string;
   mode?: KeyMode;
+  folder?: string[];
   rotate?: boolean;
   write?: boolean;
 }
@@ -49,16 +51,22 @@ export async function connect(admin: Admin, client: Client, flags: ConnectFlags)
 }
 
 async function issueKey(admin: Admin, label: string, flags: ConnectFlags): Promise<IssuedKey> {
-  const { keys } = await admin.call<KeyList>('GET', '/keys');
-  const taken = keys.find((key) => key.label.toLowerCase() === label.toLowerCase());
-  if (!taken) return admin.call('POST', '/keys', { label, mode: flags.mode });
+  const taken = await findKey(admin, label);
+  if (!taken) return createKey(admin, label, flags);
   const message = `There is already a ${taken.mode} key labelled ${taken.label}.`;
   if (flags.mode && flags.mode !== taken.mode) {
-    const hint = 'A key keeps its mode. Revoke it first, or make another with --label.';
+    const hint = 'Change its mode with `lettuce keys edit`, or make another with --label.';
     throw failure('labelTaken', message, hint);
   }
-  if (flags.rotate) return admin.call('POST', `${keyRoute(taken.label)}/rotate`, {});
-  throw failure('labelTaken', message, 'Replace it with --rotate, or make another with --label.');
+  if (!flags.rotate) {
+    const hint = 'Replace it with --rotate, or make another with --label.';
+    const edit = flags.folder ? ' `lettuce keys edit` changes only its rules.' : '';
+    throw failure('labelTaken', message, hint + edit);
+  }
+  // The rules go first: if they are refused, the old token still works.
+  if (flags.folder) await changeKey(admin, taken, flags);
+  else if (taken.missingFolders.length > 0) console.error(describeSuspension(taken));
+  return admin.call('POST', `${keyRoute(taken.label)}/rotate`, {});
 }
 
 function fileOf(client: Client): string {

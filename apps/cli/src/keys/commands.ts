@@ -1,23 +1,45 @@
 import { Option, type Command } from 'commander';
-import type { KeyMode } from '#proposals';
 import { adminCommand, modeOption, onConflictOption } from '../rest/admin-command';
+import type { KeyFlags } from './keys';
+import { folderOption, removeRuleOption } from './options';
 import type { ScheduleFlags } from './schedules';
 
 const LABEL = ['<label>', "the agent's name, shown beside its proposals"] as const;
 
 export function addKeyCommands(program: Command): void {
-  const keys = program.command('keys').description("create, list, rotate and revoke agents' keys");
+  const keys = program
+    .command('keys')
+    .description("create, list, edit, rotate and revoke agents' keys");
   adminCommand(
     keys
       .command('create')
       .description('make a key and print it, this once')
       .argument(...LABEL)
-      .addOption(modeOption()),
-    async (admin, { mode }: { mode?: KeyMode }, label) =>
-      (await import('./keys.js')).create(admin, label, mode),
+      .addOption(modeOption())
+      .addOption(folderOption()),
+    async (admin, flags: KeyFlags, label) =>
+      (await import('./keys.js')).create(admin, label, flags),
   );
   adminCommand(keys.command('list').description('list the keys'), async (admin) =>
     (await import('./keys.js')).list(admin),
+  );
+  adminCommand(
+    keys
+      .command('edit')
+      .summary("change a key's mode or folder rules")
+      .description(
+        "Change a key's mode or folder rules. It keeps its token, and the rules that you do not name.",
+      )
+      .argument(...LABEL)
+      .addOption(modeOption('what the key may do where no rule applies'))
+      .addOption(folderOption())
+      .addOption(removeRuleOption())
+      .hook('preAction', (command) => {
+        const { mode, folder, removeRule } = command.opts<KeyFlags>();
+        if (!mode && !folder && !removeRule)
+          command.error('error: give --mode, --folder or --remove-rule');
+      }),
+    async (admin, flags: KeyFlags, label) => (await import('./keys.js')).edit(admin, label, flags),
   );
   adminCommand(
     keys

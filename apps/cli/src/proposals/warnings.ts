@@ -13,6 +13,7 @@ export function warningsOf(proposal: ProposalDetail): string[] {
   const { overlaps, lock, lockedPath = '' } = proposal;
   const isChangeset = proposal.operation === 'changeset';
   const lines = [
+    ...aboutHiddenFiles(proposal),
     ...aboutLinks(proposal),
     ...(isChangeset ? aboutText(proposal) : aboutLoss(proposal)),
   ];
@@ -27,6 +28,14 @@ export function warningsOf(proposal: ProposalDetail): string[] {
     );
   }
   return [...lines, ...aboutStaleness(proposal).map((line) => paint('red', line))];
+}
+
+function aboutHiddenFiles({ revealedTo }: ProposalDetail): string[] {
+  if (revealedTo.length === 0) return [];
+  const keys = count(revealedTo.length, 'key');
+  return [
+    warning(`Accepting shows a moved file to ${keys} that cannot see it now: ${some(revealedTo)}`),
+  ];
 }
 
 function aboutLinks(proposal: ProposalDetail): string[] {

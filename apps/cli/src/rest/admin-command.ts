@@ -25,8 +25,9 @@ export function adminCommand<Flags>(
     });
 }
 
-export function modeOption(): Option {
-  const help = 'read only, propose changes (the default), or write without review';
+export function modeOption(
+  help = 'read only, propose changes (the default), or write without review',
+): Option {
   return new Option('--mode <mode>', help).choices([
     'read',
     'propose',

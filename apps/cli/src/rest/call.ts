@@ -4,7 +4,7 @@ import { failure, Failure } from '../exit-codes';
 import { parseJson, send, type HttpOutcome } from './http';
 
 export interface Call {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   route: string;
   token: string;
   body?: unknown;
