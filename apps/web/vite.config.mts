@@ -11,6 +11,7 @@ export default defineConfig({
     conditions: ['worker', ...defaultClientConditions],
     alias: {
       '#clients': source('clients/src/index.ts'),
+      '#markdown': source('markdown/src/index.ts'),
       '#proposals': source('proposals/src/index.ts'),
     },
   },
@@ -20,7 +21,7 @@ export default defineConfig({
     reportCompressedSize: false,
     // The page calls only a few pure functions of the libraries. The rest stays out of its bundle.
     rolldownOptions: {
-      external: [/^node:/, '#markdown'],
+      external: [/^node:/],
       treeshake: { moduleSideEffects: (id) => /\/apps\/web\/|\.css$/.test(id) },
     },
   },

@@ -1,10 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import type { IssuedKey } from '#proposals';
 import { Confirm } from '../controls/dialog';
-import { FailureNotice } from '../controls/notice';
+import { FailureNotice, Notice } from '../controls/notice';
 import { NO_FILTERS } from '../inbox/filters';
 import { filterBy } from '../inbox/inbox';
 import { queue } from '../queue/pending';
+import { KeyRulesDialog } from '../rules/key-rules-dialog';
+import { RuleSummary } from '../rules/rule-summary';
 import { admin } from '../server/request';
 import { useStore } from '../store';
 import { Text } from '../text/text';
@@ -16,8 +18,8 @@ import { ScheduleDialog } from './schedule-dialog';
 
 export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void }): ReactNode {
   const { agent, onConnect } = props;
-  const { label, mode, createdAt, schedule } = agent;
-  const [asking, setAsking] = useState<'schedule' | 'rotate' | 'revoke' | null>(null);
+  const { label, mode, rules, missingFolders, createdAt, schedule } = agent;
+  const [asking, setAsking] = useState<'folders' | 'schedule' | 'rotate' | 'revoke' | null>(null);
   const close = (): void => setAsking(null);
   const pending = useStore(queue).proposals.filter(({ agentLabel }) => agentLabel === label).length;
   const route = keyRoute(label);
@@ -37,7 +39,8 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
       <div className="about">
         <h2>
           <Text>{label}</Text>{' '}
-          <span className={`tag ${mode === 'write' ? 'warning' : ''}`}>{MODES[mode].name}</span>
+          <span className={`tag ${mode === 'write' ? 'warning' : ''}`}>{MODES[mode].name}</span>{' '}
+          {missingFolders.length > 0 && <span className="tag delete">Suspended</span>}
         </h2>
         <p className="muted">
           Created <Time at={createdAt} />
@@ -50,6 +53,7 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
             </>
           )}
         </p>
+        <RuleSummary rules={rules} />
         {schedule && (
           <p className="muted">
             Reconciles{' '}
@@ -62,11 +66,22 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
       </div>
       <div className="buttons" role="group" aria-label={label}>
         <button onClick={() => onConnect({ label })}>Connect</button>
+        <button onClick={() => setAsking('folders')}>Folders</button>
         <button onClick={() => setAsking('schedule')}>Schedule</button>
         <button onClick={() => setAsking('rotate')}>Rotate</button>
         <button onClick={() => setAsking('revoke')}>Revoke</button>
       </div>
+      {missingFolders.length > 0 && (
+        <Notice tone="warning" title="Every call with this key is refused">
+          <p>
+            A folder that restricts it was renamed, moved or deleted:{' '}
+            <Text>{missingFolders.join(', ')}</Text>. Put the folder back, or update the rules.
+          </p>
+          <button onClick={() => setAsking('folders')}>Update rules</button>
+        </Notice>
+      )}
       <FailureNotice error={rotate.error ?? revoke.error} />
+      {asking === 'folders' && <KeyRulesDialog agent={agent} onClose={close} />}
       {asking === 'schedule' && <ScheduleDialog agent={agent} onClose={close} />}
       {asking === 'rotate' && (
         <Confirm

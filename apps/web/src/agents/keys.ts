@@ -9,6 +9,7 @@ import { queries } from '../server/queries';
 import { admin } from '../server/request';
 
 export type Key = KeyList['keys'][number];
+export type KeyGrant = Pick<Key, 'mode' | 'rules'>;
 
 export const MODES: Record<KeyMode, { name: string; meaning: string }> = {
   propose: {

@@ -3,7 +3,7 @@ import { useMemo, useState, type ReactNode } from 'react';
 import type { ChangesetDetail } from '#proposals';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
-import { Overlaps } from '../proposal/consequences';
+import { Overlaps, RevealedTo } from '../proposal/consequences';
 import { Links } from '../proposal/links';
 import { Obstacles } from '../proposal/obstacles';
 import { Path, Text } from '../text/text';
@@ -24,6 +24,7 @@ export function ChangesetView({ proposal, scroller }: ChangesetProps): ReactNode
   return (
     <>
       <Obstacles proposal={proposal} onShowFile={showFile} />
+      <RevealedTo proposal={proposal} />
       <LostText proposal={proposal} onShowFile={showFile} />
       <Overlaps proposal={proposal} />
       <Links proposal={proposal} />

@@ -5,7 +5,7 @@ import { filesInReadingOrder } from '../changeset/files';
 import { FailureNotice } from '../controls/notice';
 import { DiffView } from '../diff/diff-view';
 import { OperationTag } from '../proposal/operation-tag';
-import { cautions } from '../proposal/cautions';
+import { cautions, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
 import { Title } from '../proposal/title';
 import { useComparison } from '../proposal/use-comparison';
@@ -97,6 +97,9 @@ function Warnings(props: { proposal: ProposalDetail; sentences: string[] }): Rea
   const { proposal } = props;
   const warnings = [...props.sentences];
   const note = proposal.files > 1 ? 'One of its notes' : 'The note';
+  const { revealedTo } = proposal;
+  if (revealedTo.length > 0)
+    warnings.unshift(`${revealCaution(revealedTo)}: ${revealedTo.join(', ')}.`);
   if (proposal.overlaps.length > 0) warnings.push(`${note} is in another proposal too.`);
   if (proposal.lock) warnings.push(`${note} is locked.`);
   for (const { tone, title } of linkFindings(proposal)) {

@@ -33,6 +33,10 @@ export function hiddenCharacterCautions(comparison: Comparison): string[] {
     : [];
 }
 
+export function revealCaution(labels: string[]): string {
+  return `Accepting shows a moved file to ${count(labels.length, 'key')} that cannot see it now`;
+}
+
 function changedText({ before, after, stretches }: Comparison): { removed: string; added: string } {
   const changed = stretches.filter(({ same }) => !same);
   return {

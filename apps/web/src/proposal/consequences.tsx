@@ -9,7 +9,7 @@ import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import { cautions } from './cautions';
+import { cautions, revealCaution } from './cautions';
 import { decision } from './decision';
 import { Links } from './links';
 
@@ -19,12 +19,23 @@ export function Consequences(props: { proposal: NoteDetail; comparison: Comparis
   const sentences = useMemo(() => cautions(proposal, comparison), [proposal, comparison]);
   return (
     <>
+      <RevealedTo proposal={proposal} />
       {sentences.map((sentence) => (
         <Notice key={sentence} tone="warning" title={sentence} />
       ))}
       <Overlaps proposal={proposal} />
       <Links proposal={proposal} />
     </>
+  );
+}
+
+export function RevealedTo({ proposal }: { proposal: ProposalDetail }): ReactNode {
+  const { revealedTo } = proposal;
+  if (revealedTo.length === 0) return null;
+  return (
+    <Notice tone="warning" title={revealCaution(revealedTo)}>
+      <SomeOf items={revealedTo}>{(label) => <Text>{label}</Text>}</SomeOf>
+    </Notice>
   );
 }
 

@@ -1,9 +1,9 @@
 import type { Refusal, Refused } from '#proposals';
 import { session, signOut } from './session';
 
-type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-class RequestFailed extends Error {
+export class RequestFailed extends Error {
   constructor(readonly refusal: Refusal) {
     super(refusal.message);
   }

@@ -1,0 +1,73 @@
+import { foldName } from '#markdown';
+import type { Access, AccessLevel, FolderList, FolderRule } from '#proposals';
+
+export const VAULT = '/';
+
+export const LEVEL_NAMES: Record<AccessLevel, string> = {
+  hidden: 'Hidden',
+  read: 'Read',
+  propose: 'Propose',
+  write: 'Write',
+};
+
+export interface Folder {
+  path: string;
+  name: string;
+  /** Equal for the paths that one rule covers. */
+  folded: string;
+  parent?: Folder;
+  children: Folder[];
+  /** The notes directly in it. */
+  notes: number;
+  /** The notes at any depth. */
+  totalNotes: number;
+}
+
+const byName = new Intl.Collator(undefined, { numeric: true });
+
+/** Links the listed folders into a tree, and gives them all, the vault's own first. */
+export function linkFolders({ folders }: FolderList): Folder[] {
+  const byPath = new Map<string, Folder>();
+  for (const { path, notes } of folders) {
+    const cut = path.lastIndexOf('/');
+    const parent = byPath.get(cut > 0 ? path.slice(0, cut) : VAULT);
+    const name = path.slice(cut + 1);
+    const folder = {
+      path,
+      name,
+      folded: foldName(path),
+      parent,
+      children: [],
+      notes,
+      totalNotes: notes,
+    };
+    byPath.set(path, folder);
+    parent?.children.push(folder);
+  }
+  const all = [...byPath.values()];
+  for (const { parent, children, totalNotes } of all) {
+    children.sort((a, b) => byName.compare(a.name, b.name));
+    for (let above = parent; above; above = above.parent) above.totalNotes += totalNotes;
+  }
+  return all;
+}
+
+/** The folders that have one of these rules, and all the folders above them. */
+export function foldersLeadingTo(rules: FolderRule[], folders: Folder[]): Set<Folder> {
+  const ruled = new Set(rules.map(({ folder }) => foldName(folder)));
+  const leading = new Set<Folder>();
+  for (const folder of folders.filter(({ folded }) => ruled.has(folded))) {
+    for (let each: Folder | undefined = folder; each; each = each.parent) leading.add(each);
+  }
+  return leading;
+}
+
+export function levelIn(access: Access, { path }: Folder): AccessLevel {
+  return access.inFolder(path === VAULT ? '' : path);
+}
+
+export function countNotes(access: Access, folders: Folder[]): Record<AccessLevel, number> {
+  const notes = { hidden: 0, read: 0, propose: 0, write: 0 };
+  for (const folder of folders) notes[levelIn(access, folder)] += folder.notes;
+  return notes;
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { ACCESS_LEVELS, type FolderRule } from '#proposals';
+import { Text } from '../text/text';
+import { LEVEL_NAMES, VAULT } from './folders';
+
+const MAX_NAMES = 5;
+
+/** A line for each level, with the folders that have it. */
+export function RuleSummary({ rules }: { rules: FolderRule[] }): ReactNode {
+  return ACCESS_LEVELS.map((level) => {
+    const names = rules
+      .filter(({ access }) => access === level)
+      .map(({ folder }) => (folder === VAULT ? 'the whole vault' : folder));
+    if (names.length === 0) return null;
+    return (
+      <p key={level}>
+        <strong>{LEVEL_NAMES[level]}:</strong> <Text>{names.slice(0, MAX_NAMES).join(', ')}</Text>
+        {names.length > MAX_NAMES && ` and ${names.length - MAX_NAMES} more`}
+      </p>
+    );
+  });
+}
