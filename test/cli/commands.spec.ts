@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { startLettuce, type Lettuce } from '../system/lettuce';
+import { listed, startLettuce, type Lettuce } from '../system/lettuce';
 import { expectTranscript, launch, newHome, run } from './terminal';
 
 let lettuce: Lettuce;
@@ -244,6 +244,104 @@ $ lettuce keys create bot --mode root
 [exit 2]`,
   );
   expect(await statusWith(second)).toBe(401);
+});
+
+describe('folder rules', () => {
+  const inVault = (name: string) => path.join(lettuce.vault, name);
+  const reading = async (key: string, note: string) =>
+    (await lettuce.tool(key, 'read_note', { path: note })).status;
+
+  test('are set with a key, merged by an edit, and removed', async () => {
+    const cafe = 'Café a=b'.normalize('NFD');
+    lettuce.save({ 'Private/Me.md': '', [`${cafe}/Menu.md`]: '', 'Drop\u202e/Box.md': '' });
+    const folders = ['--folder', 'private/=hidden', '--folder', 'Café a=b=hidden'];
+    const key = (await run(env, ['keys', 'create', 'fenced', ...folders])).stdout.trim();
+    expect([await reading(key, 'Private/Me'), await reading(key, `${cafe}/Menu`)]).toEqual([
+      403, 403,
+    ]);
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit Fenced --mode read --folder "café a=b/=propose" --folder Drop\u202e=write
+fenced is now a read key, with Private=hidden, ${cafe}=propose, Drop<U+202E>=write.
+$ lettuce keys edit fenced --folder Private=secret
+! wrongUsage: --folder takes FOLDER=ACCESS, such as Journal=hidden, not "Private=secret".
+! ACCESS is one of hidden, read, propose, write. The whole vault is /.
+[exit 2]
+$ lettuce keys edit fenced --folder Privat=read
+! invalidArguments: There is no folder "Privat".
+! Folders with similar names: Private
+[exit 1]
+$ lettuce keys edit fenced --remove-rule Privat
+! invalidArguments: fenced has no rule for "Privat".
+! …
+[exit 1]`,
+    );
+    fs.rmSync(inVault('Drop\u202e'), { recursive: true });
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit fenced --remove-rule Private
+! invalidArguments: fenced has a rule for "Drop<U+202E>", and that folder is gone.
+! Put the folder back, or remove its rule with \`lettuce keys edit --remove-rule\`.
+[exit 1]
+$ lettuce keys edit fenced --remove-rule private/ --remove-rule Drop\u202e
+fenced is now a read key, with ${cafe}=propose.`,
+    );
+    expect(await reading(key, 'Private/Me')).toBe(200);
+  });
+
+  test('a suspended key is reported, and stays so until its missing folder is named', async () => {
+    lettuce.save({ 'Journal/Monday.md': '', 'Work/Plan.md': '' });
+    const key = await lettuce.key('diarist', 'propose', { Journal: 'hidden' });
+    fs.renameSync(inVault('Journal'), inVault('Diary'));
+    fs.mkdirSync(inVault('Journal'));
+
+    expect((await run(env, ['status'])).stdout).toMatch(/diarist is suspended.*Journal/);
+    expect((await run(env, ['keys', 'list'])).stdout).toMatch(
+      /^diarist +propose +just now +Journal=hidden \(missing\)$.*^diarist is suspended/ms,
+    );
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit diarist --folder Work=write
+! invalidArguments: Say what becomes of the rule for Journal too.
+! diarist is suspended. Renamed, moved or deleted: Journal
+! Put the folder back, or give \`lettuce keys edit\` one of these:
+!   --remove-rule OLD --folder NEW=ACCESS  if it has a new name
+!   --remove-rule OLD                      if it is gone for good
+!   --folder OLD=ACCESS                    if a new folder has taken its place
+[exit 1]
+$ lettuce keys edit diarist --folder Journal=hidden --folder Diary=hidden
+diarist is now a propose key, with Journal=hidden, Diary=hidden.`,
+    );
+    expect([await reading(key, 'Work/Plan'), await reading(key, 'Diary/Monday')]).toEqual([
+      200, 403,
+    ]);
+  });
+
+  test('connect sets them on a new key, and adds to those of a key that it rotates', async () => {
+    lettuce.save({ 'Open/Door.md': '' });
+    const connect = async (...flags: string[]) =>
+      JSON.parse((await run(env, ['connect', 'codex', '--json', ...flags])).stdout);
+    const first = await connect('--folder', '/=hidden');
+    expect((await connect('--rotate', '--folder', 'Shut=read')).error.code).toBe(
+      'invalidArguments',
+    );
+    expect(await reading(first.token, 'Open/Door')).toBe(403);
+    const second = await connect('--rotate', '--folder', 'Open=read');
+    expect(second.rules).toEqual(listed({ '/': 'hidden', Open: 'read' }));
+    expect(await reading(second.token, 'Open/Door')).toBe(200);
+  });
+
+  test('a move out of a hidden folder comes with a warning', async () => {
+    lettuce.save({ 'Safe/Pin.md': '' });
+    await lettuce.key('outsider', 'read', { Safe: 'hidden' });
+    const { short } = await propose('move_note', { path: 'Safe/Pin', newPath: 'Pin' });
+    expect((await run(env, ['proposals', 'show', short])).stdout).toContain(
+      'Accepting shows a moved file to 1 key that cannot see it now: outsider\n',
+    );
+  });
 });
 
 test('a schedule is set, listed and removed', () =>

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { reviewer } from './reviewer';
 
 const person = reviewer();
@@ -93,6 +95,75 @@ describe('the page', () => {
     await click('Release');
     await see('No note is locked.');
     expect(await admin('GET', '/locks')).toEqual({ locks: [] });
+  });
+
+  it('confines a key from its creation, and changes its rules', async () => {
+    const { page, lettuce } = person;
+    const many = Array.from({ length: 80 }, (_, n) => [`Years/${1900 + n}/Log.md`, '']);
+    lettuce.save({ ...Object.fromEntries(many), 'Private/Me.md': '' });
+    await arrive();
+    await page.getByRole('link', { name: 'Agents' }).click();
+
+    await page.getByLabel('Label').fill('Fenced');
+    await click('Choose folders');
+    await page.getByLabel('Access to the whole vault').selectOption('hidden');
+    await page.getByLabel('Access to Years').selectOption('propose');
+    await see(/Sees 80 of \d+ notes, proposes on 80 and writes 0/);
+    await click('Use these rules');
+    await click('Create key');
+    const key = await page.locator('.copyable pre').first().innerText();
+    const reading = async (note: string) =>
+      (await lettuce.tool(key, 'read_note', { path: note })).status;
+    expect([await reading('Private/Me'), await reading('Years/1979/Log')]).toEqual([403, 200]);
+    await click('Done');
+
+    await page.setViewportSize({ width: 360, height: 700 });
+    await page.getByRole('group', { name: 'Fenced' }).getByText('Folders').click();
+    await page.getByLabel('Find a folder').fill('1979');
+    await page.getByLabel('Access to Years/1979').selectOption('hidden');
+    await see('Sees 79 of');
+    await page.route('**/keys/Fenced', (route) => route.abort(), { times: 1 });
+    await click('Save rules');
+    await see('The server did not answer.');
+    await click('Save rules');
+    await see('Saved the rules of Fenced.');
+    expect([await reading('Years/1978/Log'), await reading('Years/1979/Log')]).toEqual([200, 403]);
+  });
+
+  it('ends a suspension only once the missing folder is decided on', async () => {
+    const { page, lettuce } = person;
+    lettuce.save({ 'Journal/Monday.md': '', 'Plan.md': '' });
+    const key = await lettuce.key('Diarist', 'propose', { Journal: 'hidden' });
+    const reading = async (note: string) =>
+      (await lettuce.tool(key, 'read_note', { path: note })).status;
+    await arrive();
+    await page.getByRole('link', { name: 'Agents' }).click();
+    await page.getByRole('group', { name: 'Diarist' }).getByText('Folders').click();
+    await page.getByLabel('Access to Journal').waitFor();
+    fs.renameSync(path.join(lettuce.vault, 'Journal'), path.join(lettuce.vault, 'Diary'));
+    fs.mkdirSync(path.join(lettuce.vault, 'Journal'));
+    await click('Save rules');
+    await see('has changed. Nothing was saved.');
+    await click('Cancel');
+
+    await click('Update rules');
+    await page.getByLabel('Access to Diary').selectOption('hidden');
+    expect(await page.getByRole('button', { name: 'Save rules' }).isDisabled()).toBe(true);
+    expect(await violations()).toEqual([]);
+    await click('Keep for the new folder');
+    await click('Save rules');
+    await page.getByText('Suspended', { exact: true }).waitFor({ state: 'detached' });
+    expect([await reading('Plan'), await reading('Diary/Monday')]).toEqual([200, 403]);
+  });
+
+  it('warns, in full and when skimming, that a move would show a hidden note', async () => {
+    person.lettuce.save({ 'Safe/Pin.md': '' });
+    await person.lettuce.key('Outsider', 'read', { Safe: 'hidden' });
+    await person.asAgent('move_note', { path: 'Safe/Pin', newPath: 'Pin' });
+    await arrive();
+    await see('Accepting shows a moved file to 1 key that cannot see it now');
+    await press('s');
+    await see('cannot see it now: Outsider.');
   });
 
   it('has no axe finding, light or dark, and fits a phone', async () => {
