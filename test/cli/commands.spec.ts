@@ -301,6 +301,9 @@ fenced is now a read key, with ${cafe}=propose.`,
     expect((await run(env, ['keys', 'list'])).stdout).toMatch(
       /^diarist +propose +just now +Journal=hidden \(missing\)$.*^diarist is suspended/ms,
     );
+    expect(JSON.parse((await run(env, ['keys', 'list', '--json'])).stdout).keys).toContainEqual(
+      expect.objectContaining({ label: 'diarist', missingFolders: ['Journal'] }),
+    );
     await expectTranscript(
       env,
       `
@@ -312,8 +315,15 @@ $ lettuce keys edit diarist --folder Work=write
 !   --remove-rule OLD                      if it is gone for good
 !   --folder OLD=ACCESS                    if a new folder has taken its place
 [exit 1]
+$ lettuce keys edit diarist --mode write
+diarist is now a write key, with Journal=hidden.
+! diarist is suspended. Renamed, moved or deleted: Journal
+! …
+! …
+! …
+! …
 $ lettuce keys edit diarist --folder Journal=hidden --folder Diary=hidden
-diarist is now a propose key, with Journal=hidden, Diary=hidden.`,
+diarist is now a write key, with Journal=hidden, Diary=hidden.`,
     );
     expect([await reading(key, 'Work/Plan'), await reading(key, 'Diary/Monday')]).toEqual([
       200, 403,

@@ -47,7 +47,9 @@ export async function edit(admin: Admin, label: string, flags: KeyFlags): Promis
   const key = await changeKey(admin, present, flags);
   const rules = withRules(key) || ', with no folder rules';
   admin.print(key, () => visibleLine(`${key.label} is now a ${key.mode} key${rules}.`));
-  await warnIfSuspended(admin, present);
+  // A new mode alone can leave a key suspended, or turn a missing folder's rule into a restriction.
+  const changed = await findKey(admin, label);
+  if (changed?.missingFolders.length) console.error(describeSuspension(changed));
 }
 
 export async function changeKey(admin: Admin, key: ListedKey, flags: KeyFlags): Promise<KeyAnswer> {
@@ -72,13 +74,6 @@ export async function changeKey(admin: Admin, key: ListedKey, flags: KeyFlags): 
 export async function findKey(admin: Admin, label: string): Promise<ListedKey | undefined> {
   const { keys } = await admin.call<KeyList>('GET', '/keys');
   return keys.find((key) => sameLabel(key.label, label));
-}
-
-/** For a key that has just been changed, and may have stayed suspended. */
-async function warnIfSuspended(admin: Admin, before: ListedKey): Promise<void> {
-  if (before.missingFolders.length === 0) return;
-  const key = await findKey(admin, before.label);
-  if (key?.missingFolders.length) console.error(describeSuspension(key));
 }
 
 function withRules({ rules }: KeyAnswer): string {

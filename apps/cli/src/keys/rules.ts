@@ -67,7 +67,7 @@ export function describeSuspension({ label, missingFolders }: ListedKey): string
 export function isSameFolder(a: string, b: string): boolean {
   const fold = (folder: string): string =>
     foldName(folder)
-      .split('/')
+      .split(/[/\\]/)
       .filter((name) => name !== '' && name !== '.')
       .join('/');
   return fold(a) === fold(b);

@@ -52,7 +52,10 @@ export function NewKey({ onIssued }: { onIssued: (key: IssuedKey) => void }): Re
             Create key
           </button>
         </div>
-        <p className={mode === 'write' ? 'cautious' : 'muted'}>{MODES[mode].meaning}</p>
+        <p className={mode === 'write' ? 'cautious' : 'muted'}>
+          {MODES[mode].meaning}
+          {rules.length > 0 && ' These folders have their own rules:'}
+        </p>
         <RuleSummary rules={rules} />
         <FailureNotice error={create.error} />
       </form>

@@ -76,12 +76,12 @@ export function RulesDialog(props: RulesDialogProps): ReactNode {
       <div className="stack">
         <FailureNotice error={props.error ?? error} />
         {folders && <NoteCounts access={access} folders={folders} />}
+        {missing.length > 0 && (
+          <p className="muted">
+            To save, first decide on {count(missing.length, 'missing folder')} above.
+          </p>
+        )}
         <div className="buttons">
-          {missing.length > 0 && (
-            <p className="apart muted">
-              First decide on {count(missing.length, 'missing folder')}.
-            </p>
-          )}
           <button onClick={props.onClose}>Cancel</button>
           <button
             className="primary"
