@@ -24,6 +24,7 @@ x-vault: &vault
 
 x-settings: &settings
   REDIS_URL: redis://redis:6379
+  LETTUCE_PORT: ${LETTUCE_PORT:-4747}
   LETTUCE_COMMAND_TIMEOUT_MS: ${LETTUCE_COMMAND_TIMEOUT_MS:-}
 
 services:
@@ -38,9 +39,12 @@ services:
   worker:
     <<: *lettuce
     command: [lettuce, worker]
-    environment: *settings
+    environment:
+      <<: *settings
+      LETTUCE_NOTIFY_URL: ${LETTUCE_NOTIFY_URL:-}
     volumes: [*vault, 'state:/state']
-    networks: [queue]
+    # It listens on no port. `default` is only its way out to LETTUCE_NOTIFY_URL.
+    networks: [queue, default]
     depends_on: [redis]
 
   gateway:
@@ -48,7 +52,6 @@ services:
     command: [lettuce, gateway]
     environment:
       <<: *settings
-      LETTUCE_PORT: ${LETTUCE_PORT:-4747}
       LETTUCE_ADMIN_TOKEN: ${LETTUCE_ADMIN_TOKEN:-}
       LETTUCE_ALLOWED_HOSTS: ${LETTUCE_ALLOWED_HOSTS:-}
       LETTUCE_RATE_LIMIT: ${LETTUCE_RATE_LIMIT:-}

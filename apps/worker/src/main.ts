@@ -5,12 +5,13 @@ import type { Announcement } from '#proposals';
 import { addressOf, ANNOUNCEMENTS, RedisLink, VaultClient, VaultServer } from '#queue';
 import { log, logFault, nestLogger, runService } from '#service';
 import { Vault } from '#vault';
-import { openStateFolder, requireRedisUrl, StartupFault } from '#vault/settings';
+import { localUrl, openStateFolder, requireRedisUrl, StartupFault } from '#vault/settings';
 import { realDisk } from './disk/disk';
 import { lockStateFolder, VaultLock } from './disk/locks';
 import { storageFault } from './disk/storage-fault';
 import { Engine } from './engine';
 import { startIndexThread } from './indexing/thread';
+import { Notifier } from './notifier';
 import { Consumer } from './queue/consumer';
 import { WorkerModule } from './worker.module';
 
@@ -39,7 +40,12 @@ runService('worker', async (settings, stopping) => {
   // Damage to these is a fault to report now, not at the first command.
   vault.state.keys();
   vault.state.locks(Date.now());
-  return work(vault, lock, redisUrl, vaultId);
+  const notifier = new Notifier({
+    pending: () => vault.proposals.pending(),
+    pageUrl: `${localUrl(settings)}/`,
+    notifyUrl: settings.notifyUrl,
+  });
+  return work(vault, lock, notifier, redisUrl, vaultId);
 });
 
 function lockVault(vault: Vault, lock: VaultLock): boolean {
@@ -58,12 +64,16 @@ function lockVault(vault: Vault, lock: VaultLock): boolean {
 async function work(
   vault: Vault,
   lock: VaultLock,
+  notifier: Notifier,
   redisUrl: string,
   vaultId: string,
 ): Promise<() => Promise<void>> {
   const address = addressOf(redisUrl);
   const gateways = new VaultClient(address, vaultId);
-  const announce = (all: Announcement[]): void => gateways.tell(ANNOUNCEMENTS, all);
+  const announce = (all: Announcement[]): void => {
+    gateways.tell(ANNOUNCEMENTS, all);
+    notifier.hear(all);
+  };
   const indexer = startIndexThread(vault.layout, {
     onOutsideChange: (paths) => announce(paths.map((path) => ({ type: 'noteChanged', path }))),
     onFault: (fault) => logFault('The index failed, and is being rebuilt', fault),
@@ -84,7 +94,8 @@ async function work(
   const consumer = new Consumer(vault, vaultId, engine);
   const link = new RedisLink(address, vaultId);
   void link.run((session) => consumer.start(session));
-  const app = await NestFactory.createMicroservice(WorkerModule.with(vault, engine, consumer), {
+  const module = WorkerModule.with(vault, engine, consumer, notifier);
+  const app = await NestFactory.createMicroservice(module, {
     strategy: new VaultServer(address, vaultId),
     logger: nestLogger,
   });

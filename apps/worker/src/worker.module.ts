@@ -4,6 +4,7 @@ import { EVENT_LOOP_DELAY, REPAIR_INDEX, STATUS, type WorkerStatus } from '#queu
 import { watchEventLoop } from '#service';
 import { Vault } from '#vault';
 import { Engine } from './engine';
+import { Notifier } from './notifier';
 import { Consumer } from './queue/consumer';
 
 /** Only the worker that holds the lock listens, so a listener here means that one is at work. */
@@ -15,6 +16,7 @@ class StatusController {
     private readonly vault: Vault,
     private readonly engine: Engine,
     private readonly consumer: Consumer,
+    private readonly notifier: Notifier,
   ) {}
 
   @MessagePattern(STATUS)
@@ -24,7 +26,7 @@ class StatusController {
     return {
       ...status,
       serving: serving && this.consumer.isTaking() && !mismatch,
-      problems: mismatch ? [mismatch] : problems,
+      problems: mismatch ? [mismatch] : [...problems, ...this.notifier.problems()],
     };
   }
 

@@ -43,6 +43,8 @@ export type ListedProposal = ProposalSummary & {
   summary?: string;
   /** The folders that hold a changeset's files, before or after. */
   inFolders?: string[];
+  /** One of a changeset's files is in no folder. */
+  inRoot?: true;
   /** How many files a changeset deletes. */
   deletes?: number;
   /** As in the proposal's detail, but left out if empty. */
@@ -65,11 +67,17 @@ export interface LinkReport {
   brokenLinks: { path: string; target: string }[];
   /** Files that name a moved note in link syntax that is not rewritten, as in a code block. */
   mentions: string[];
+  /** Links that would stay as they are written, but lead to a namesake. Left out if empty. */
+  divertedLinks?: { path: string; target: string; leadsTo: string }[];
 }
 
 interface Review extends LinkReport {
   staleReason: StaleReason | null;
   overlaps: string[];
+  /** Other proposals on the files whose links this one rewrites. Left out if empty. */
+  linkOverlaps?: string[];
+  /** What reconciling would do now. Left out if the proposal is fresh, or too large to try. */
+  reconcileOutcome?: 'kept' | 'alreadyApplied' | 'reissued';
   /** The labels of the keys that would see a moved file which is hidden from them now. */
   revealedTo: string[];
   lock: Lock | null;
@@ -146,6 +154,13 @@ export type ChangeDetail = Change & {
   leaving?: Passage[];
   arriving?: Passage[];
 };
+
+export interface EmbeddedNote {
+  path: string;
+  text: string;
+  /** The note, or the section that was asked for, goes on after `text`. */
+  partial: boolean;
+}
 
 export interface Accepted {
   id: string;

@@ -4,6 +4,7 @@ export * from './commands';
 export { usableKey } from './decide/authorize';
 export { decide } from './decide/decide';
 export * from './decide/facts';
+export { foreseeReconcile } from './decide/reconcile';
 export { draftNote } from './draft/calls';
 export type { Draft } from './draft/draft';
 export { draftOf, explainedByDraft } from './draft/pending';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { localUrl } from '#vault/settings';
 import { failure } from '../exit-codes';
-import { localUrl } from '../serve/address';
 import { runningServers, type RunningServer } from './registry';
 
 export const HOW_TO_START = 'Start it with `lettuce serve DIR`, where DIR is the vault.';

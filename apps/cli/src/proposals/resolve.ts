@@ -1,4 +1,11 @@
-import { LIMITS, type Accepted, type BatchAnswer, type Rejected } from '#proposals';
+import {
+  LIMITS,
+  type Accepted,
+  type BatchAnswer,
+  type ListedProposal,
+  type ProposalDetail,
+  type Rejected,
+} from '#proposals';
 import { describeProblem, exitCodeOf, failure, Failure, type Problem } from '../exit-codes';
 import type { Admin } from '../rest/admin';
 import { count } from '../terminal/layout';
@@ -6,6 +13,7 @@ import { confirm } from '../terminal/questions';
 import { visibleLine } from '../terminal/visible';
 import { describeResolved } from './describe';
 import { allPending, shortId, wholeIds, type AgentFlag } from './pending';
+import { aboutHiddenFiles } from './warnings';
 
 type Verb = 'accept' | 'reject';
 type Result = Accepted | Rejected | { id: string; error: Problem };
@@ -30,6 +38,9 @@ export async function resolve(
 
   const ids = await wholeIds(admin, prefixes);
   if (ids.length > 1) {
+    const wanted = new Set(ids);
+    const pending = verb === 'accept' ? await allPending(admin) : [];
+    if (!(await confirmReveals(pending.filter(({ id }) => wanted.has(id))))) return;
     const results = await inBatches(
       admin,
       verb,
@@ -42,17 +53,32 @@ export async function resolve(
   }
   const [id] = ids;
   if (id instanceof Failure) throw id;
+  if (verb === 'accept') {
+    const proposal = await admin.call<ProposalDetail>('GET', `/proposals/${id}`);
+    if (!(await confirmReveals([proposal]))) return;
+  }
   const route = `/proposals/${id}/${verb}`;
   const answer = await admin.call<Accepted | Rejected>('POST', route, { overrideLock });
   admin.print(answer, () => describeResolved(answer));
 }
 
 async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<void> {
-  const ids = (await allPending(admin, agent)).map(({ id }) => id);
+  const proposals = await allPending(admin, agent);
+  const ids = proposals.map(({ id }) => id);
   if (ids.length === 0) return admin.print({ results: [] }, () => 'That agent has none waiting.');
   const question = `Reject ${count(ids.length, 'proposal')}? That cannot be undone.`;
   if (verb === 'reject' && process.stdin.isTTY && !(await confirm(question))) return;
+  if (verb === 'accept' && !(await confirmReveals(proposals))) return;
   report(admin, await inBatches(admin, verb, ids));
+}
+
+/** Warns of moves that would show a hidden file. A person is asked; a script carries on. */
+async function confirmReveals(proposals: ListedProposal[]): Promise<boolean> {
+  const warnings = proposals.flatMap((proposal) =>
+    aboutHiddenFiles(proposal).map((warning) => `${shortId(proposal.id)} ${warning}`),
+  );
+  for (const warning of warnings) console.error(warning);
+  return warnings.length === 0 || !process.stdin.isTTY || confirm('Accept anyway?');
 }
 
 async function inBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {

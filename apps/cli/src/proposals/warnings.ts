@@ -21,6 +21,10 @@ export function warningsOf(proposal: ProposalDetail): string[] {
     const notes = isChangeset ? 'these notes' : 'this note';
     lines.push(warning(`Also proposed for ${notes}: ${some(overlaps.map(shortId))}`));
   }
+  if (proposal.linkOverlaps) {
+    const ids = some(proposal.linkOverlaps.map(shortId));
+    lines.push(warning(`Rewriting links makes other proposals stale: ${ids}`));
+  }
   if (lock) {
     const locked = isChangeset ? `${lockedPath} is locked` : 'Locked';
     lines.push(
@@ -30,7 +34,7 @@ export function warningsOf(proposal: ProposalDetail): string[] {
   return [...lines, ...aboutStaleness(proposal).map((line) => paint('red', line))];
 }
 
-function aboutHiddenFiles({ revealedTo }: ProposalDetail): string[] {
+export function aboutHiddenFiles({ revealedTo = [] }: { revealedTo?: string[] }): string[] {
   if (revealedTo.length === 0) return [];
   const keys = count(revealedTo.length, 'key');
   return [
@@ -44,6 +48,9 @@ function aboutLinks(proposal: ProposalDetail): string[] {
   const rewritten = affectedLinks.filter((path) => !dangling.has(path));
   const skipped = (proposal.operation === 'changeset' && proposal.skipped) || [];
   const broken = brokenLinks.map(({ path, target }) => `${target} (in ${path})`);
+  const diverted = (proposal.divertedLinks ?? []).map(
+    ({ path, target, leadsTo }) => `${target} (in ${path}) to ${leadsTo}`,
+  );
   const tell = (names: string[], more = 0, sentence: (amount: number) => string): string[] =>
     names.length > 0 ? [`${sentence(names.length + more)}: ${some(names, more)}`] : [];
   const files = (amount: number): string => count(amount, 'file');
@@ -55,6 +62,11 @@ function aboutLinks(proposal: ProposalDetail): string[] {
         danglingLinks,
         omitted.danglingLinks,
         (n) => `Links in ${files(n)} will be left dangling`,
+      ),
+      ...tell(
+        diverted,
+        omitted.divertedLinks,
+        (n) => `${count(n, 'link')} will lead to another file of the same name`,
       ),
       ...tell(skipped, 0, (n) => `Links in ${files(n)} cannot be rewritten`),
       ...tell(broken, omitted.brokenLinks, (n) => `${count(n, 'new link')} will lead nowhere`),

@@ -5,12 +5,6 @@ interface Address {
   port: number;
 }
 
-/** How this machine reaches a gateway that listens on the address. */
-export function localUrl({ host, port }: Address): string {
-  if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
-  return `http://${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
-}
-
 /** Why nothing can listen on the address, as an error code; undefined if it is free. */
 export function obstacleAt({ host, port }: Address): Promise<string | undefined> {
   return new Promise((resolve) => {

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
-import { adminTokenOf, readSettings, requireRedisUrl } from '#vault/settings';
+import { adminTokenOf, localUrl, readSettings, requireRedisUrl } from '#vault/settings';
 import { register } from '../discovery/registry';
 import { entryPoint } from '../installation';
-import { localUrl, obstacleAt } from './address';
+import { obstacleAt } from './address';
 import { addressSettings, type AddressFlags } from './environment';
 
 // By path, because apps do not import each other.

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Health } from '#proposals';
 import {
   adminTokenOf,
+  localUrl,
   openStateFolder,
   readSettings,
   StartupFault,
@@ -11,7 +12,7 @@ import { register, runningServers } from '../discovery/registry';
 import { failure } from '../exit-codes';
 import { parseJson, send } from '../rest/http';
 import { visibleLine } from '../terminal/visible';
-import { localUrl, obstacleAt } from './address';
+import { obstacleAt } from './address';
 import { addressSettings, type AddressFlags } from './environment';
 import { findRedisServer } from './find-redis';
 import { privateRedis } from './private-redis';

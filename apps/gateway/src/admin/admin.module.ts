@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { EmbedsController } from './embeds.controller';
 import { EventsController } from './events.controller';
 import { KeysController } from './keys.controller';
 import { LocksController } from './locks.controller';
@@ -10,6 +11,7 @@ import { ServerController } from './server.controller';
     ProposalsController,
     KeysController,
     LocksController,
+    EmbedsController,
     EventsController,
     ServerController,
   ],

@@ -15,7 +15,7 @@ import { isRefused, type Refused } from '../refusal';
 import { isDue } from '../schedule';
 import { inspect, type Inspection } from '../staleness';
 import { carry } from './carry';
-import { type Decision, type Facts, MAX_FILED } from './facts';
+import { type Decision, type Facts, MAX_FILED, type VaultFacts } from './facts';
 
 /** A pass is a series of commands, each this small, so that other commands get in between. */
 const SLICE = { proposals: 200, events: 2 * MAX_FILED - 1, characters: 750_000 };
@@ -125,6 +125,23 @@ function reconcileOne(
   }
   events.push(resolved('proposalReissued', proposal));
   return { id, path, outcome: 'reissued', newId };
+}
+
+/** What a pass would do with a stale proposal. Undefined if that is more work than one slice. */
+export function foreseeReconcile(
+  proposal: Proposal,
+  vault: VaultFacts,
+): 'kept' | 'alreadyApplied' | 'reissued' | undefined {
+  const isTooLarge = (inspections: Inspection[]): boolean =>
+    charactersRead(proposal, inspections) > SLICE.characters;
+  if (changesOf(proposal).length > SLICE.proposals || isTooLarge([])) return undefined;
+  const ofOwner = vault.asOwner(proposal.agentLabel);
+  const inspections = forbiddenProposal(ofOwner.access, proposal) ?? inspect(proposal, ofOwner);
+  if (isRefused(inspections)) return 'kept';
+  if (isTooLarge(inspections)) return undefined;
+  const carried = carry(proposal, inspections, ofOwner);
+  if (carried === 'conflict') return 'kept';
+  return carried === 'alreadyApplied' ? carried : 'reissued';
 }
 
 /** A run that is not due does nothing, so runs that queued up during an outage count as one. */

@@ -7,6 +7,11 @@ import { type Link, LinkForecast, type LinkIndex } from './link-forecast';
 import { findMentions } from './mentions';
 import type { Work } from './work';
 
+type DivertedLinks = NonNullable<LinkReport['divertedLinks']>;
+
+/** A path of only these characters can be written in every kind of link. */
+const PLAIN_PATH = /^[\p{L}\p{M}\p{N} ./_-]*$/u;
+
 export function* reportLinks(effect: Effect, index: LinkIndex): Work<LinkReport> {
   const forecast = new LinkForecast(effect, index);
   const incoming = yield* checkIncomingLinks(effect, forecast, index);
@@ -18,6 +23,7 @@ export function* reportLinks(effect: Effect, index: LinkIndex): Work<LinkReport>
     danglingLinks: [...dangling].sort(),
     brokenLinks: own.broken,
     mentions: yield* findMentions(effect, forecast, index),
+    ...(incoming.diverted.length > 0 && { divertedLinks: incoming.diverted }),
   };
 }
 
@@ -26,11 +32,12 @@ function* checkIncomingLinks(
   effect: Effect,
   forecast: LinkForecast,
   index: LinkIndex,
-): Work<{ rewritten: Set<string>; dangling: Set<string> }> {
+): Work<{ rewritten: Set<string>; dangling: Set<string>; diverted: DivertedLinks }> {
   const { relocation } = forecast;
   const [rewritten, dangling] = [new Set<string>(), new Set<string>()];
-  // A lone create rewrites no link, even one that it captures.
-  if (effect.operation === 'create') return { rewritten, dangling };
+  const diverted = new Map<string, DivertedLinks[number]>();
+  const divert = (path: string, target: string, leadsTo: string): void =>
+    void diverted.set(`${path}\n${target}`, { path, target, leadsTo });
 
   const keys = new Set(relocation.keys);
   const losingAnchors = new Set<string>();
@@ -51,9 +58,16 @@ function* checkIncomingLinks(
       const file = relocation.follow(target, path);
       const afterwards = forecast.fileOf('after', target, path);
       if (!file) {
-        if (afterwards === null && forecast.fileOf('before', target, path)) dangling.add(path);
+        if (!forecast.fileOf('before', target, path)) continue;
+        if (afterwards === null) dangling.add(path);
+        else divert(path, target, afterwards);
+      } else if (effect.operation === 'create') {
+        // A lone create rewrites no link, even one that it captures.
+        if (afterwards !== null && afterwards !== file.to) divert(path, target, afterwards);
       } else if (/\.canvas$/i.test(path) || losingAnchors.has(file.from)) toParse.add(path);
-      else if (afterwards !== file.to) rewritten.add(path);
+      else if (afterwards === file.to) continue;
+      else if (PLAIN_PATH.test(file.to)) rewritten.add(path);
+      else toParse.add(path);
     }
     yield;
   }
@@ -70,14 +84,14 @@ function* checkIncomingLinks(
     const links = linksIn(path, text);
     const newLinks = newText === text ? links : linksIn(path, newText);
     for (const [at, link] of links.entries()) {
-      const breaks =
-        !forecast.destinationOf('after', newLinks[at] ?? link, newPath).works &&
-        forecast.destinationOf('before', link, path).works;
-      if (breaks) dangling.add(path);
+      const { file, works } = forecast.destinationOf('after', newLinks[at] ?? link, newPath);
+      if (!works && forecast.destinationOf('before', link, path).works) dangling.add(path);
+      const meant = isRefused(result) && relocation.follow(link.target, path);
+      if (meant && file !== null && file !== meant.to) divert(path, link.target, file);
       yield;
     }
   }
-  return { rewritten, dangling };
+  return { rewritten, dangling, diverted: [...diverted.values()] };
 }
 
 function endangersAnchors({ before, after }: Change): boolean {

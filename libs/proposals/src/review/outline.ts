@@ -15,6 +15,7 @@ import type { Work } from './work';
 export interface Outline {
   summary: string;
   inFolders: string[];
+  inRoot?: true;
   deletes: number;
   tagRenames: Map<Change, TagRename>;
 }
@@ -26,10 +27,12 @@ const MAX_NAME = 80;
 
 export function* outlineOf(changeset: Changeset): Work<Outline> {
   const tagRenames = yield* findTagRenames(changeset.changes);
-  const folders = new Set(pathsOf(changeset).map(parentOf).filter(Boolean));
+  const folders = new Set(pathsOf(changeset).map(parentOf));
+  const inRoot = folders.delete('') || undefined;
   return {
     summary: summaryOf(changeset, tagRenames),
     inFolders: [...folders].slice(0, MAX_FOLDERS),
+    inRoot,
     deletes: changeset.changes.filter(({ operation }) => operation === 'delete').length,
     tagRenames,
   };

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { StartupFault } from './startup-fault';
@@ -13,6 +14,7 @@ export interface Settings {
   adminToken?: string;
   redisUrl?: string;
   allowedHosts: string[];
+  notifyUrl?: string;
   rateLimit: number;
   commandTimeoutMs: number;
   logLevel: string;
@@ -33,6 +35,7 @@ export function readSettings(env: Environment = process.env): Settings {
     adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
     redisUrl: redisUrl(env.REDIS_URL),
     allowedHosts: (env.LETTUCE_ALLOWED_HOSTS ?? '').split(/[\s,]+/).filter(Boolean),
+    notifyUrl: notifyUrl(env.LETTUCE_NOTIFY_URL),
     rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, min: 0, max: 1e9 }),
     commandTimeoutMs: wholeNumber(env, 'LETTUCE_COMMAND_TIMEOUT_MS', {
       usual: 30_000,
@@ -46,6 +49,12 @@ export function readSettings(env: Environment = process.env): Settings {
 export function requireRedisUrl(settings: Settings): string {
   if (settings.redisUrl) return settings.redisUrl;
   throw new StartupFault('REDIS_URL is not set. Set it, or use `lettuce serve`, which runs Redis.');
+}
+
+/** How this machine reaches a gateway that listens on the address. */
+export function localUrl({ host, port }: Pick<Settings, 'host' | 'port'>): string {
+  if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
+  return `http://${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 /** Where Lettuce keeps this user's state, for all vaults. */
@@ -104,6 +113,12 @@ function logLevel(given: string | undefined): string {
   throw new StartupFault(
     `LETTUCE_LOG_LEVEL is ${JSON.stringify(given)}. It must be one of ${LOG_LEVELS.join(', ')}.`,
   );
+}
+
+function notifyUrl(url: string | undefined): string | undefined {
+  if (!url) return undefined;
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  throw new StartupFault('LETTUCE_NOTIFY_URL must be an http:// or https:// URL.');
 }
 
 function adminToken(token: string | undefined): string | undefined {

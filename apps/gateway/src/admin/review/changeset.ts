@@ -40,14 +40,14 @@ export class ChangesetReview {
   }
 
   async row(notes: Notes, turns: Turns): Promise<ListedProposal> {
-    const { summary, inFolders, deletes } = await this.outlined();
+    const { summary, inFolders, inRoot, deletes } = await this.outlined();
     let staleReason = null;
     for (const change of this.proposal.changes) {
       staleReason = freshnessOf(this.inspect(change, notes)).staleReason;
       if (staleReason) break;
       await turns.giveWay();
     }
-    return { ...summarize(this.proposal), staleReason, summary, inFolders, deletes };
+    return { ...summarize(this.proposal), staleReason, summary, inFolders, inRoot, deletes };
   }
 
   async detail(notes: Notes, turns: Turns): Promise<OwnDetail> {

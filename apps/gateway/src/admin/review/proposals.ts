@@ -1,6 +1,7 @@
 import {
   type ChangeDetail,
   changesOf,
+  foreseeReconcile,
   inspectorOf,
   type ListedProposal,
   pathsOf,
@@ -30,6 +31,7 @@ const MAX_ITEMS = {
   danglingLinks: 10_000,
   mentions: 1000,
   brokenLinks: 1000,
+  divertedLinks: 1000,
   lostText: 200,
 };
 const MAX_TARGET_CHARACTERS = 500;
@@ -101,13 +103,19 @@ export async function showProposal(
   for (const link of links.brokenLinks) {
     link.target = link.target.slice(0, MAX_TARGET_CHARACTERS).toWellFormed();
   }
-  const overlaps = await overlapsOf(proposal, view, turns);
+  const overlaps = await pendingOn(pathsOf(proposal), [id], view, turns);
+  const dangling = new Set(links.danglingLinks);
+  const rewritten = links.affectedLinks.filter((path) => !dangling.has(path));
+  const linkOverlaps = await pendingOn(rewritten, [id, ...overlaps], view, turns);
   // It may have been resolved while other requests had their turns.
   if (!vault.proposals.summary(id)) return notFound(vault, id);
   return withShortLists({
     ...own,
     ...links,
     overlaps,
+    linkOverlaps: linkOverlaps.length > 0 ? linkOverlaps : undefined,
+    reconcileOutcome:
+      own.staleReason && index.isReady ? foreseeReconcile(proposal, view) : undefined,
     revealedTo: revealedTo(proposal, vault.state.keys(), view),
     ...firstLockOn(proposal, vault),
     incomplete: index.isReady ? undefined : true,
@@ -144,12 +152,18 @@ function notFound(vault: Vault, id: string): Refused {
   return vault.absence() ?? proposalNotFound(id);
 }
 
-async function overlapsOf(proposal: Proposal, view: VaultView, turns: Turns): Promise<string[]> {
+async function pendingOn(
+  paths: string[],
+  except: string[],
+  view: VaultView,
+  turns: Turns,
+): Promise<string[]> {
   const ids = new Set<string>();
-  for (const path of pathsOf(proposal)) {
-    for (const { id } of view.pendingOn(path)) if (id !== proposal.id) ids.add(id);
+  for (const path of paths) {
+    for (const { id } of view.pendingOn(path)) ids.add(id);
     await turns.giveWay();
   }
+  for (const id of except) ids.delete(id);
   return [...ids];
 }
 
