@@ -87,7 +87,7 @@ async function costlyCalls(root) {
       while (!isOver) await call();
     };
     const appendAndCount = () => append().then(() => appendsEnded.push(performance.now()));
-    const load = [...Array(30).fill(appendAndCount), readTags].map(repeat);
+    const load = [...Array(15).fill(appendAndCount), readTags].map(repeat);
     const reads = [];
     const reading = repeat(async () => {
       reads.push(await timed(() => lettuce.tool(other, 'read_note', { path: 'Small.md' })));
