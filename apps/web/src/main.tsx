@@ -2,11 +2,13 @@ import './shell/theme.css';
 import './controls/controls.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
+import { guardTaps } from './controls/action';
 import { queries } from './server/queries';
+import { followAddress } from './shell/address';
 import { App } from './shell/app';
-import { followAddress } from './shell/route';
 
 followAddress();
+guardTaps();
 
 createRoot(document.getElementById('root')!).render(
   <QueryClientProvider client={queries}>

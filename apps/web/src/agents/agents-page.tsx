@@ -1,7 +1,7 @@
 import './agents.css';
 import { useState, type ReactNode } from 'react';
-import { FailureNotice } from '../controls/notice';
-import { ConnectDialog, type Connecting } from './connect-dialog';
+import { LoadFailure } from '../controls/notice';
+import { ConnectDialog } from './connect-dialog';
 import { KeyRow } from './key-row';
 import { useKeys } from './keys';
 import { Locks } from './locks';
@@ -9,14 +9,14 @@ import { NewKey } from './new-key';
 
 export function AgentsPage(): ReactNode {
   const { data, error } = useKeys();
-  const [connecting, setConnecting] = useState<Connecting | null>(null);
+  const [connecting, setConnecting] = useState<string | null>(null);
   return (
     <div className="agents">
       <section>
         <h1>Agents</h1>
         <p className="muted">Each agent has its own key, and sees only its own proposals.</p>
-        <FailureNotice error={error} />
-        <NewKey onIssued={setConnecting} />
+        <LoadFailure error={error} />
+        <NewKey />
         {data && data.keys.length > 0 && (
           <ul className="card rows" aria-label="Keys">
             {data.keys.map((key) => (
@@ -26,7 +26,7 @@ export function AgentsPage(): ReactNode {
         )}
       </section>
       <Locks />
-      {connecting && <ConnectDialog {...connecting} onClose={() => setConnecting(null)} />}
+      {connecting && <ConnectDialog label={connecting} onClose={() => setConnecting(null)} />}
     </div>
   );
 }

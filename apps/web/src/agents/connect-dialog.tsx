@@ -1,14 +1,19 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { clientConfiguration, type Client } from '#clients';
+import type { IssuedKey } from '#proposals';
+import { Action } from '../controls/action';
 import { Choice } from '../controls/choice';
 import { Dialog } from '../controls/dialog';
 import { Notice } from '../controls/notice';
 import { useServerInfo } from '../server/queries';
+import { session } from '../server/session';
+import { Store, useStore } from '../store';
 
-export interface Connecting {
+interface ConnectDialogProps {
   label: string;
   /** Known only just after the key is made or rotated. */
   token?: string;
+  onClose: () => void;
 }
 
 const PLACEHOLDER = 'YOUR_KEY';
@@ -22,17 +27,38 @@ const NAMES: Record<Client, string> = {
   gemini: 'Gemini CLI',
 };
 
-export function ConnectDialog({
-  label,
-  token,
-  onClose,
-}: Connecting & { onClose: () => void }): ReactNode {
+/** New tokens that the person has yet to see. They outlive the view that asked for them. */
+const issued = new Store<{ keys: IssuedKey[] }>({ keys: [] });
+
+addEventListener('beforeunload', (event) => {
+  if (issued.get().keys.length > 0 && session.get().token !== null) event.preventDefault();
+});
+
+export function showIssuedKey(key: IssuedKey): void {
+  issued.set({ keys: [...issued.get().keys, key] });
+}
+
+export function IssuedKeyDialog(): ReactNode {
+  const [key, ...rest] = useStore(issued).keys;
+  if (!key) return null;
+  const { label, token } = key;
+  return (
+    <ConnectDialog
+      key={token}
+      label={label}
+      token={token}
+      onClose={() => issued.set({ keys: rest })}
+    />
+  );
+}
+
+export function ConnectDialog({ label, token, onClose }: ConnectDialogProps): ReactNode {
   const [client, setClient] = useState<Client>('claude-code');
   const cli = useServerInfo()?.cli;
   const configuration =
     cli && clientConfiguration(client, { url: location.origin, token: token ?? PLACEHOLDER, cli });
   return (
-    <Dialog title={`Connect ${label}`} onClose={onClose}>
+    <Dialog title={`Connect ${label}`} onClose={token ? undefined : onClose}>
       {token ? (
         <>
           <p>This key is shown only now. If you lose it, rotate it.</p>
@@ -51,7 +77,9 @@ export function ConnectDialog({
         </>
       )}
       <div className="buttons">
-        <button onClick={onClose}>Done</button>
+        <Action local onClick={onClose}>
+          Done
+        </Action>
       </div>
     </Dialog>
   );

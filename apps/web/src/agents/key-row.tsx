@@ -1,38 +1,81 @@
 import { useState, type ReactNode } from 'react';
-import type { IssuedKey } from '#proposals';
+import { sameLabel, type IssuedKey } from '#proposals';
+import { ask } from '../batch/batch';
 import { Confirm } from '../controls/dialog';
-import { FailureNotice, Notice } from '../controls/notice';
+import { Notice } from '../controls/notice';
+import { SomeOf } from '../controls/some-of';
+import { say } from '../controls/toast';
 import { NO_FILTERS } from '../inbox/filters';
-import { filterBy } from '../inbox/inbox';
+import { mayRefresh } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { KeyRulesDialog } from '../rules/key-rules-dialog';
 import { RuleSummary } from '../rules/rule-summary';
-import { admin } from '../server/request';
+import { dismissFailure, perform, useIsRunning } from '../server/changes';
+import { serving } from '../server/queries';
+import { admin, RequestFailed } from '../server/request';
+import { addressOf } from '../shell/address';
 import { useStore } from '../store';
-import { Text } from '../text/text';
+import { Path, Text } from '../text/text';
 import { Time } from '../text/time';
 import { count } from '../text/wording';
-import type { Connecting } from './connect-dialog';
-import { keyRoute, MODES, useChange, type Key } from './keys';
+import { showIssuedKey } from './connect-dialog';
+import { fetchKey, isKnownKey, keyRoute, MODES, type Key } from './keys';
+import { useLocks } from './locks';
+import { NEW_KEY } from './new-key';
 import { ScheduleDialog } from './schedule-dialog';
 
-export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void }): ReactNode {
+function rotate(label: string): Promise<boolean> {
+  return perform({
+    subject: `rotate ${label}`,
+    progress: `Rotating the key of ${label}`,
+    failure: `There is no new key for ${label}`,
+    send: () => admin<IssuedKey>('POST', `${keyRoute(label)}/rotate`, {}),
+    // The server keeps no token, so it has nothing to tell.
+    verify: () =>
+      Promise.reject(
+        new RequestFailed({
+          code: 'outcomeUnknown',
+          message:
+            'The answer was lost, and any new key with it. The old key may have stopped working.',
+          hint: 'Rotate it again.',
+        }),
+      ),
+    onSuccess(key) {
+      dismissFailure(NEW_KEY);
+      showIssuedKey(key);
+    },
+    stillHolds: () => isKnownKey(label),
+  });
+}
+
+function revoke(label: string): Promise<boolean> {
+  return perform<unknown>({
+    subject: `revoke ${label}`,
+    progress: `Revoking the key of ${label}`,
+    failure: `The key of ${label} was not revoked, and still works`,
+    send: () => admin('DELETE', keyRoute(label)),
+    verify: async () => !(await fetchKey(label)) || undefined,
+    onSuccess: () => say(`Revoked the key of ${label}.`),
+    stillHolds: () => isKnownKey(label),
+  });
+}
+
+export function KeyRow(props: { agent: Key; onConnect: (label: string) => void }): ReactNode {
   const { agent, onConnect } = props;
   const { label, mode, rules, missingFolders, createdAt, schedule } = agent;
   const [asking, setAsking] = useState<'folders' | 'schedule' | 'rotate' | 'revoke' | null>(null);
-  const close = (): void => setAsking(null);
-  const pending = useStore(queue).proposals.filter(({ agentLabel }) => agentLabel === label).length;
-  const route = keyRoute(label);
-  const rotate = useChange(
-    'keys',
-    () => admin<IssuedKey>('POST', `${route}/rotate`, {}),
-    onConnect,
-  );
-  const revoke = useChange('keys', () => admin('DELETE', route));
-  const confirm = (change: { mutate: () => void }) => () => {
+  // A slow save ends after its dialog, and must not close another that has opened since.
+  const close = (): void => setAsking((present) => (present === asking ? null : present));
+  const own = useStore(queue).proposals.filter(({ agentLabel }) => sameLabel(agentLabel, label));
+  const stale = own.filter(mayRefresh);
+  const isRotating = useIsRunning(`rotate ${label}`);
+  const isRevoking = useIsRunning(`revoke ${label}`);
+  const isDown = !useStore(serving).isServing;
+  const confirm = (change: typeof revoke) => () => {
     close();
-    change.mutate();
+    void change(label);
   };
+  const filters = { ...NO_FILTERS, agent: label };
 
   return (
     <li>
@@ -44,11 +87,11 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
         </h2>
         <p className="muted">
           Created <Time at={createdAt} />
-          {pending > 0 && (
+          {own.length > 0 && (
             <>
               {' · '}
-              <a href="#/review" onClick={() => filterBy({ ...NO_FILTERS, agent: label })}>
-                {count(pending, 'pending proposal')}
+              <a href={addressOf({ view: 'review', id: null, filters })}>
+                {count(own.length, 'pending proposal')}
               </a>
             </>
           )}
@@ -60,16 +103,35 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
             {'every' in schedule
               ? `every ${schedule.every}`
               : `at ${schedule.cron} (${schedule.timezone})`}
+            {schedule.lastRunAt ? (
+              <>
+                , last <Time at={schedule.lastRunAt} />
+              </>
+            ) : (
+              ', not run yet'
+            )}
             , next <Time at={schedule.nextRunAt} />
           </p>
         )}
       </div>
       <div className="buttons" role="group" aria-label={label}>
-        <button onClick={() => onConnect({ label })}>Connect</button>
+        {stale.length > 0 && (
+          <button
+            disabled={isDown}
+            onClick={() => ask({ verdict: 'refresh', proposals: stale, dropped: [] })}
+          >
+            Reconcile now
+          </button>
+        )}
+        <button onClick={() => onConnect(label)}>Connect</button>
         <button onClick={() => setAsking('folders')}>Folders</button>
         <button onClick={() => setAsking('schedule')}>Schedule</button>
-        <button onClick={() => setAsking('rotate')}>Rotate</button>
-        <button onClick={() => setAsking('revoke')}>Revoke</button>
+        <button disabled={isDown || isRotating} onClick={() => setAsking('rotate')}>
+          Rotate
+        </button>
+        <button disabled={isDown || isRevoking} onClick={() => setAsking('revoke')}>
+          Revoke
+        </button>
       </div>
       {missingFolders.length > 0 && (
         <Notice tone="warning" title="Every call with this key is refused">
@@ -80,7 +142,6 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
           <button onClick={() => setAsking('folders')}>Update rules</button>
         </Notice>
       )}
-      <FailureNotice error={rotate.error ?? revoke.error} />
       {asking === 'folders' && <KeyRulesDialog agent={agent} onClose={close} />}
       {asking === 'schedule' && <ScheduleDialog agent={agent} onClose={close} />}
       {asking === 'rotate' && (
@@ -103,8 +164,27 @@ export function KeyRow(props: { agent: Key; onConnect: (key: Connecting) => void
           onClose={close}
         >
           <p>The agent loses its access at once. Its pending proposals stay for you to review.</p>
+          {schedule && <p>Its reconcile schedule ends.</p>}
+          <LocksLeft label={label} />
         </Confirm>
       )}
     </li>
+  );
+}
+
+function LocksLeft({ label }: { label: string }): ReactNode {
+  const locks = useLocks().data?.locks.filter(({ holder }) => sameLabel(holder, label)) ?? [];
+  if (locks.length === 0) return null;
+  return (
+    <>
+      <p>Its locks stay until they end, or until you release them:</p>
+      <SomeOf items={locks}>
+        {({ path, expiresAt }) => (
+          <>
+            <Path path={path} />, ends <Time at={expiresAt} />
+          </>
+        )}
+      </SomeOf>
+    </>
   );
 }

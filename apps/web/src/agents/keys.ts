@@ -1,10 +1,5 @@
-import {
-  useMutation,
-  useQuery,
-  type UseMutationResult,
-  type UseQueryResult,
-} from '@tanstack/react-query';
-import type { KeyList, KeyMode } from '#proposals';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { sameLabel, type KeyList, type KeyMode } from '#proposals';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
 
@@ -24,7 +19,7 @@ export function useKeys(): UseQueryResult<KeyList> {
   return useQuery({
     queryKey: ['keys'],
     queryFn: () => admin<KeyList>('GET', '/keys'),
-    refetchInterval: 15_000,
+    refetchInterval: 5000,
   });
 }
 
@@ -32,15 +27,13 @@ export function keyRoute(label: string): string {
   return `/keys/${encodeURIComponent(label)}`;
 }
 
-/** A change to keys or locks, after which that list is read again. */
-export function useChange<Answer, Input = void>(
-  list: 'keys' | 'locks',
-  change: (input: Input) => Promise<Answer>,
-  onSuccess?: (answer: Answer) => void,
-): UseMutationResult<Answer, Error, Input> {
-  return useMutation({
-    mutationFn: change,
-    onSuccess: (answer) => onSuccess?.(answer),
-    onSettled: () => queries.invalidateQueries({ queryKey: [list] }),
-  });
+/** The key as the server has it now. */
+export async function fetchKey(label: string): Promise<Key | undefined> {
+  return (await admin<KeyList>('GET', '/keys')).keys.find((key) => sameLabel(key.label, label));
+}
+
+/** Whether the key existed when the page last read the list. */
+export function isKnownKey(label: string): boolean {
+  const { keys = [] } = queries.getQueryData<KeyList>(['keys']) ?? {};
+  return keys.some((key) => sameLabel(key.label, label));
 }

@@ -1,35 +1,58 @@
 import { useState, type ReactNode } from 'react';
 import type { IssuedKey } from '#proposals';
+import { Action } from '../controls/action';
 import { FailureNotice } from '../controls/notice';
 import { RuleSummary } from '../rules/rule-summary';
 import { RulesDialog } from '../rules/rules-dialog';
-import { admin } from '../server/request';
-import { MODES, useChange, type KeyGrant } from './keys';
+import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
+import { admin, RequestFailed } from '../server/request';
+import { showIssuedKey } from './connect-dialog';
+import { fetchKey, isKnownKey, MODES, type KeyGrant } from './keys';
 import { ModeField } from './mode-field';
 
 const DEFAULT_GRANT: KeyGrant = { mode: 'propose', rules: [] };
+/** The subject of the change that creates a key. */
+export const NEW_KEY = 'new key';
 
-export function NewKey({ onIssued }: { onIssued: (key: IssuedKey) => void }): ReactNode {
+function createKey(label: string, grant: KeyGrant): Promise<boolean> {
+  const existed = isKnownKey(label);
+  return perform({
+    subject: NEW_KEY,
+    progress: `Creating a key for ${label}`,
+    failure: `There is no new key for ${label}`,
+    send: () => admin<IssuedKey>('POST', '/keys', { label, ...grant }),
+    async verify() {
+      if (existed || !(await fetchKey(label))) return undefined;
+      throw new RequestFailed({
+        code: 'labelTaken',
+        message: `${label} was added, but the answer that held its key was lost.`,
+        hint: 'Rotate it to get a new one.',
+      });
+    },
+    onSuccess: showIssuedKey,
+    stillHolds: ({ refusal }) => refusal.code !== 'labelTaken' || isKnownKey(label),
+  });
+}
+
+export function NewKey(): ReactNode {
   const [label, setLabel] = useState('');
   const [grant, setGrant] = useState(DEFAULT_GRANT);
   const [isChoosing, setIsChoosing] = useState(false);
   const { mode, rules } = grant;
-  const create = useChange(
-    'keys',
-    () => admin<IssuedKey>('POST', '/keys', { label: label.trim(), mode, rules }),
-    (key) => {
-      setLabel('');
-      setGrant(DEFAULT_GRANT);
-      onIssued(key);
-    },
-  );
+  const failure = useFailureInPlace(NEW_KEY);
+  const isCreating = useIsRunning(NEW_KEY);
+  const create = async (): Promise<void> => {
+    if (!(await createKey(label.trim(), grant))) return;
+    setLabel('');
+    setGrant(DEFAULT_GRANT);
+  };
   return (
     <>
       <form
         className="card new-key"
         onSubmit={(event) => {
           event.preventDefault();
-          create.mutate();
+          void create();
         }}
       >
         <div className="fields">
@@ -48,16 +71,16 @@ export function NewKey({ onIssued }: { onIssued: (key: IssuedKey) => void }): Re
           <button type="button" onClick={() => setIsChoosing(true)}>
             Choose folders
           </button>
-          <button className="primary" disabled={create.isPending}>
+          <Action className="primary" busy={isCreating}>
             Create key
-          </button>
+          </Action>
         </div>
         <p className={mode === 'write' ? 'cautious' : 'muted'}>
           {MODES[mode].meaning}
           {rules.length > 0 && ' These folders have their own rules:'}
         </p>
         <RuleSummary rules={rules} />
-        <FailureNotice error={create.error} />
+        <FailureNotice failure={failure} />
       </form>
       {isChoosing && (
         <RulesDialog

@@ -1,10 +1,13 @@
 import { useState, type ReactNode } from 'react';
 import type { OnConflict } from '#proposals';
+import { Action } from '../controls/action';
 import { Choice } from '../controls/choice';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice } from '../controls/notice';
+import { say } from '../controls/toast';
+import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
 import { admin } from '../server/request';
-import { keyRoute, useChange, type Key } from './keys';
+import { fetchKey, isKnownKey, keyRoute, type Key } from './keys';
 
 export function ScheduleDialog({ agent, onClose }: { agent: Key; onClose: () => void }): ReactNode {
   const { label, schedule } = agent;
@@ -20,9 +23,34 @@ export function ScheduleDialog({ agent, onClose }: { agent: Key; onClose: () => 
   });
   const { every, cron, timezone, onConflict } = form;
   const route = `${keyRoute(label)}/schedule`;
-  const timing = kind === 'every' ? { every } : { cron, timezone };
-  const save = useChange('keys', () => admin('PUT', route, { ...timing, onConflict }), onClose);
-  const remove = useChange('keys', () => admin('DELETE', route), onClose);
+  const timing =
+    kind === 'every'
+      ? { every: every.replace(/\s/g, '').toLowerCase() }
+      : { cron: cron.trim(), timezone: timezone.trim() };
+  const subject = `schedule ${label}`;
+  const failure = useFailureInPlace(subject);
+  const busy = useIsRunning(subject);
+  /** Null removes the schedule. */
+  const save = async (wanted: object | null): Promise<void> => {
+    const [doing, done] = wanted ? ['Saving', 'saved'] : ['Removing', 'removed'];
+    const isDone = await perform<unknown>({
+      subject,
+      progress: `${doing} the schedule of ${label}`,
+      failure: `The schedule of ${label} was not ${done}`,
+      send: () => (wanted ? admin('PUT', route, wanted) : admin('DELETE', route)),
+      async verify() {
+        const present = (await fetchKey(label))?.schedule ?? null;
+        const isAsWanted =
+          present && wanted
+            ? JSON.stringify({ ...present, ...wanted }) === JSON.stringify(present)
+            : present === wanted;
+        return isAsWanted || undefined;
+      },
+      onSuccess: () => say(`The schedule of ${label} was ${done}.`),
+      stillHolds: () => isKnownKey(label),
+    });
+    if (isDone) onClose();
+  };
 
   const field = (name: 'every' | 'cron' | 'timezone', title: string): ReactNode => (
     <label className="field wide">
@@ -40,7 +68,7 @@ export function ScheduleDialog({ agent, onClose }: { agent: Key; onClose: () => 
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          save.mutate();
+          void save({ ...timing, onConflict });
         }}
       >
         <p className="muted">
@@ -67,19 +95,19 @@ export function ScheduleDialog({ agent, onClose }: { agent: Key; onClose: () => 
             <option value="withdraw">Withdraw the proposal, for good</option>
           </select>
         </label>
-        <FailureNotice error={save.error ?? remove.error} />
+        <FailureNotice failure={failure} />
         <div className="buttons">
           {schedule && (
-            <button type="button" className="apart" onClick={() => remove.mutate()}>
+            <Action type="button" className="apart" busy={busy} onClick={() => void save(null)}>
               Remove schedule
-            </button>
+            </Action>
           )}
           <button type="button" onClick={onClose}>
-            Cancel
+            {busy ? 'Close' : 'Cancel'}
           </button>
-          <button className="primary" disabled={save.isPending}>
+          <Action className="primary" busy={busy}>
             Save schedule
-          </button>
+          </Action>
         </div>
       </form>
     </Dialog>

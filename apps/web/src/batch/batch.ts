@@ -1,38 +1,63 @@
-import type { Accepted, BatchAnswer, ListedProposal, Refusal, Rejected } from '#proposals';
+import type { ListedProposal, Refusal } from '#proposals';
 import { say } from '../controls/toast';
 import { holdStill, inbox, moveOnFrom } from '../inbox/inbox';
-import { chosen, clearSelection } from '../inbox/selection';
+import { splitSelection } from '../inbox/selection';
 import { startGlance } from '../proposal/decision';
+import {
+  exchangeFor,
+  mayRefresh,
+  verifyLater,
+  WORDS,
+  type Result,
+  type Verdict,
+} from '../proposal/requests';
 import { queue } from '../queue/pending';
-import { admin, refusalOf } from '../server/request';
+import { settle, showProgress } from '../server/changes';
+import { queries } from '../server/queries';
+import { refusalOf } from '../server/request';
+import { keepForReload, takeFromBeforeReload } from '../shell/remembered';
 import { Store } from '../store';
 import { count } from '../text/wording';
 
-interface Batch {
-  phase: 'none' | 'asking' | 'running' | 'stopping' | 'ended';
-  verdict: 'accept' | 'reject';
+export interface Question {
+  verdict: Verdict;
   proposals: ListedProposal[];
+  /** Selected, but no longer in the list. */
+  dropped: ListedProposal[];
+}
+
+export interface Tally {
+  verdict: Verdict;
+  total: number;
   done: number;
+  /** Of those done, how many are known only to be no longer pending. */
+  presumed: number;
   refused: { proposal: ListedProposal; refusal: Refusal }[];
   /** Files whose links an accept could not rewrite. */
   skipped: string[];
-  /** What cut the batch short. */
-  failure?: Refusal;
+  cutShortBy?: 'outage' | 'reload';
 }
 
-/** Small enough for the progress bar to move and for Stop to be prompt. */
-const CHUNK = 25;
+interface Batch {
+  question: Question | null;
+  running: { tally: Tally; awaited: ListedProposal; isAnswerLost?: boolean } | null;
+  isStopping: boolean;
+  /** The last batch, if not all of it went through. */
+  report: Tally | null;
+  isReportOpen: boolean;
+}
 
-export const PAST = { accept: 'Accepted', reject: 'Rejected' } as const;
+const SUBJECT = 'batch';
 
 export const batch = new Store<Batch>({
-  phase: 'none',
-  verdict: 'accept',
-  proposals: [],
-  done: 0,
-  refused: [],
-  skipped: [],
+  question: null,
+  running: null,
+  isStopping: false,
+  report: null,
+  isReportOpen: false,
 });
+
+addEventListener('pagehide', () => keepForReload(SUBJECT, batch.get().running));
 
 /** How many files these proposals change and delete. A file counts once for each proposal on it. */
 export function countFiles(proposals: ListedProposal[]): { files: number; deletes: number } {
@@ -44,69 +69,105 @@ export function countFiles(proposals: ListedProposal[]): { files: number; delete
   return total;
 }
 
-export function askBatch(verdict: Batch['verdict']): void {
-  const { listed, selected } = inbox.get();
-  const proposals = chosen(listed, selected);
-  if (batch.get().phase !== 'none') return;
-  if (proposals.length === 0) return say('None of the selected proposals is still pending.');
-  batch.set({ verdict, proposals, done: 0, refused: [], skipped: [], failure: undefined });
-  // One row can stand for many deleted files, so that is spelled out first.
-  if (verdict === 'reject' || proposals.some(({ deletes }) => deletes))
-    batch.set({ phase: 'asking' });
-  else void runBatch();
+export function askAboutSelection(verdict: Verdict): void {
+  const { chosen, dropped } = splitSelection(inbox.get().listed, inbox.get().selected);
+  const proposals = verdict === 'refresh' ? chosen.filter(mayRefresh) : chosen;
+  if (chosen.length === 0) say('None of the selected proposals is still in the list.');
+  else if (proposals.length === 0) say('None of the selected proposals can be refreshed.');
+  else if (verdict === 'accept' && chosen.every(({ staleReason }) => staleReason)) {
+    say('All of the selected proposals are stale.');
+  } else ask({ verdict, proposals, dropped });
 }
 
-export async function runBatch(): Promise<void> {
-  const { verdict, proposals } = batch.get();
-  batch.set({ phase: 'running' });
+/** Every batch is asked about, since some of its proposals may be off screen. */
+export function ask(question: Question): void {
+  if (batch.get().running) say('The last batch has not ended yet.');
+  else batch.set({ question, isReportOpen: false });
+}
+
+/** One request at a time, so that an interruption leaves at most one outcome to find out. */
+export async function runBatch({ verdict, proposals, dropped }: Question): Promise<void> {
+  let tally: Tally = {
+    verdict,
+    total: proposals.length,
+    done: 0,
+    presumed: 0,
+    refused: [],
+    skipped: [],
+  };
   const resolved: string[] = [];
+  batch.set({ question: null, report: null, isStopping: false });
+  showProgress(SUBJECT, `${WORDS[verdict].doing} ${count(tally.total, 'proposal')}…`);
   holdStill(true);
-  try {
-    for (let at = 0; at < proposals.length && batch.get().phase === 'running'; at += CHUNK) {
-      resolved.push(...(await sendChunk(proposals.slice(at, at + CHUNK))));
-    }
-  } catch (error) {
-    batch.set({ failure: refusalOf(error) });
-    void queue.reload();
+  for (const awaited of proposals) {
+    if (batch.get().isStopping || tally.cutShortBy) break;
+    batch.set({ running: { tally, awaited } });
+    const onLost = (): void => batch.set({ running: { tally, awaited, isAnswerLost: true } });
+    const { done } = tally;
+    tally = await counted(tally, awaited, settle(exchangeFor(verdict, awaited), onLost));
+    if (tally.done > done) resolved.push(awaited.id);
   }
   holdStill(false);
   moveOnFrom(resolved);
-  const { done, refused, skipped } = batch.get();
-  if (done + refused.length === proposals.length) clearSelection();
+  const selected = new Map(inbox.get().selected);
+  for (const { id } of [...dropped, ...tally.refused.map(({ proposal }) => proposal)]) {
+    selected.delete(id);
+  }
   // The keys go back to the open proposal now, and the second of a double press is not for it.
-  inbox.set({ unasked: true });
+  inbox.set({ selected, openedBy: 'page' });
   startGlance();
-  queue.recheck(refused.map(({ proposal }) => proposal));
-  if (done < proposals.length || skipped.length > 0) return batch.set({ phase: 'ended' });
-  batch.set({ phase: 'none' });
-  say(`${PAST[verdict]} ${count(done, 'proposal')}.`);
+  await end(tally);
 }
 
-/** Stops a running batch after the chunk in hand, or closes its question or its report. */
-export function leaveBatch(): void {
-  const { phase } = batch.get();
-  batch.set({ phase: phase === 'running' || phase === 'stopping' ? 'stopping' : 'none' });
+/** Stops after the proposal in hand. */
+export function stopBatch(): void {
+  batch.set({ isStopping: true });
+  holdStill(false);
 }
 
-/** Gives the ids that were resolved. */
-async function sendChunk(chunk: ListedProposal[]): Promise<string[]> {
-  const { verdict, done, refused, skipped } = batch.get();
-  const { results } = await admin<BatchAnswer<Accepted | Rejected>>(
-    'POST',
-    `/proposals/${verdict}`,
-    { ids: chunk.map(({ id }) => id) },
-  );
-  const resolved = results.filter((result) => 'status' in result);
-  const refusals = results
-    .filter((result) => 'error' in result)
-    .map(({ id, error }) => ({ proposal: chunk.find((one) => one.id === id)!, refusal: error }));
-  batch.set({
-    done: done + resolved.length,
-    refused: [...refused, ...refusals],
-    skipped: [...skipped, ...resolved.flatMap((one) => ('skipped' in one ? one.skipped : []))],
-  });
-  // With the worker down, every later chunk would be refused the same way.
-  const down = refusals.find(({ refusal }) => /^(unavailable|outcomeUnknown)$/.test(refusal.code));
-  if (down) batch.set({ phase: 'stopping', failure: down.refusal });
-  return resolved.map(({ id }) => id);
+/** Says how far a batch came, if this tab was reloaded or left while one ran. */
+export async function reportInterruptedBatch(): Promise<void> {
+  const running = takeFromBeforeReload<Batch['running']>(SUBJECT);
+  if (!running) return;
+  const { tally, awaited } = running;
+  batch.set({ running, isStopping: true });
+  showProgress(SUBJECT, 'Asking the server how far the last batch came…');
+  const result = await verifyLater(tally.verdict, awaited).catch(() => undefined);
+  const total = result ? await counted(tally, awaited, Promise.resolve(result)) : tally;
+  await end({ ...total, cutShortBy: 'reload' });
+}
+
+async function counted(
+  tally: Tally,
+  proposal: ListedProposal,
+  outcome: Promise<Result>,
+): Promise<Tally> {
+  try {
+    const { isPresumed = false, skipped = [] } = await outcome;
+    return {
+      ...tally,
+      done: tally.done + 1,
+      presumed: tally.presumed + Number(isPresumed),
+      skipped: [...tally.skipped, ...skipped],
+    };
+  } catch (error) {
+    const refusal = refusalOf(error);
+    // Every later request would fare the same.
+    if (['unavailable', 'unauthorized'].includes(refusal.code)) {
+      return { ...tally, cutShortBy: 'outage' };
+    }
+    return { ...tally, refused: [...tally.refused, { proposal, refusal }] };
+  }
+}
+
+async function end(tally: Tally): Promise<void> {
+  const { verdict, total, done, presumed, skipped, cutShortBy } = tally;
+  const isClean = done === total && presumed + skipped.length === 0 && !cutShortBy;
+  // The report tells each refusal by the present state, so that is read first.
+  if (!isClean)
+    await Promise.all([queue.reload(), queries.invalidateQueries({ queryKey: ['locks'] })]);
+  keepForReload(SUBJECT, null);
+  showProgress(SUBJECT, null);
+  batch.set({ running: null, report: isClean ? null : tally, isReportOpen: !isClean });
+  if (isClean) say(`${WORDS[verdict].done} ${count(done, 'proposal')}.`);
 }

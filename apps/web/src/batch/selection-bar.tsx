@@ -1,26 +1,48 @@
-import './batch.css';
 import type { ReactNode } from 'react';
 import { inbox } from '../inbox/inbox';
-import { chosen, clearSelection } from '../inbox/selection';
+import { clearSelection, splitSelection } from '../inbox/selection';
+import { mayRefresh, nameOf, WORDS, type Verdict } from '../proposal/requests';
+import { serving } from '../server/queries';
 import { useStore } from '../store';
+import { Text } from '../text/text';
 import { number } from '../text/wording';
-import { askBatch, countFiles } from './batch';
+import { askAboutSelection, countFiles } from './batch';
+
+const MAX_NAMES = 3;
 
 export function SelectionBar(): ReactNode {
   const { listed, selected } = useStore(inbox);
-  const proposals = chosen(listed, selected);
-  const total = number(proposals.length);
-  const { files, deletes } = countFiles(proposals);
+  const { isServing } = useStore(serving);
+  const { chosen, dropped } = splitSelection(listed, selected);
+  const { files, deletes } = countFiles(chosen);
+  const stale = chosen.filter(({ staleReason }) => staleReason).length;
+  const refreshable = chosen.filter(mayRefresh).length;
   const notable = Object.entries({
-    files: files > proposals.length ? files : 0,
+    files: files > chosen.length ? files : 0,
     'to delete': deletes,
-    stale: proposals.filter(({ staleReason }) => staleReason).length,
+    stale,
   }).filter(([, amount]) => amount > 0);
 
+  const button = (verdict: Verdict, amount: number, key: string, isMain: boolean): ReactNode => (
+    <button
+      className={isMain ? 'primary' : undefined}
+      disabled={!isServing}
+      onClick={() => askAboutSelection(verdict)}
+    >
+      {WORDS[verdict].name} {number(amount)} <kbd aria-hidden>{key}</kbd>
+    </button>
+  );
   return (
     <section className="selection-bar" aria-label="Selection">
+      {dropped.length > 0 && (
+        <p className="dropped" role="status">
+          Selected, but no longer in the list:{' '}
+          <Text>{dropped.slice(0, MAX_NAMES).map(nameOf).join(', ')}</Text>
+          {dropped.length > MAX_NAMES && ` and ${number(dropped.length - MAX_NAMES)} more`}
+        </p>
+      )}
       <p>
-        <strong>{total} selected</strong>
+        <strong>{number(chosen.length)} selected</strong>
         <span className="muted">
           {notable.map(([kind, amount]) => ` · ${number(amount)} ${kind}`).join('')}
         </span>
@@ -28,16 +50,9 @@ export function SelectionBar(): ReactNode {
       <button className="quiet" onClick={clearSelection}>
         Clear
       </button>
-      <button disabled={proposals.length === 0} onClick={() => askBatch('reject')}>
-        Reject {total} <kbd aria-hidden>r</kbd>
-      </button>
-      <button
-        className="primary"
-        disabled={proposals.length === 0}
-        onClick={({ detail: clicks }) => clicks < 2 && askBatch('accept')}
-      >
-        Accept {total} <kbd aria-hidden>a</kbd>
-      </button>
+      {chosen.length > 0 && button('reject', chosen.length, 'r', false)}
+      {refreshable > 0 && button('refresh', refreshable, 'f', stale === chosen.length)}
+      {stale < chosen.length && button('accept', chosen.length, 'a', true)}
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import { memo, useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { ChangeDetail } from '#proposals';
-import { FailureNotice, Notice } from '../controls/notice';
+import { LoadFailure, Notice } from '../controls/notice';
 import { DiffView } from '../diff/diff-view';
 import { Preview } from '../preview/preview';
 import { hiddenCharacterCautions } from '../proposal/cautions';
@@ -34,7 +34,7 @@ export const FileDiff = memo(function FileDiff(props: FileDiffProps): ReactNode 
   }, []);
   const hasDiff = changedLinesOf(file) > 0;
   const needsTexts = hasDiff || (lines !== undefined && staleReason === 'contentDrifted');
-  const { data, error, refetch } = useChangeTexts(id, file, reached && needsTexts);
+  const { data, error } = useChangeTexts(id, file, reached && needsTexts);
   const loading = needsTexts && !data && !error;
 
   return (
@@ -72,14 +72,7 @@ export const FileDiff = memo(function FileDiff(props: FileDiffProps): ReactNode 
         </Notice>
       )}
       {data && hasDiff && <Texts change={data} view={view} />}
-      {!data && error && (
-        <>
-          <FailureNotice error={error} />
-          <button className="fold" onClick={() => void refetch()}>
-            Try again
-          </button>
-        </>
-      )}
+      {!data && <LoadFailure error={error} />}
     </div>
   );
 });
@@ -103,7 +96,7 @@ function Texts({ change, view }: { change: ChangeDetail; view: View | 'short' })
         <Notice key={sentence} tone="warning" title={sentence} />
       ))}
       {view === 'preview' ? (
-        <Preview text={after ?? before ?? ''} />
+        <Preview text={after ?? before ?? ''} path={change.path} />
       ) : (
         <DiffView comparison={comparison} layout={view} leaving={leaving} arriving={arriving} />
       )}

@@ -1,8 +1,10 @@
 import { useId, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { Action } from './action';
 
 interface DialogProps {
   title: string;
-  onClose: () => void;
+  /** For Esc and a phone's Back. Without it, only the dialog's own buttons close it. */
+  onClose?: () => void;
   children: ReactNode;
 }
 
@@ -13,6 +15,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
+    element?.querySelector<HTMLElement>('[data-focus]')?.focus({ preventScroll: true });
     return () => element?.close();
   }, []);
   return (
@@ -21,8 +24,10 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
       aria-labelledby={heading}
       onCancel={(event) => {
         event.preventDefault();
-        onClose();
+        onClose?.();
       }}
+      // A browser closes a dialog on the second Esc, whatever the page says.
+      onClose={({ currentTarget }) => currentTarget.isConnected && currentTarget.showModal()}
     >
       <h2 id={heading}>{title}</h2>
       {children}
@@ -30,16 +35,24 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   );
 }
 
-/** Cancel comes first, so that it has the focus and a stray Enter does no harm. */
-export function Confirm(props: DialogProps & { action: string; onConfirm: () => void }): ReactNode {
+interface ConfirmProps extends DialogProps {
+  action: string;
+  tone?: 'danger' | 'primary';
+  onConfirm: () => void;
+}
+
+/** Cancel has the focus, so that a stray Enter does no harm. */
+export function Confirm(props: ConfirmProps): ReactNode {
   return (
     <Dialog title={props.title} onClose={props.onClose}>
       {props.children}
       <div className="buttons">
-        <button onClick={props.onClose}>Cancel</button>
-        <button className="danger" onClick={props.onConfirm}>
-          {props.action}
+        <button data-focus onClick={props.onClose}>
+          Cancel
         </button>
+        <Action className={props.tone ?? 'danger'} onClick={props.onConfirm}>
+          {props.action}
+        </Action>
       </div>
     </Dialog>
   );

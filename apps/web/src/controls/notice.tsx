@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
-import type { Refusal } from '#proposals';
+import { PERSON, type Refusal } from '#proposals';
+import { refetch } from '../queue/live';
+import type { Failure } from '../server/changes';
 import { refusalOf } from '../server/request';
 import { Text } from '../text/text';
+import { Time } from '../text/time';
 
 interface NoticeProps {
   tone: 'plain' | 'warning' | 'error';
@@ -22,20 +25,52 @@ export function Notice({ tone, title, code, children }: NoticeProps): ReactNode 
   );
 }
 
-export function RefusalNotice(props: { refusal: Refusal; children?: ReactNode }): ReactNode {
-  const { refusal, children } = props;
+/** A change that the person asked for, and that was not made. */
+export function FailureNotice(props: { failure?: Failure; children?: ReactNode }): ReactNode {
+  if (!props.failure) return null;
+  const { title, refusal } = props.failure;
   return (
-    <Notice tone="error" title={<Text>{refusal.message}</Text>} code={refusal.code}>
-      {children}
-      {refusal.hint && (
-        <p>
-          <Text>{refusal.hint}</Text>
-        </p>
-      )}
+    <Notice tone="error" title={<Text>{title}</Text>} code={refusal.code}>
+      <p>
+        <Cause refusal={refusal} /> {refusal.hint && !refusal.holder && <Text>{refusal.hint}</Text>}
+      </p>
+      {props.children}
     </Notice>
   );
 }
 
-export function FailureNotice({ error }: { error: unknown }): ReactNode {
-  return error ? <RefusalNotice refusal={refusalOf(error)} /> : null;
+/** A refusal's message, except that a lock's end is told in the person's time and not in UTC. */
+export function Cause({
+  refusal: { message, holder, expiresAt },
+}: {
+  refusal: Refusal;
+}): ReactNode {
+  if (!holder || !expiresAt) return <Text>{message}</Text>;
+  return (
+    <>
+      Locked by <Holder holder={holder} />. The lock ends <Time at={expiresAt} />.
+    </>
+  );
+}
+
+export function Holder({ holder }: { holder: string }): ReactNode {
+  return holder === PERSON ? 'you' : <Text>{holder}</Text>;
+}
+
+/** Something that could not be read. */
+export function LoadFailure({ error }: { error: unknown }): ReactNode {
+  if (!error) return null;
+  const { code, message, hint } = refusalOf(error);
+  return (
+    <Notice tone="error" title={<Text>{message}</Text>} code={code}>
+      {hint && (
+        <p>
+          <Text>{hint}</Text>
+        </p>
+      )}
+      <button type="button" onClick={() => void refetch()}>
+        Retry
+      </button>
+    </Notice>
+  );
 }

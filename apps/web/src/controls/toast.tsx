@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { changes } from '../server/changes';
 import { Store, useStore } from '../store';
 import { Text } from '../text/text';
 
@@ -7,17 +8,29 @@ const SHOWN_MS = 4000;
 const toast = new Store({ message: '' });
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** A `lasting` message stays until the next one, which may be empty. */
-export function say(message: string, { lasting = false } = {}): void {
+export function say(message: string): void {
   clearTimeout(timer);
   toast.set({ message });
-  if (!lasting) timer = setTimeout(() => toast.set({ message: '' }), SHOWN_MS);
+  timer = setTimeout(() => toast.set({ message: '' }), SHOWN_MS);
 }
 
+/** What is being done, and what was just said. */
 export function Toast(): ReactNode {
   const { message } = useStore(toast);
+  const { running } = useStore(changes);
+  const element = useRef<HTMLDivElement>(null);
+  // Showing the popover anew puts it above any dialog that has opened since.
+  useLayoutEffect(() => {
+    element.current?.togglePopover(false);
+    element.current?.togglePopover(true);
+  }, [message, running]);
   return (
-    <div className="toast" role="status">
+    <div ref={element} className="toast" role="status" popover="manual">
+      {[...running].map(([subject, words]) => (
+        <p key={subject} className="working">
+          <Text>{words}</Text>
+        </p>
+      ))}
       {message && (
         <p>
           <Text>{message}</Text>

@@ -9,6 +9,7 @@ import { markPassages, type Mark } from './passages';
 import { changedFrom, firstRows, type Fold, type Line, type Row } from './rows';
 
 const MORE_LINES = 400;
+const FEW_LINES = 20;
 const SIGNS = { same: '', edited: '±', removed: '−', added: '+' };
 
 interface DiffViewProps {
@@ -24,7 +25,7 @@ export const DiffView = memo(function DiffView(props: DiffViewProps): ReactNode 
   const { comparison, layout, leaving, arriving } = props;
   const short = layout === 'short';
   const [limit, setLimit] = useState(short ? 10 : MORE_LINES);
-  const [unfolded, setUnfolded] = useState<ReadonlyMap<number, number>>(new Map());
+  const [unfolded, setUnfolded] = useState(new Map<number, { top: number; bottom: number }>());
   const { rows, rest } = useMemo(
     () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded, leaving }),
     [comparison, short, limit, unfolded, leaving],
@@ -35,12 +36,22 @@ export const DiffView = memo(function DiffView(props: DiffViewProps): ReactNode 
 
   const fold = ({ id, lines }: Fold): ReactNode => {
     if (short) return id > 0 && id < comparison.stretches.length - 1 && <hr key={`fold ${id}`} />;
-    const unfold = (): void =>
-      setUnfolded(new Map(unfolded).set(id, (unfolded.get(id) ?? 0) + MORE_LINES));
+    const unfold = (end: 'top' | 'bottom', amount: number) => (): void => {
+      const shown = unfolded.get(id) ?? { top: 0, bottom: 0 };
+      setUnfolded(new Map(unfolded).set(id, { ...shown, [end]: shown[end] + amount }));
+    };
     return (
-      <button key={`fold ${id}`} className="fold" onClick={unfold}>
-        {count(lines, 'unchanged line')}
-      </button>
+      <div key={`fold ${id}`} className="folds">
+        <button className="fold" onClick={unfold(id === 0 ? 'bottom' : 'top', MORE_LINES)}>
+          {count(lines, 'unchanged line')}
+        </button>
+        {lines > 2 * FEW_LINES && (
+          <>
+            <button onClick={unfold('top', FEW_LINES)}>Show first {FEW_LINES}</button>
+            <button onClick={unfold('bottom', FEW_LINES)}>Show last {FEW_LINES}</button>
+          </>
+        )}
+      </div>
     );
   };
   const cell = (line: Line | undefined, side?: 'removed' | 'added'): ReactNode => {

@@ -3,7 +3,7 @@ import { compare } from './compare';
 import { changedFrom, firstRows, type Line } from './rows';
 
 const view = { context: 3, limit: 400, unfolded: new Map() };
-const unfolded = { context: 1000, unfolded: new Map([[0, 1000]]) };
+const unfolded = { context: 1000, unfolded: new Map([[0, { top: 1000, bottom: 0 }]]) };
 
 function lines(before: string, after: string, options = {}) {
   const { rows } = firstRows(compare(before, after), { ...view, ...options });

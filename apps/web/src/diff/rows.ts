@@ -22,8 +22,8 @@ export type Row = Line | Fold;
 interface View {
   context: number;
   limit: number;
-  /** How many lines of each fold are shown. */
-  unfolded: ReadonlyMap<number, number>;
+  /** How many lines of each fold are shown, at its top and at its bottom. */
+  unfolded: ReadonlyMap<number, { top: number; bottom: number }>;
   leaving?: Passage[];
 }
 
@@ -70,8 +70,9 @@ function* allRows(comparison: Comparison, view: View): Generator<Row> {
     }
     const { oldFrom, oldTo, newFrom } = stretch;
     const length = oldTo - oldFrom;
-    const head = (id > 0 ? view.context : 0) + (view.unfolded.get(id) ?? 0);
-    const folded = length - head - (id < stretches.length - 1 ? view.context : 0);
+    const { top = 0, bottom = 0 } = view.unfolded.get(id) ?? {};
+    const head = (id > 0 ? view.context : 0) + top;
+    const folded = length - head - bottom - (id < stretches.length - 1 ? view.context : 0);
     for (let at = 0; at < length; at++) {
       if (at === head && folded > 1) {
         yield { kind: 'fold', id, lines: folded };

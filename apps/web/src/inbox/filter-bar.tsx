@@ -1,29 +1,20 @@
 import { useMemo, useRef, type ReactNode } from 'react';
+import { ReportLink } from '../batch/batch-dialog';
 import { OPERATION_NAMES } from '../proposal/operation-tag';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { spellOutHidden } from '../text/hidden-characters';
 import { count, number } from '../text/wording';
-import { countAgents, countFolders, countOperations, NO_FILTERS, type Filters } from './filters';
+import { countChoices, NO_FILTERS, ROOT, type Filters } from './filters';
 import { filterBy, inbox } from './inbox';
-import { chosen, toggleAllSelected } from './selection';
+import { splitSelection, toggleAllSelected } from './selection';
+
+const FOLDER_NAMES = { [ROOT]: 'Vault root' };
 
 export function FilterBar(): ReactNode {
   const { proposals, loaded } = useStore(queue);
   const { filters, listed, selected } = useStore(inbox);
-  const choices = useMemo(() => {
-    const stale = proposals.filter(({ staleReason }) => staleReason).length;
-    return {
-      agent: countAgents(proposals),
-      folder: countFolders(proposals),
-      operation: countOperations(proposals),
-      staleness: new Map([
-        ['fresh', proposals.length - stale],
-        ['stale', stale],
-      ]),
-    };
-  }, [proposals]);
-  const ticked = chosen(listed, selected).length;
+  const ticked = splitSelection(listed, selected).chosen.length;
   const filtered = Object.values(filters).some(Boolean);
 
   return (
@@ -37,16 +28,10 @@ export function FilterBar(): ReactNode {
           onChange={({ target }) => filterBy({ search: target.value })}
           onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
         />
-        <Filter
-          name="operation"
-          label="Operation"
-          all="Any kind"
-          counts={choices.operation}
-          names={OPERATION_NAMES}
-        />
-        <Filter name="agent" label="Agent" all="All agents" counts={choices.agent} />
-        <Filter name="folder" label="Folder" all="All folders" counts={choices.folder} />
-        <Filter name="staleness" label="Staleness" all="Any state" counts={choices.staleness} />
+        <Filter name="operation" label="Operation" all="Any kind" names={OPERATION_NAMES} />
+        <Filter name="agent" label="Agent" all="All agents" />
+        <Filter name="folder" label="Folder" all="All folders" names={FOLDER_NAMES} />
+        <Filter name="staleness" label="Staleness" all="Any state" />
       </div>
       <div className="list-summary">
         <label>
@@ -70,21 +55,24 @@ export function FilterBar(): ReactNode {
           </button>
         )}
       </div>
+      <ReportLink />
     </div>
   );
 }
 
 interface FilterProps {
-  name: keyof Filters;
+  name: Exclude<keyof Filters, 'search'>;
   label: string;
   all: string;
-  counts: Map<string, number>;
   /** What to call the options, where that is not their value. */
   names?: Record<string, string>;
 }
 
-function Filter({ name, label, all, counts, names }: FilterProps): ReactNode {
-  const value = useStore(inbox).filters[name];
+function Filter({ name, label, all, names }: FilterProps): ReactNode {
+  const { filters } = useStore(inbox);
+  const { proposals } = useStore(queue);
+  const value = filters[name];
+  const counts = useMemo(() => countChoices(proposals, filters, name), [proposals, filters, name]);
   const byPointer = useRef(false);
   const options = useMemo(
     () =>
@@ -93,7 +81,8 @@ function Filter({ name, label, all, counts, names }: FilterProps): ReactNode {
         .sort(new Intl.Collator().compare)
         .map((option) => (
           <option key={option} value={option}>
-            {names?.[option] ?? spellOutHidden(option)} ({number(counts.get(option) ?? 0)})
+            {names && Object.hasOwn(names, option) ? names[option] : spellOutHidden(option)} (
+            {number(counts.get(option) ?? 0)})
           </option>
         )),
     [counts, value, names],

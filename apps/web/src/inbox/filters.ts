@@ -1,4 +1,5 @@
-import type { ListedProposal, Operation } from '#proposals';
+import { ancestorsOf } from '#markdown';
+import { foldLabel, sameLabel, type ListedProposal, type Operation } from '#proposals';
 import { fold } from '../text/wording';
 
 /** An empty string filters nothing out. */
@@ -18,30 +19,75 @@ export const NO_FILTERS: Filters = {
   staleness: '',
 };
 
+/** As a folder filter: the files that are in no folder. */
+export const ROOT = '/';
+
+const OPERATIONS: Operation[] = ['create', 'modify', 'delete', 'move', 'changeset'];
+
+export function filtersFrom(query: URLSearchParams): Filters {
+  const oneOf = <Value extends string>(name: string, values: Value[]): Value | '' =>
+    values.find((value) => value === query.get(name)) ?? '';
+  return {
+    agent: query.get('agent') ?? '',
+    folder: query.get('folder') ?? '',
+    operation: oneOf('operation', OPERATIONS),
+    search: query.get('search') ?? '',
+    staleness: oneOf('staleness', ['fresh', 'stale']),
+  };
+}
+
+export function sameFilters(a: Filters, b: Filters): boolean {
+  return (Object.keys(a) as (keyof Filters)[]).every((name) => a[name] === b[name]);
+}
+
 export function matching(proposals: ListedProposal[], filters: Filters): ListedProposal[] {
   const { agent, folder, operation, search, staleness } = filters;
   const words = fold(search).split(/\s+/).filter(Boolean);
   return proposals.filter(
     (proposal) =>
-      (!agent || proposal.agentLabel === agent) &&
-      (!folder || placesOf(proposal).some((place) => place.startsWith(`${folder}/`))) &&
+      (!agent || sameLabel(proposal.agentLabel, agent)) &&
+      (!folder || foldersOf(proposal).includes(folder)) &&
       (!operation || operationsOf(proposal).includes(operation)) &&
       (!staleness || (staleness === 'stale') === (proposal.staleReason !== null)) &&
       (words.length === 0 || hasWords(proposal, words)),
   );
 }
 
-export function countOperations(proposals: ListedProposal[]): Map<string, number> {
-  return tally(proposals.flatMap(operationsOf));
-}
-
-export function countAgents(proposals: ListedProposal[]): Map<string, number> {
-  return tally(proposals.map(({ agentLabel }) => agentLabel));
+/** For each choice of one filter, how many proposals it would list with the others as they are. */
+export function countChoices(
+  proposals: ListedProposal[],
+  filters: Filters,
+  name: Exclude<keyof Filters, 'search'>,
+): Map<string, number> {
+  // One spelling for each agent, whatever its letter case, and the chosen spelling if any.
+  const labels = [...proposals.map(({ agentLabel }) => agentLabel), filters.agent];
+  const spellings = new Map(labels.map((label) => [foldLabel(label), label]));
+  const choicesOf = {
+    agent: ({ agentLabel }: ListedProposal) => [spellings.get(foldLabel(agentLabel))!],
+    folder: foldersOf,
+    operation: operationsOf,
+    staleness: ({ staleReason }: ListedProposal) => [staleReason ? 'stale' : 'fresh'],
+  }[name];
+  const counts = new Map(
+    name === 'staleness'
+      ? [
+          ['fresh', 0],
+          ['stale', 0],
+        ]
+      : [],
+  );
+  for (const choice of matching(proposals, { ...filters, [name]: '' }).flatMap(choicesOf)) {
+    counts.set(choice, (counts.get(choice) ?? 0) + 1);
+  }
+  return counts;
 }
 
 /** Every folder that a proposal is in or under, or moves a note into. */
-export function countFolders(proposals: ListedProposal[]): Map<string, number> {
-  return tally(proposals.flatMap((one) => [...new Set(placesOf(one).flatMap(foldersOf))]));
+function foldersOf(proposal: ListedProposal): string[] {
+  const folders = placesOf(proposal).flatMap((place) =>
+    place.includes('/') ? ancestorsOf(place) : ROOT,
+  );
+  return [...new Set(proposal.inRoot ? [...folders, ROOT] : folders)];
 }
 
 /** A proposal's paths, and the folders of a changeset's other files, each ending in a slash. */
@@ -58,18 +104,4 @@ function hasWords(proposal: ListedProposal, words: string[]): boolean {
   const { summary, reason, agentLabel } = proposal;
   const text = fold([summary, reason, agentLabel, ...placesOf(proposal)].join('\n'));
   return words.every((word) => text.includes(word));
-}
-
-function foldersOf(path: string): string[] {
-  const folders = [];
-  for (let end = path.indexOf('/', 1); end > 0; end = path.indexOf('/', end + 1)) {
-    folders.push(path.slice(0, end));
-  }
-  return folders;
-}
-
-function tally(names: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts;
 }

@@ -1,22 +1,22 @@
 import './inbox.css';
 import type { ReactNode } from 'react';
-import { askBatch } from '../batch/batch';
-import { BatchDialog } from '../batch/batch-dialog';
+import { askAboutSelection } from '../batch/batch';
 import { SelectionBar } from '../batch/selection-bar';
 import { Blank } from '../controls/blank';
 import { useShortcuts } from '../controls/shortcuts';
 import { say } from '../controls/toast';
 import { decide } from '../proposal/decision';
 import { OpenProposal, SoughtProposal } from '../proposal/open-proposal';
+import type { Verdict } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { go } from '../shell/route';
 import { useStore } from '../store';
 import { EmptyQueue } from './empty-queue';
 import { FilterBar } from './filter-bar';
 import { NO_FILTERS } from './filters';
-import { filterBy, inbox, step } from './inbox';
+import { filterBy, inbox, openProposal, step } from './inbox';
 import { ListRow } from './list-row';
-import { LongList } from './long-list';
+import { LongList, withCursorOnScreen } from './long-list';
 import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
 import { SkimCard } from './skim-card';
 
@@ -25,8 +25,8 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { listed, open, gone, sought, pane, selected } = useStore(inbox);
 
   // While the selection bar is up the keys belong to it, even if all it held has been withdrawn.
-  const resolve = (verdict: 'accept' | 'reject'): void => {
-    if (inbox.get().selected.size > 0) askBatch(verdict);
+  const resolve = (verdict: Verdict): void => {
+    if (inbox.get().selected.size > 0) askAboutSelection(verdict);
     else if (skim) say('Select with x first, or press o to open this one.');
     else void decide(verdict);
   };
@@ -35,11 +35,15 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
     k: () => step(-1),
     a: () => resolve('accept'),
     r: () => resolve('reject'),
-    f: () => skim || void decide('refresh'),
-    x: () => toggleSelected(inbox.get().open?.id ?? ''),
+    f: () => resolve('refresh'),
+    x: () => withCursorOnScreen(toggleSelected),
     X: toggleAllSelected,
     s: () => go(skim ? 'review' : 'skim'),
-    o: () => go('review'),
+    o: () =>
+      withCursorOnScreen((id) => {
+        openProposal(id);
+        go('review');
+      }),
     Escape: clearSelection,
   });
 
@@ -81,8 +85,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   return (
     <>
       {content}
-      {selected.size > 0 && proposals.length > 0 && <SelectionBar />}
-      <BatchDialog />
+      {selected.size > 0 && <SelectionBar />}
     </>
   );
 }

@@ -1,9 +1,8 @@
 import type { ListedProposal } from '#proposals';
 import { prefetchProposal, queue } from '../queue/pending';
 import { indexAfter } from '../queue/queue';
-import { forgetLink, route } from '../shell/route';
 import { Store } from '../store';
-import { matching, NO_FILTERS, type Filters } from './filters';
+import { matching, NO_FILTERS, sameFilters, type Filters } from './filters';
 
 interface Inbox {
   filters: Filters;
@@ -14,16 +13,31 @@ interface Inbox {
   gone: boolean;
   /** The proposal that the address names, until it is found. No other opens in its place. */
   sought: { id: string; searched: boolean } | null;
-  /** The page opened it, so a key may already have been on its way down for something else. */
-  unasked: boolean;
-  /** Ids, so that a proposal which arrives later is never part of it. */
-  selected: ReadonlySet<string>;
+  /**
+   * `page`: unasked, so a key may already have been on its way down for something else.
+   * `cursor`: it was on screen already, so the list stays still.
+   */
+  openedBy: 'page' | 'step' | 'choice' | 'cursor';
+  /** By id, as each was when it was selected, so that one which has left can still be named. */
+  selected: ReadonlyMap<string, ListedProposal>;
+  /** Where a range that is selected with Shift starts. */
+  anchor: string | null;
   /** Which of the two is shown where there is room for only one. */
   pane: 'list' | 'proposal';
 }
 
+/** The part of the inbox that the address holds. */
+export interface InboxPlace extends Pick<Inbox, 'filters' | 'pane'> {
+  id: string | null;
+}
+
 /** After this long before an empty queue, nobody is still reaching for a key. */
 const FORGET_GONE_MS = 3000;
+
+export const NO_SELECTION: Pick<Inbox, 'selected' | 'anchor'> = {
+  selected: new Map(),
+  anchor: null,
+};
 
 export const inbox = new Store<Inbox>({
   filters: NO_FILTERS,
@@ -31,8 +45,8 @@ export const inbox = new Store<Inbox>({
   open: null,
   gone: false,
   sought: null,
-  unasked: false,
-  selected: new Set(),
+  openedBy: 'step',
+  ...NO_SELECTION,
   pane: 'proposal',
 });
 
@@ -47,29 +61,30 @@ function followQueue(): void {
   const { proposals, loaded } = queue.get();
   const { filters, open, sought } = inbox.get();
   const listed = matching(proposals, filters);
-  const gone = open !== null && !proposals.some(({ id }) => id === open.id);
+  const gone = open !== null && !queue.find(open.id);
   inbox.set({ listed, gone });
-  if (sought) openProposal(sought.id);
-  else if (!open && listed[0]) show(listed[0], arrived);
+  if (sought) moveCursor(sought.id, 'step');
+  else if (!open && listed[0]) show(listed[0], arrived ? 'page' : 'step');
   arrived = loaded !== 'no';
 
   clearTimeout(forgetGone);
-  if (gone && listed.length === 0) forgetGone = setTimeout(show, FORGET_GONE_MS, null, true);
-  if (proposals.length === 0) inbox.set({ selected: new Set() });
+  if (gone && listed.length === 0) forgetGone = setTimeout(show, FORGET_GONE_MS, null, 'page');
 }
 
-/** Opens the proposal that the address names, as soon as the queue has it. */
-export async function followLink(id: string | null): Promise<void> {
-  if (id === null) {
-    if (!inbox.get().sought) return;
-    inbox.set({ sought: null });
-    return followQueue();
-  }
-  const sought = { id, searched: false };
-  inbox.set({ sought, open: null, filters: NO_FILTERS, selected: new Set(), pane: 'proposal' });
+/** Goes to the place that the address names. */
+export function restore({ id, filters, pane }: InboxPlace): void {
+  if (!sameFilters(filters, inbox.get().filters)) filterBy(filters);
+  const { open, sought } = inbox.get();
+  if (id === null) inbox.set({ sought: null });
+  else if (id !== (sought ?? open)?.id) inbox.set({ sought: { id, searched: false }, open: null });
+  inbox.set({ pane });
   followQueue();
+}
+
+/** Reads the queue again for a proposal that the address names, before saying that it is gone. */
+export async function search(id: string): Promise<void> {
   await queue.catchUp([id]);
-  if (inbox.get().sought === sought) inbox.set({ sought: { id, searched: true } });
+  if (inbox.get().sought?.id === id) inbox.set({ sought: { id, searched: true } });
 }
 
 /** Keeps the list still, so that it does not fetch and draw each proposal that a batch passes. */
@@ -78,30 +93,34 @@ export function holdStill(hold: boolean): void {
   followQueue();
 }
 
-function show(open: ListedProposal | null, unasked: boolean): void {
+function show(open: ListedProposal | null, openedBy: Inbox['openedBy']): void {
   clearTimeout(forgetGone);
-  inbox.set({ open, unasked, gone: false, sought: null });
-  if (open?.id !== route.get().linkedId) forgetLink();
+  inbox.set({ open, openedBy, gone: false, sought: null });
   const { listed } = inbox.get();
   const next = open && listed[indexAfter(listed, open)];
   if (next) prefetchProposal(next.id);
 }
 
-export function openProposal(id: string, { unasked = false } = {}): void {
-  const proposal = queue.get().proposals.find((one) => one.id === id);
-  if (!proposal) return;
-  show(proposal, unasked);
+export function moveCursor(id: string, by: Inbox['openedBy'] = 'cursor'): void {
+  const proposal = queue.find(id);
+  if (proposal) show(proposal, by);
+}
+
+/** Opens this proposal, or says that it is gone. It never leaves another open in its place. */
+export function openProposal(id: string): void {
+  if (queue.find(id)) moveCursor(id, 'choice');
+  else inbox.set({ sought: { id, searched: true }, open: null });
   inbox.set({ pane: 'proposal' });
 }
 
 export function step(direction: 1 | -1): void {
   const { listed, open, gone, sought } = inbox.get();
-  if (sought?.searched) return show(listed[0] ?? null, false);
+  if (sought?.searched) return show(listed[0] ?? null, 'step');
   if (!open) return;
   const after = indexAfter(listed, open);
   const before = after - (listed[after - 1]?.id === open.id ? 2 : 1);
   const target = listed[direction === 1 ? after : before] ?? (gone ? listed[0] : undefined);
-  if (target) show(target, false);
+  if (target) show(target, 'step');
 }
 
 /** Takes out what the person has resolved, and moves on if the open one was among them. */
@@ -109,15 +128,15 @@ export function moveOnFrom(ids: string[]): void {
   const { open, selected } = inbox.get();
   const resolved = new Set(ids);
   queue.remove(ids);
-  inbox.set({ selected: new Set([...selected].filter((id) => !resolved.has(id))) });
+  inbox.set({ selected: new Map([...selected].filter(([id]) => !resolved.has(id))) });
   if (!open || !resolved.has(open.id)) return;
   const { listed } = inbox.get();
-  show(listed[indexAfter(listed, open)] ?? listed[0] ?? null, true);
+  show(listed[indexAfter(listed, open)] ?? listed[0] ?? null, 'page');
 }
 
 export function filterBy(change: Partial<Filters>): void {
   const filters = { ...inbox.get().filters, ...change };
   const listed = matching(queue.get().proposals, filters);
-  inbox.set({ filters, listed, selected: new Set() });
-  show(listed[0] ?? null, false);
+  inbox.set({ filters, listed, ...NO_SELECTION });
+  show(listed[0] ?? null, 'step');
 }

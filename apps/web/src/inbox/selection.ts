@@ -1,35 +1,38 @@
 import type { ListedProposal } from '#proposals';
-import { inbox } from './inbox';
-
-let lastToggled: string | undefined;
+import { inbox, NO_SELECTION } from './inbox';
 
 /** With `range`, everything back to the one toggled last goes the same way. */
 export function toggleSelected(id: string, { range = false } = {}): void {
-  const { listed } = inbox.get();
-  const selected = new Set(inbox.get().selected);
+  const { listed, anchor } = inbox.get();
+  const selected = new Map(inbox.get().selected);
   const adding = !selected.has(id);
   const here = listed.findIndex((one) => one.id === id);
-  const there = range ? listed.findIndex((one) => one.id === lastToggled) : -1;
+  if (here < 0) return;
+  const there = range && selected.size > 0 ? listed.findIndex((one) => one.id === anchor) : -1;
   const ends = there < 0 ? [here] : [here, there];
   for (const one of listed.slice(Math.min(...ends), Math.max(...ends) + 1)) {
-    if (adding) selected.add(one.id);
+    if (adding) selected.set(one.id, one);
     else selected.delete(one.id);
   }
-  lastToggled = id;
-  inbox.set({ selected });
+  inbox.set({ selected, anchor: id });
 }
 
 export function toggleAllSelected(): void {
   const { listed, selected } = inbox.get();
   if (listed.every(({ id }) => selected.has(id))) clearSelection();
-  else inbox.set({ selected: new Set(listed.map(({ id }) => id)) });
+  else inbox.set({ selected: new Map(listed.map((one) => [one.id, one])), anchor: null });
 }
 
 export function clearSelection(): void {
-  inbox.set({ selected: new Set() });
+  inbox.set(NO_SELECTION);
 }
 
-/** What a batch would act on: selected, still pending, and in the list as it is filtered. */
-export function chosen(listed: ListedProposal[], selected: ReadonlySet<string>): ListedProposal[] {
-  return selected.size > 0 ? listed.filter(({ id }) => selected.has(id)) : [];
+/** `chosen` is what a batch would act on. `dropped` were selected, but have since left the list. */
+export function splitSelection(
+  listed: ListedProposal[],
+  selected: ReadonlyMap<string, ListedProposal>,
+): { chosen: ListedProposal[]; dropped: ListedProposal[] } {
+  const chosen = selected.size > 0 ? listed.filter(({ id }) => selected.has(id)) : [];
+  const stillListed = new Set(chosen.map(({ id }) => id));
+  return { chosen, dropped: [...selected.values()].filter(({ id }) => !stillListed.has(id)) };
 }

@@ -1,11 +1,11 @@
-import { memo, useMemo, type ReactNode } from 'react';
+import { memo, useMemo, type MouseEvent, type ReactNode } from 'react';
 import type { ChangesetDetail, NoteDetail, ProposalDetail } from '#proposals';
 import { FileDiff } from '../changeset/file-diff';
 import { filesInReadingOrder } from '../changeset/files';
-import { FailureNotice } from '../controls/notice';
+import { LoadFailure } from '../controls/notice';
 import { DiffView } from '../diff/diff-view';
 import { OperationTag } from '../proposal/operation-tag';
-import { cautions, revealCaution } from '../proposal/cautions';
+import { cautions, linkOverlapCaution, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
 import { Title } from '../proposal/title';
 import { useComparison } from '../proposal/use-comparison';
@@ -13,7 +13,7 @@ import { useProposal } from '../queue/pending';
 import { go } from '../shell/route';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import { openProposal } from './inbox';
+import { moveCursor, openProposal } from './inbox';
 import type { RowProps } from './list-row';
 import { SelectBox } from './select-box';
 
@@ -21,12 +21,13 @@ const MAX_FILES = 3;
 
 export const SkimCard = memo(function SkimCard({ proposal, open, selected }: RowProps): ReactNode {
   const { data, error } = useProposal(proposal.id);
-  const review = (): void => {
+  const review = (event: MouseEvent): void => {
+    event.stopPropagation();
     openProposal(proposal.id);
     go('review');
   };
   return (
-    <div className="skim-card" data-open={open}>
+    <div className="skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>
       <div className="skim-head">
         <SelectBox proposal={proposal} selected={selected} />
         <button aria-current={open} title="Open in full" onClick={review}>
@@ -40,7 +41,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
       </div>
       {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}
       {data && data.operation !== 'changeset' && <ShortChange proposal={data} />}
-      {!data && <FailureNotice error={error} />}
+      {!data && <LoadFailure error={error} />}
       {!data && !error && <div className="skim-waiting" />}
     </div>
   );
@@ -64,7 +65,10 @@ function ShortChange({ proposal }: { proposal: NoteDetail }): ReactNode {
   );
 }
 
-function ShortChangeset(props: { proposal: ChangesetDetail; onOpen: () => void }): ReactNode {
+function ShortChangeset(props: {
+  proposal: ChangesetDetail;
+  onOpen: (event: MouseEvent) => void;
+}): ReactNode {
   const { proposal, onOpen } = props;
   const files = useMemo(() => filesInReadingOrder(proposal), [proposal]);
   const lost = proposal.lostText.length + (proposal.omitted?.lostText ?? 0);
@@ -101,6 +105,7 @@ function Warnings(props: { proposal: ProposalDetail; sentences: string[] }): Rea
   if (revealedTo.length > 0)
     warnings.unshift(`${revealCaution(revealedTo)}: ${revealedTo.join(', ')}.`);
   if (proposal.overlaps.length > 0) warnings.push(`${note} is in another proposal too.`);
+  if (proposal.linkOverlaps) warnings.push(`${linkOverlapCaution(proposal.linkOverlaps.length)}.`);
   if (proposal.lock) warnings.push(`${note} is locked.`);
   for (const { tone, title } of linkFindings(proposal)) {
     if (tone === 'warning') warnings.push(`${title}.`);

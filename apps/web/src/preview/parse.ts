@@ -3,8 +3,24 @@ export interface Tree {
   type: string;
   tagName?: string;
   value?: string;
-  properties?: { href?: string; src?: string; alt?: string; checked?: boolean; start?: number };
+  properties?: {
+    href?: string;
+    src?: string;
+    alt?: string;
+    checked?: boolean;
+    start?: number;
+    /** A task's mark, other than a space or an x. */
+    mark?: string;
+    /** A callout's type. */
+    kind?: string;
+  };
   children?: Tree[];
+}
+
+export interface Parsed {
+  /** The frontmatter's own text, if it is not a map in valid YAML. */
+  properties?: string | { name: string; value: string | string[] }[];
+  body: Tree;
 }
 
 const TIME_LIMIT_MS = 5000;
@@ -12,7 +28,7 @@ const TIME_LIMIT_MS = 5000;
 let idle: Worker | undefined;
 
 /** Some Markdown takes quadratic time to parse, so it is done in a worker that can be ended. */
-export function parse(markdown: string, signal: AbortSignal): Promise<Tree> {
+export function parse(markdown: string, signal: AbortSignal): Promise<Parsed> {
   const worker = idle ?? new Worker(new URL('./parse.worker.ts', import.meta.url));
   idle = undefined;
   return new Promise((resolve, reject) => {
@@ -30,7 +46,7 @@ export function parse(markdown: string, signal: AbortSignal): Promise<Tree> {
       worker.onerror = (event) => event.preventDefault();
       idle?.terminate();
       idle = worker;
-      resolve(JSON.parse(data) as Tree);
+      resolve(JSON.parse(data) as Parsed);
     };
     worker.postMessage(markdown);
   });

@@ -1,42 +1,50 @@
 import './preview.css';
 import { useQuery } from '@tanstack/react-query';
-import { createElement, Fragment, useMemo, type ReactNode } from 'react';
+import {
+  createElement,
+  Fragment,
+  useCallback,
+  useMemo,
+  useState,
+  type ReactNode,
+  type RefCallback,
+} from 'react';
 import { Notice } from '../controls/notice';
 import { spellOutHidden } from '../text/hidden-characters';
 import { Revealed } from '../text/text';
 import { count } from '../text/wording';
-import { parse, type Tree } from './parse';
+import { useVaultImage, useVaultNote } from './embeds';
+import { parse, type Parsed, type Tree } from './parse';
+
+interface Source {
+  /** The note that the text is in, from which its links are resolved. */
+  path: string;
+  /** An embedded note's own embedded notes are only named, so that no loop can form. */
+  isEmbedded?: boolean;
+}
+
+interface EmbedProps {
+  target: string;
+  alt: string;
+  source: Source;
+}
 
 const MAX_CHARACTERS = 100_000;
 const DEEPEST = 100;
-const FRONTMATTER = /^\uFEFF?---\n((?:[^]*?\n)??)---(?:\n|$)/;
-const WIKILINK = /\[\[([^[\]\n]{1,300})\]\]/;
+const IMAGE = /\.(avif|bmp|gif|jpe?g|png|svg|webp)$/i;
+const OTHER_FILE = /\.(base|canvas|pdf|mp[34]|m4a|mov|ogg|wav|webm|flac|mkv)$/i;
+const REMOTE = /^([a-z][a-z\d+.-]*:|\/\/)/i;
+const SIZE = /(?:^|\|)\s*(\d{1,4})(?:x(\d{1,4}))?\s*$/;
+const TAG_OR_COMMENT = /((?<!\S)#(?!\d+(?![\p{L}\p{N}_/-]))[\p{L}\p{M}\p{N}_/-]+|%%[^%]*%%)/u;
 const WITHOUT_TEXT = new Set(['table', 'thead', 'tbody', 'tr']);
 const PLAIN_TAGS = new Set(
-  'p ul li blockquote pre code em strong del sup table thead tbody tr th td'.split(' '),
+  'p ul li blockquote pre code em strong del mark sup table thead tbody tr th td'.split(' '),
 );
 
-export function Preview({ text }: { text: string }): ReactNode {
-  const start = text.slice(0, MAX_CHARACTERS).replaceAll('\r\n', '\n');
-  const [block = '', frontmatter] = FRONTMATTER.exec(start) ?? [];
-  const body = start.slice(block.length);
-  const { data, error } = useQuery({
-    queryKey: ['preview', body],
-    queryFn: ({ signal }) => parse(body, signal),
-    staleTime: 'static',
-    structuralSharing: false,
-  });
-  const rendered = useMemo(() => data && render(data, 0), [data]);
-
+export function Preview({ text, path }: { text: string; path: string }): ReactNode {
   return (
-    <div className="preview" aria-busy={!data && !error}>
-      {frontmatter && (
-        <pre className="frontmatter">
-          <Revealed>{frontmatter}</Revealed>
-        </pre>
-      )}
-      {rendered}
-      {error && <Notice tone="plain" title={error.message} />}
+    <div className="preview">
+      <Note text={text.slice(0, MAX_CHARACTERS)} path={path} />
       {text.length > MAX_CHARACTERS && (
         <Notice
           tone="plain"
@@ -47,17 +55,90 @@ export function Preview({ text }: { text: string }): ReactNode {
   );
 }
 
-/** No attribute of the note's reaches the document, so nothing in it can load, run or navigate. */
-function render(node: Tree, depth: number, inCode = false): ReactNode {
-  const { tagName: tag = '', value, properties: { href, src, alt, checked, start } = {} } = node;
-  if (node.type === 'raw') return <code className="raw">{prose(value ?? '', true)}</code>;
-  if (value !== undefined) return prose(value, inCode);
+function Note({ text, path, isEmbedded }: Source & { text: string }): ReactNode {
+  const isMarkdown = !/\.(base|canvas)$/i.test(path);
+  const { data, error } = useQuery({
+    queryKey: ['preview', text],
+    queryFn: ({ signal }) => parse(text.replaceAll('\r\n', '\n'), signal),
+    enabled: isMarkdown,
+    staleTime: 'static',
+    structuralSharing: false,
+  });
+  const body = useMemo(
+    () => data && render(data.body, { path, isEmbedded }, 0),
+    [data, path, isEmbedded],
+  );
+  if (!isMarkdown) return <Verbatim text={text} />;
+  return (
+    <div aria-busy={!data && !error}>
+      {data?.properties && !isEmbedded && <Properties properties={data.properties} />}
+      {body}
+      {error && <Notice tone="plain" title={error.message} />}
+    </div>
+  );
+}
+
+function Verbatim({ text }: { text: string }): ReactNode {
+  return (
+    <pre>
+      <Revealed>{text.replaceAll('\r\n', '\n')}</Revealed>
+    </pre>
+  );
+}
+
+function Properties({ properties }: Required<Pick<Parsed, 'properties'>>): ReactNode {
+  if (typeof properties === 'string') return <Verbatim text={properties} />;
+  const show = (value: string): ReactNode => {
+    const [, link] = /^\[\[([^[\]]+)\]\]$/.exec(value) ?? [];
+    if (link)
+      return (
+        <Address to={link}>
+          <Revealed>{link.slice(link.indexOf('|') + 1)}</Revealed>
+        </Address>
+      );
+    if (value === 'true' || value === 'false')
+      return <Box checked={value === 'true'} name={value} />;
+    return <Revealed>{value}</Revealed>;
+  };
+  return (
+    <dl className="properties">
+      {properties.map(({ name, value }) => (
+        <div key={name}>
+          <dt>
+            <Revealed>{name}</Revealed>
+          </dt>
+          <dd>
+            {Array.isArray(value)
+              ? value.map((item, index) => (
+                  <span key={index} className="pill">
+                    {show(item)}
+                  </span>
+                ))
+              : show(value)}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** No address of the note's reaches the document, so nothing in it can load, run or navigate. */
+function render(node: Tree, source: Source, depth: number, inCode = false): ReactNode {
+  const { tagName: tag = '', value, properties = {} } = node;
+  const { href = '', src = '', alt = '', checked, mark, start, kind } = properties;
+  if (node.type === 'raw')
+    return (
+      <code className="raw">
+        <Revealed>{value ?? ''}</Revealed>
+      </code>
+    );
+  if (value !== undefined) return inCode ? <Revealed>{value}</Revealed> : prose(value);
   if (depth > DEEPEST) return '…';
 
   const children = (node.children ?? [])
     .filter((child) => child.type === 'element' || !WITHOUT_TEXT.has(tag))
     .map((child, key) => (
-      <Fragment key={key}>{render(child, depth + 1, inCode || tag === 'code')}</Fragment>
+      <Fragment key={key}>{render(child, source, depth + 1, inCode || tag === 'code')}</Fragment>
     ));
   if (PLAIN_TAGS.has(tag)) return createElement(tag, null, children);
   if (/^h\d$/.test(tag)) return <p className={`heading ${tag}`}>{children}</p>;
@@ -68,32 +149,144 @@ function render(node: Tree, depth: number, inCode = false): ReactNode {
     case 'ol':
       return <ol start={start}>{children}</ol>;
     case 'input':
-      return <span className="task">{checked ? '☑' : '☐'}</span>;
+      return <Box checked={checked} mark={mark} name={mark ?? (checked ? 'Done' : 'To do')} />;
     case 'a':
+      return <Address to={href}>{children}</Address>;
+    case 'callout':
       return (
-        <span className="address" title={spellOutHidden(href ?? '')}>
+        <div className="callout" data-kind={kind}>
           {children}
-        </span>
+        </div>
       );
+    case 'callout-title':
+      return <p className="callout-title">{children}</p>;
     case 'img':
-      return (
-        <span className="image">
-          Image, not loaded: <Revealed>{[alt, src].filter(Boolean).join(' · ')}</Revealed>
-        </span>
-      );
+    case 'embed':
+      return embed({ target: tag === 'img' ? decoded(src) : src, alt, source });
     default:
       return children;
   }
 }
 
-function prose(text: string, literal: boolean): ReactNode {
-  return (literal ? [text] : text.split(WIKILINK)).map((part, index) =>
+/** A comment is dimmed and not hidden, since the person is judging all that the note holds. */
+function prose(text: string): ReactNode {
+  return text.split(TAG_OR_COMMENT).map((part, index) =>
     index % 2 ? (
-      <span key={index} className="address" title={spellOutHidden(part)}>
-        <Revealed>{part.slice(part.indexOf('|') + 1)}</Revealed>
+      <span key={index} className={part.startsWith('#') ? 'pill' : 'muted'}>
+        <Revealed>{part}</Revealed>
       </span>
     ) : (
       <Revealed key={index}>{part}</Revealed>
     ),
   );
+}
+
+function Address({ to, children }: { to: string; children: ReactNode }): ReactNode {
+  return (
+    <span className="address" title={spellOutHidden(to)}>
+      {children}
+    </span>
+  );
+}
+
+function Box(props: { checked?: boolean; mark?: string; name: string }): ReactNode {
+  const { checked, mark = checked ? '✓' : '', name } = props;
+  return (
+    <span className="task" role="img" aria-label={name} data-checked={checked}>
+      <Revealed>{mark}</Revealed>
+    </span>
+  );
+}
+
+function decoded(address: string): string {
+  try {
+    return decodeURIComponent(address);
+  } catch {
+    return address;
+  }
+}
+
+function embed(props: EmbedProps): ReactNode {
+  const file = props.target.split('#')[0]!.trim();
+  if (REMOTE.test(file)) return <Placeholder what="Image, not loaded" {...props} />;
+  if (IMAGE.test(file)) return <VaultImage {...props} target={file} />;
+  if (OTHER_FILE.test(file) || props.source.isEmbedded)
+    return <Placeholder what="Embeds" {...props} />;
+  return <VaultNote {...props} />;
+}
+
+function VaultImage(props: EmbedProps): ReactNode {
+  const { target, alt, source } = props;
+  const [isReached, ref] = useIsReached();
+  const { data, error } = useVaultImage(target, source.path, isReached);
+  const [isBroken, setIsBroken] = useState(false);
+  if (!data || isBroken) {
+    return (
+      <Placeholder
+        ref={ref}
+        what={error || isBroken ? 'Image, not shown' : 'Image'}
+        why={error?.message}
+        {...props}
+      />
+    );
+  }
+  const [size = '', width, height] = SIZE.exec(alt) ?? [];
+  const name = spellOutHidden(alt.slice(0, alt.length - size.length) || target);
+  return (
+    <img
+      src={data}
+      alt={name}
+      title={spellOutHidden(target)}
+      width={width}
+      height={height}
+      onError={() => setIsBroken(true)}
+    />
+  );
+}
+
+function VaultNote(props: EmbedProps): ReactNode {
+  const [isReached, ref] = useIsReached();
+  const { data, error } = useVaultNote(props.target, props.source.path, isReached);
+  if (!data)
+    return (
+      <Placeholder
+        ref={ref}
+        what={error ? 'Embed, not shown' : 'Embeds'}
+        why={error?.message}
+        {...props}
+      />
+    );
+  return (
+    <div className="embedded">
+      <p className="embedded-name">
+        <Revealed>{props.target.replaceAll('#', ' > ')}</Revealed>
+      </p>
+      <Note text={data.text} path={data.path} isEmbedded />
+      {data.partial && <p className="muted">The rest is not shown.</p>}
+    </div>
+  );
+}
+
+function Placeholder(
+  props: EmbedProps & { what: string; why?: string; ref?: RefCallback<Element> },
+): ReactNode {
+  const { what, why, alt, target, ref } = props;
+  return (
+    <span ref={ref} className="image" title={why && spellOutHidden(why)}>
+      {what}: <Revealed>{[alt.replace(SIZE, ''), target].filter(Boolean).join(' · ')}</Revealed>
+    </span>
+  );
+}
+
+/** A note can embed thousands of files, so each is fetched only once it is scrolled to. */
+function useIsReached(): [boolean, RefCallback<Element>] {
+  const [isReached, setIsReached] = useState(false);
+  const ref = useCallback((element: Element) => {
+    const observer = new IntersectionObserver((entries) => {
+      if (entries.some(({ isIntersecting }) => isIntersecting)) setIsReached(true);
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return [isReached, ref];
 }

@@ -1,29 +1,36 @@
 import type { ReactNode } from 'react';
 import type { ProposalDetail } from '#proposals';
+import { Action } from '../controls/action';
 import { inbox, step } from '../inbox/inbox';
+import { conflicts } from '../queue/pending';
+import { useIsRunning } from '../server/changes';
 import { useStore } from '../store';
 import { number } from '../text/wording';
-import { decide, decision, type Verdict } from './decision';
+import { canRefresh, decide } from './decision';
+import { WORDS, type Verdict } from './requests';
 
-export function Actions({ proposal }: { proposal?: ProposalDetail }): ReactNode {
-  const { busy } = useStore(decision);
+export function Actions({ id, proposal }: { id: string; proposal?: ProposalDetail }): ReactNode {
+  const busy = useIsRunning(id);
   const keysActHere = useStore(inbox).selected.size === 0;
-  const button = (verdict: Verdict, label: string, key: string): ReactNode => (
-    <button
+  useStore(conflicts);
+  const button = (verdict: Verdict, key: string, works = true): ReactNode => (
+    <Action
       key={verdict}
-      className={verdict === 'reject' ? undefined : 'primary'}
-      disabled={!proposal || (verdict === 'refresh' && proposal.staleReason === 'invalidPath')}
-      aria-disabled={busy !== null}
+      className={verdict !== 'reject' && works && keysActHere ? 'primary' : undefined}
+      disabled={!proposal || !works}
+      busy={busy}
       aria-keyshortcuts={keysActHere ? key : undefined}
       onClick={() => void decide(verdict)}
     >
-      {label} {keysActHere && <kbd aria-hidden>{key}</kbd>}
-    </button>
+      {WORDS[verdict].name} {keysActHere && works && <kbd aria-hidden>{key}</kbd>}
+    </Action>
   );
   return (
     <div className="actions">
-      {button('reject', 'Reject', 'r')}
-      {proposal?.staleReason ? button('refresh', 'Refresh', 'f') : button('accept', 'Accept', 'a')}
+      {button('reject', 'r')}
+      {proposal && canRefresh(proposal)
+        ? button('refresh', 'f')
+        : button('accept', 'a', !proposal?.staleReason && !proposal?.lock)}
     </div>
   );
 }

@@ -37,6 +37,10 @@ export function revealCaution(labels: string[]): string {
   return `Accepting shows a moved file to ${count(labels.length, 'key')} that cannot see it now`;
 }
 
+export function linkOverlapCaution(amount: number): string {
+  return `Rewriting links will make ${count(amount, 'other proposal')} stale`;
+}
+
 function changedText({ before, after, stretches }: Comparison): { removed: string; added: string } {
   const changed = stretches.filter(({ same }) => !same);
   return {

@@ -36,7 +36,7 @@ export function ChangeView(props: { proposal: NoteDetail; comparison: Comparison
         {!moved && <ViewChoice view={view} onChange={setView} />}
       </div>
       {view === 'preview' || moved ? (
-        <Preview text={proposal.after ?? proposal.before} />
+        <Preview text={proposal.after ?? proposal.before} path={proposal.path} />
       ) : (
         <DiffView comparison={comparison} layout={view} />
       )}

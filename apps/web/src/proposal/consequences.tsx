@@ -1,5 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
 import type { NoteDetail, ProposalDetail } from '#proposals';
+import { Action } from '../controls/action';
 import { Dialog } from '../controls/dialog';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
@@ -9,8 +10,8 @@ import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import { cautions, revealCaution } from './cautions';
-import { decision } from './decision';
+import { cautions, linkOverlapCaution, revealCaution } from './cautions';
+import { unrewritten } from './decision';
 import { Links } from './links';
 
 /** What accepting would do beyond what the diff makes plain. */
@@ -40,17 +41,38 @@ export function RevealedTo({ proposal }: { proposal: ProposalDetail }): ReactNod
 }
 
 export function Overlaps({ proposal }: { proposal: ProposalDetail }): ReactNode {
-  const wanted = new Set(proposal.overlaps);
   const place = proposal.files > 1 ? 'these files' : 'this note';
+  return (
+    <>
+      <OtherProposals
+        ids={proposal.overlaps}
+        title={(amount) => `Overlaps ${count(amount, 'other proposal')} on ${place}`}
+        explanation="Accepting one makes the rest stale, until they are refreshed."
+      />
+      <OtherProposals
+        ids={proposal.linkOverlaps}
+        title={linkOverlapCaution}
+        explanation="They change notes whose links follow this proposal. Refresh them afterwards."
+      />
+    </>
+  );
+}
+
+function OtherProposals(props: {
+  ids?: string[];
+  title: (amount: number) => string;
+  explanation: string;
+}): ReactNode {
+  const wanted = new Set(props.ids);
   const others = useStore(queue).proposals.filter(({ id }) => wanted.has(id));
   if (others.length === 0) return null;
   return (
-    <Notice tone="warning" title={`Overlaps ${count(others.length, 'other proposal')} on ${place}`}>
-      <p>Accepting one makes the rest stale, until they are refreshed.</p>
+    <Notice tone="warning" title={props.title(others.length)}>
+      <p>{props.explanation}</p>
       <SomeOf items={others} first={3}>
-        {({ id, agentLabel, reason, tool }) => (
+        {({ id, agentLabel, reason, tool, path }) => (
           <button className="link" onClick={() => openProposal(id)}>
-            <Text>{agentLabel}</Text>: <Text>{reason ?? tool}</Text>
+            <Text>{agentLabel}</Text>: <Text>{reason ?? `${tool} on ${path}`}</Text>
           </button>
         )}
       </SomeOf>
@@ -59,15 +81,17 @@ export function Overlaps({ proposal }: { proposal: ProposalDetail }): ReactNode 
 }
 
 export function UnrewrittenLinks(): ReactNode {
-  const { unrewritten } = useStore(decision);
-  const close = (): void => decision.set({ unrewritten: null });
-  if (!unrewritten) return null;
+  const { paths } = useStore(unrewritten);
+  const close = (): void => unrewritten.set({ paths: [] });
+  if (paths.length === 0) return null;
   return (
     <Dialog title="Accepted, but some links were not rewritten" onClose={close}>
       <p>These files could not be changed, so their links may still use an old name:</p>
-      <SomeOf items={unrewritten.skipped}>{(path) => <Path path={path} />}</SomeOf>
+      <SomeOf items={paths}>{(path) => <Path path={path} />}</SomeOf>
       <div className="buttons">
-        <button onClick={close}>Close</button>
+        <Action local onClick={close}>
+          Close
+        </Action>
       </div>
     </Dialog>
   );

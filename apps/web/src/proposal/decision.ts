@@ -1,40 +1,28 @@
-import type {
-  Accepted,
-  ListedProposal,
-  ProposalDetail,
-  ReconcileAnswer,
-  Refusal,
-} from '#proposals';
+import type { ListedProposal, ProposalDetail } from '#proposals';
+import { GLANCE_MS } from '../controls/action';
 import { say } from '../controls/toast';
-import { inbox, moveOnFrom, openProposal } from '../inbox/inbox';
-import { queue, refetchProposals } from '../queue/pending';
-import { admin, refusalOf } from '../server/request';
+import { inbox, moveCursor, moveOnFrom } from '../inbox/inbox';
+import { conflicts, queue, refetchProposals } from '../queue/pending';
+import { changes, perform, type Failure } from '../server/changes';
+import { queries, serving } from '../server/queries';
+import { route } from '../shell/route';
 import { Store } from '../store';
 import { count } from '../text/wording';
+import {
+  exchangeFor,
+  isAboutStaleness,
+  nameOf,
+  stillStands,
+  WORDS,
+  type Result,
+  type Verdict,
+} from './requests';
 
-export type Verdict = 'accept' | 'override' | 'reject' | 'refresh';
+/** How long the notice of an outage stays at least, so that it can be read. */
+const READING_MS = 5000;
 
-interface Decision {
-  /** The proposal that the server is acting on. */
-  busy: string | null;
-  refused: { id: string; refusal: Refusal } | null;
-  /** The proposal that Refresh could not carry over. */
-  conflicted: string | null;
-  /** Stays up until dismissed, because the person has links to mend. */
-  unrewritten: Accepted | null;
-}
-
-/** Longer than the gap in a double press, shorter than anyone takes to read a change. */
-const GLANCE_MS = 450;
-/** With this many files, an accept or a refresh takes long enough to notice. */
-const MANY_FILES = 100;
-
-export const decision = new Store<Decision>({
-  busy: null,
-  refused: null,
-  conflicted: null,
-  unrewritten: null,
-});
+/** Files whose links an accept could not rewrite. They stay up until dismissed, to be mended. */
+export const unrewritten = new Store<{ paths: string[] }>({ paths: [] });
 
 let shown: { proposal: ProposalDetail; element: HTMLElement } | null = null;
 let quietSince = 0;
@@ -49,69 +37,86 @@ export function startGlance(): void {
   quietSince = performance.now();
 }
 
+export function canRefresh({ id, staleReason, reconcileOutcome }: ProposalDetail): boolean {
+  if (staleReason === null || staleReason === 'invalidPath') return false;
+  return reconcileOutcome !== 'kept' && !conflicts.get().ids.includes(id);
+}
+
 /** Acts on the open proposal, but only if the person has had the chance to see it. */
-export async function decide(verdict: Verdict): Promise<void> {
-  const { open, gone, unasked } = inbox.get();
-  if (!open || gone || decision.get().busy) return;
+export async function decide(verdict: Verdict, overrideLock?: true): Promise<void> {
+  const { open, gone, openedBy } = inbox.get();
+  if (!open || gone) return;
   if (shown?.proposal.id !== open.id || shown.element.offsetParent === null) return;
-  if (unasked && performance.now() - quietSince < GLANCE_MS) {
+  if (changes.get().running.has(open.id)) return say('The server is still working on this one.');
+  if (openedBy === 'page' && performance.now() - quietSince < GLANCE_MS) {
     startGlance();
     return say('This one has only just opened. Press again once you have seen it.');
   }
-  const stale = shown.proposal.staleReason !== null;
-  if (verdict === 'refresh' && !stale) return;
-  if (verdict === 'accept' && stale) return say('This proposal is stale. Refresh it or reject it.');
+  const objection = objectionTo(verdict, shown.proposal);
+  if (objection) return say(objection);
 
-  decision.set({ busy: open.id, refused: null, conflicted: null });
-  if (open.files >= MANY_FILES && verdict !== 'reject')
-    say(`Working on ${count(open.files, 'file')}…`, { lasting: true });
-  try {
-    if (verdict === 'reject') await reject(open);
-    else if (verdict === 'refresh') await refresh(open);
-    else await accept(open, verdict === 'override');
-  } catch (error) {
-    say('');
-    const refusal = refusalOf(error);
-    decision.set({ refused: { id: open.id, refusal } });
-    if (inbox.get().open?.id !== open.id) say(`${open.summary ?? open.path}: ${refusal.message}`);
-    queue.recheck([open]);
-    await refetchProposals(({ id }) => id === open.id);
-  } finally {
-    decision.set({ busy: null });
+  const { id } = open;
+  const { doing, done } = WORDS[verdict];
+  const failure = `Not ${done.toLowerCase()}: ${nameOf(open)}`;
+  const isDone = await perform({
+    ...exchangeFor(verdict, open, overrideLock),
+    subject: id,
+    progress: `${doing} ${nameOf(open)}`,
+    failure,
+    onSuccess: (result) => moveOn(verdict, open, result),
+    reread: () =>
+      Promise.all([
+        queue.recheck([open]),
+        refetchProposals((one) => one.id === id),
+        queries.invalidateQueries({ queryKey: ['locks'] }),
+      ]),
+    stillHolds: (one) => stillStands(id, one.refusal) && !isPastOutage(one),
+  });
+  if (isDone) return;
+  const { refusal } = changes.get().failures.find(({ subject }) => subject === id) ?? {};
+  // The cause can pass before it is shown, but the person must still hear of the refusal.
+  if (!refusal) say(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
+  else if (verdict === 'refresh' && isAboutStaleness(refusal)) {
+    conflicts.set({ ids: [...conflicts.get().ids, id] });
   }
 }
 
-async function accept({ id }: ListedProposal, overrideLock: boolean): Promise<void> {
-  const answer = await admin<Accepted>('POST', `/proposals/${id}/accept`, { overrideLock });
-  moveOnFrom([id]);
-  const rewritten = answer.rewritten.length;
-  say(`Accepted.${rewritten > 0 ? ` Links rewritten in ${count(rewritten, 'file')}.` : ''}`);
-  if (answer.skipped.length > 0) decision.set({ unrewritten: answer });
+function objectionTo(verdict: Verdict, proposal: ProposalDetail): string | undefined {
+  if (!serving.get().isServing) return 'Nothing can be changed until Lettuce is back.';
+  if (verdict === 'reject') return undefined;
+  if (!proposal.staleReason)
+    return verdict === 'refresh' ? 'This proposal is not stale.' : undefined;
+  if (!canRefresh(proposal)) return 'This proposal is stale, and cannot be refreshed.';
+  return verdict === 'accept' ? 'This proposal is stale. Refresh it or reject it.' : undefined;
 }
 
-async function reject({ id }: ListedProposal): Promise<void> {
-  await admin('POST', `/proposals/${id}/reject`, {});
-  moveOnFrom([id]);
-  say('Rejected.');
+function isPastOutage({ refusal, at }: Failure): boolean {
+  const { isServing, checkedAt } = serving.get();
+  return refusal.code === 'unavailable' && isServing && checkedAt > at + READING_MS;
 }
 
-async function refresh(proposal: ListedProposal): Promise<void> {
+async function moveOn(verdict: Verdict, proposal: ListedProposal, result: Result): Promise<void> {
   const { id } = proposal;
+  const { newId, isPresumed, rewritten = [], skipped = [] } = result;
+  if (newId) await queue.catchUp([newId]);
+  const isOpen = inbox.get().open?.id === id;
+  if (newId && isOpen) moveCursor(newId, 'page');
+  moveOnFrom([id]);
+  if (skipped.length > 0) unrewritten.set({ paths: [...unrewritten.get().paths, ...skipped] });
+
+  const { done } = WORDS[verdict];
+  const name = nameOf(proposal);
+  const isInView = isOpen && route.get().view === 'review';
   const subject = proposal.operation === 'changeset' ? 'vault' : 'note';
-  const [result] = (await admin<ReconcileAnswer>('POST', '/reconcile', { ids: [id] })).results;
-  say('');
-  if (!result) return queue.remove([id]);
-  if (result.newId) {
-    await queue.catchUp([result.newId]);
-    if (inbox.get().open?.id === id) openProposal(result.newId, { unasked: true });
-    moveOnFrom([id]);
+  if (isPresumed && !newId) {
+    say(`${done}, it seems: the answer was lost, but ${name} is no longer pending.`);
+  } else if (verdict === 'refresh' && !newId) {
+    say(`The ${subject} already has this change, so ${isInView ? 'it' : name} was withdrawn.`);
+  } else if (newId && isInView) {
     say(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
-  } else if (result.outcome === 'kept') {
-    if (result.staleReason) decision.set({ conflicted: id });
-    queue.recheck([proposal]);
-    await refetchProposals((one) => one.id === id);
   } else {
-    moveOnFrom([id]);
-    say(`The ${subject} already has this change, so the proposal was withdrawn.`);
+    const links =
+      rewritten.length > 0 ? ` Links rewritten in ${count(rewritten.length, 'file')}.` : '';
+    say(`${done}${isInView ? '' : ` ${name}`}.${links}`);
   }
 }

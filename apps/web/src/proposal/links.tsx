@@ -8,7 +8,7 @@ import { count } from '../text/wording';
 interface LinkFinding {
   tone: 'plain' | 'warning';
   title: string;
-  items: { path: string; target?: string }[];
+  items: { path: string; target?: string; leadsTo?: string }[];
   /** How many more the server left out. */
   omitted: number;
   explanation?: string;
@@ -29,6 +29,8 @@ export function linkFindings(proposal: ProposalDetail): LinkFinding[] {
     const files = count(paths.length + more, noun);
     return { tone: 'warning', title: title(files), items, omitted: more };
   };
+  const { divertedLinks = [] } = proposal;
+  const moreDiverted = omitted.divertedLinks ?? 0;
   const moreBroken = omitted.brokenLinks ?? 0;
   const findings: LinkFinding[] = [
     inFiles(
@@ -36,6 +38,12 @@ export function linkFindings(proposal: ProposalDetail): LinkFinding[] {
       omitted.danglingLinks,
       (files) => `Links in ${files} will be left dangling`,
     ),
+    {
+      tone: 'warning',
+      title: `${count(divertedLinks.length + moreDiverted, 'link')} will lead to another file of the same name`,
+      items: divertedLinks,
+      omitted: moreDiverted,
+    },
     inFiles(skipped, 0, (files) => `Links in ${files} cannot be rewritten`),
     {
       tone: 'warning',
@@ -62,19 +70,29 @@ export function linkFindings(proposal: ProposalDetail): LinkFinding[] {
 export function Links({ proposal }: { proposal: ProposalDetail }): ReactNode {
   const { operation, affectedLinks, incomplete, staleReason } = proposal;
   // The server does not look at links for a path that is not allowed.
-  const noneAffected = affectedLinks.length === 0 && !incomplete && staleReason !== 'invalidPath';
+  const noneAffected =
+    affectedLinks.length === 0 &&
+    !proposal.divertedLinks &&
+    !incomplete &&
+    staleReason !== 'invalidPath';
   return (
     <>
       {linkFindings(proposal).map(({ tone, title, items, omitted, explanation }) => (
         <Notice key={title} tone={tone} title={title}>
           {explanation && <p>{explanation}</p>}
           <SomeOf items={items} first={4} omitted={omitted}>
-            {({ path, target }) =>
+            {({ path, target, leadsTo }) =>
               target === undefined ? (
                 <Path path={path} />
               ) : (
                 <>
                   “<Text>{target}</Text>” in <Path path={path} />
+                  {leadsTo && (
+                    <>
+                      {' '}
+                      will lead to <Path path={leadsTo} />
+                    </>
+                  )}
                 </>
               )
             }

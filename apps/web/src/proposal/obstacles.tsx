@@ -10,20 +10,25 @@ import {
 } from '#proposals';
 import { useLocks } from '../agents/locks';
 import { filesInReadingOrder } from '../changeset/files';
-import { Notice, RefusalNotice } from '../controls/notice';
+import { Action } from '../controls/action';
+import { FailureNotice, Holder, Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { compare } from '../diff/compare';
 import { DiffView } from '../diff/diff-view';
+import { conflicts } from '../queue/pending';
+import { changes, useIsRunning } from '../server/changes';
 import { useStore } from '../store';
-import { Path, Text } from '../text/text';
+import { Path } from '../text/text';
 import { Time } from '../text/time';
 import { count } from '../text/wording';
-import { decide, decision } from './decision';
+import { canRefresh, decide } from './decision';
+import { isAboutStaleness, NOT_CARRIED } from './requests';
 
+/** The advice is for when a refresh cannot help. */
 const STALE: Record<StaleReason, { title: string; advice: string }> = {
   contentDrifted: {
     title: 'The note has changed since this was proposed',
-    advice: 'Refresh tries to carry the change over to the note as it is now, for you to review.',
+    advice: `${NOT_CARRIED}. Reject it, or leave it for its agent to propose again.`,
   },
   sourceMissing: {
     title: 'The note is no longer there',
@@ -66,47 +71,50 @@ interface ObstaclesProps {
   onShowFile?: (position: number) => void;
 }
 
-/** Whatever stands between this proposal and being accepted. */
+/** Whatever stands between this proposal and being accepted, told from how things are now. */
 export function Obstacles({ proposal, onShowFile }: ObstaclesProps): ReactNode {
-  const { refused, conflicted } = useStore(decision);
   const { id, staleReason, lock } = proposal;
-  const refusal = refused?.id === id ? refused.refusal : undefined;
-  // Staleness and locks are told from the proposal as it is now, since both can pass.
-  const toldBelow = refusal && (refusal.code in STALE || refusal.code === 'softLocked');
-  const explained = toldBelow && (staleReason !== null || lock !== null);
-  const isChangeset = proposal.operation === 'changeset';
+  const failure = useStore(changes).failures.find(({ subject }) => subject === id);
+  useStore(conflicts);
+  const refusedAsStale = failure !== undefined && isAboutStaleness(failure.refusal);
+  const refusedAsLocked = failure?.refusal.code === 'softLocked';
+  const refused = refusedAsStale && !failure.refusal.message.startsWith(NOT_CARRIED);
+  const advice = staleReason && <p>{adviceOn(proposal, staleReason)}</p>;
   return (
     <>
-      {refusal && !explained && (
-        <RefusalNotice refusal={refusal}>
-          <RefusedFiles refusal={refusal} />
-        </RefusalNotice>
-      )}
-      {conflicted === id && staleReason && (
-        <Notice tone="error" title="This change cannot be carried over to the vault as it is now">
-          <p>Reject it, or leave it for its agent to propose again.</p>
-        </Notice>
-      )}
-      {staleReason && isChangeset && (
-        <StaleFiles proposal={proposal} refused={Boolean(refusal?.stale)} onShowFile={onShowFile}>
-          {conflicted !== id && staleReason !== 'invalidPath' && (
-            <p>Refresh tries to carry the whole changeset over to the vault as it is now.</p>
-          )}
+      {!refusedAsStale && !refusedAsLocked && <FailureNotice failure={failure} />}
+      {staleReason && proposal.operation === 'changeset' && (
+        <StaleFiles proposal={proposal} refused={refused} onShowFile={onShowFile}>
+          {advice}
         </StaleFiles>
       )}
-      {staleReason && !isChangeset && (
-        <Notice tone="warning" title={STALE[staleReason].title} code={staleReason}>
-          {conflicted !== id && <p>{STALE[staleReason].advice}</p>}
+      {staleReason && proposal.operation !== 'changeset' && (
+        <Notice
+          tone={refusedAsStale ? 'error' : 'warning'}
+          title={refused ? `Not accepted. ${STALE[staleReason].title}` : STALE[staleReason].title}
+          code={staleReason}
+        >
+          {advice}
           {proposal.current !== undefined && (
             <ChangedSince before={proposal.before ?? ''} current={proposal.current} />
           )}
         </Notice>
       )}
-      {lock && !staleReason && (
-        <Locked proposal={proposal} lock={lock} refused={refusal?.code === 'softLocked'} />
-      )}
+      {lock && !staleReason && <Locked proposal={proposal} lock={lock} refused={refusedAsLocked} />}
     </>
   );
+}
+
+function adviceOn(proposal: ProposalDetail, staleReason: StaleReason): string {
+  const isChangeset = proposal.operation === 'changeset';
+  if (!canRefresh(proposal)) return STALE[isChangeset ? 'contentDrifted' : staleReason].advice;
+  if (proposal.reconcileOutcome === 'alreadyApplied') {
+    return 'The vault already has this change. Refresh withdraws the proposal.';
+  }
+  const tries = proposal.reconcileOutcome ? 'carries' : 'tries to carry';
+  return isChangeset
+    ? `Refresh ${tries} the whole changeset over to the vault as it is now, for you to review.`
+    : `Refresh ${tries} the change over to the note as it is now, for you to review.`;
 }
 
 /** The files for which the server refused a changeset as stale. */
@@ -165,30 +173,29 @@ export function ChangedSince({ before, current }: { before: string; current: str
 
 function Locked(props: { proposal: ProposalDetail; lock: Lock; refused: boolean }): ReactNode {
   const { proposal, lock, refused } = props;
-  const { operation, lockedPath } = proposal;
+  const { id, operation, lockedPath } = proposal;
   const isChangeset = operation === 'changeset';
   const thisNote = refused ? 'this note' : 'This note';
-  const blocks = refused || lock.holder !== PERSON;
   return (
     <Notice
-      tone={refused ? 'error' : blocks ? 'warning' : 'plain'}
+      tone={refused ? 'error' : 'warning'}
       title={
         <>
           {refused && 'Not accepted: '}
           {isChangeset && lockedPath ? <Path path={lockedPath} /> : thisNote} is locked by{' '}
-          <Holder lock={lock} />
+          <Holder holder={lock.holder} />
         </>
       }
-      code={blocks ? 'softLocked' : undefined}
+      code="softLocked"
     >
       <p>
         The lock ends <Time at={lock.expiresAt} />.
-        {blocks && ' Its holder may be in the middle of a change.'}
+        {lock.holder !== PERSON && ' Its holder may be in the middle of a change.'}
       </p>
       {isChangeset && <OtherLocks proposal={proposal} />}
-      {blocks && (
-        <button onClick={() => void decide('override')}>Override the lock and accept</button>
-      )}
+      <Action busy={useIsRunning(id)} onClick={() => void decide('accept', true)}>
+        Override the lock and accept
+      </Action>
     </Notice>
   );
 }
@@ -203,13 +210,9 @@ function OtherLocks({ proposal }: { proposal: ChangesetDetail }): ReactNode {
     <SomeOf items={others}>
       {(lock) => (
         <>
-          <Path path={lock.path} /> is locked too, by <Holder lock={lock} />
+          <Path path={lock.path} /> is locked too, by <Holder holder={lock.holder} />
         </>
       )}
     </SomeOf>
   );
-}
-
-function Holder({ lock }: { lock: Lock }): ReactNode {
-  return lock.holder === PERSON ? 'you' : <Text>{lock.holder}</Text>;
 }

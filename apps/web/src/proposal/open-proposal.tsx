@@ -3,9 +3,10 @@ import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 're
 import type { ListedProposal, NoteDetail, ProposalDetail } from '#proposals';
 import { ChangesetView } from '../changeset/changeset-view';
 import { Blank } from '../controls/blank';
-import { FailureNotice } from '../controls/notice';
-import { inbox, step } from '../inbox/inbox';
+import { LoadFailure } from '../controls/notice';
+import { inbox, openProposal, step } from '../inbox/inbox';
 import { queue, useProposal } from '../queue/pending';
+import { useFailureInPlace, useIsRunning } from '../server/changes';
 import { useStore } from '../store';
 import { PathChange, Text } from '../text/text';
 import { Time } from '../text/time';
@@ -13,22 +14,40 @@ import { count } from '../text/wording';
 import { Actions, Pager } from './actions';
 import { ChangeView } from './change-view';
 import { Consequences } from './consequences';
-import { decision, markShown, startGlance } from './decision';
+import { markShown, startGlance } from './decision';
 import { Obstacles } from './obstacles';
 import { OperationTag } from './operation-tag';
+import { successorOf } from './requests';
+import { Title } from './title';
 import { useComparison } from './use-comparison';
 
 /** A longer summary would crowd the diffs out, so it scrolls with them. */
 const MAX_TITLE_CHARACTERS = 80;
 
+const WHY_GONE = 'It was accepted or rejected, or its agent withdrew or replaced it.';
+
 export function OpenProposal({ listed }: { listed: ListedProposal }): ReactNode {
   const { gone } = useStore(inbox);
-  const { busy } = useStore(decision);
   // The event for the person's own accept can arrive before its answer does.
-  if (!gone || busy === listed.id) return <Pending listed={listed} />;
+  const isBeingDecided = useIsRunning(listed.id);
+  return gone && !isBeingDecided ? <Gone listed={listed} /> : <Pending listed={listed} />;
+}
+
+function Gone({ listed }: { listed: ListedProposal }): ReactNode {
+  const successor = successorOf(listed, useStore(queue).proposals);
   return (
     <Blank title="This proposal is no longer pending">
-      <p>Its agent withdrew or replaced it, or it was resolved somewhere else.</p>
+      <p>{WHY_GONE}</p>
+      {successor && (
+        <>
+          <p>
+            <Text>{successor.agentLabel}</Text> has a newer one: <Title proposal={successor} />
+          </p>
+          <button className="primary" onClick={() => openProposal(successor.id)}>
+            Open the newer proposal
+          </button>
+        </>
+      )}
       <button onClick={() => step(1)}>
         Open the next <kbd aria-hidden>j</kbd>
       </button>
@@ -43,7 +62,7 @@ export function SoughtProposal(): ReactNode {
   if (!sought?.searched || loaded !== 'wholly' || failure) {
     return (
       <Blank title="Looking for the proposal…">
-        <FailureNotice error={failure} />
+        <LoadFailure error={failure} />
       </Blank>
     );
   }
@@ -53,7 +72,7 @@ export function SoughtProposal(): ReactNode {
   };
   return (
     <Blank title="This proposal is no longer pending">
-      <p>It was accepted or rejected, or its agent withdrew or replaced it.</p>
+      <p>{WHY_GONE}</p>
       <button onClick={showQueue}>Go to the queue</button>
     </Blank>
   );
@@ -61,7 +80,8 @@ export function SoughtProposal(): ReactNode {
 
 function Pending({ listed }: { listed: ListedProposal }): ReactNode {
   const { data, error } = useProposal(listed.id);
-  const { refused, conflicted } = useStore(decision);
+  const { pane } = useStore(inbox);
+  const failure = useFailureInPlace(listed.id, pane === 'proposal' && data !== undefined);
   const [body, setBody] = useState<HTMLDivElement | null>(null);
   // So that Space and the arrow keys scroll the change, unless the person is using a control.
   useEffect(() => {
@@ -70,8 +90,8 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
   }, [body]);
   // The reason for a refusal is at the top, and the person may be far below it.
   useEffect(() => {
-    if (refused?.id === listed.id || conflicted === listed.id) body?.scrollTo(0, 0);
-  }, [body, listed.id, refused, conflicted]);
+    if (failure) body?.scrollTo(0, 0);
+  }, [body, failure]);
   const { path, newPath, summary, files } = listed;
   const isLong = summary !== undefined && summary.length > MAX_TITLE_CHARACTERS;
 
@@ -96,7 +116,7 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
           </span>
         </p>
       </header>
-      <Actions proposal={data} />
+      <Actions id={listed.id} proposal={data} />
       <div ref={setBody} className="proposal-body" role="region" aria-label="Change" tabIndex={0}>
         {listed.reason && (
           <blockquote className="reason">
@@ -108,11 +128,7 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
             <Text>{summary}</Text>.
           </p>
         )}
-        {data && body ? (
-          <Loaded proposal={data} scroller={body} />
-        ) : (
-          <FailureNotice error={error} />
-        )}
+        {data && body ? <Loaded proposal={data} scroller={body} /> : <LoadFailure error={error} />}
       </div>
     </article>
   );

@@ -2,10 +2,10 @@ import type { Announcement, ProposalSummary } from '#proposals';
 import { listen } from '../server/events';
 import { queries } from '../server/queries';
 import { fold } from '../text/wording';
-import { queue, refetchChanges, refetchProposals } from './pending';
+import { awaitedResolutions, conflicts, queue, refetchChanges, refetchProposals } from './pending';
 
 const GATHER_MS = 80;
-const HIDDEN_POLL_MS = 30_000;
+const HIDDEN_POLL_MS = 10_000;
 
 /** Keeps the queue current until the returned function is called. */
 export function stayLive(): () => void {
@@ -13,24 +13,28 @@ export function stayLive(): () => void {
   let gathered: Announcement[] = [];
 
   const heard = (announcement: Announcement): void => {
+    if (announcement.type === 'proposalResolved' && awaitedResolutions.has(announcement.id)) {
+      awaitedResolutions.set(announcement.id, announcement.outcome);
+    }
     if (gathered.push(announcement) > 1) return;
     setTimeout(() => {
       apply(gathered);
       gathered = [];
     }, GATHER_MS);
   };
+  const catchUp = (): void => void refetch();
   const disconnected = (): void => void queries.invalidateQueries({ queryKey: ['health'] });
 
   // A browser has six connections to a host, so a few forgotten tabs would take them all.
   const listenWhileVisible = (): void => {
     stream.abort();
     stream = new AbortController();
-    if (!document.hidden) void listen({ connected: refetch, disconnected, heard }, stream.signal);
+    if (!document.hidden) void listen({ connected: catchUp, disconnected, heard }, stream.signal);
   };
 
   const poll = setInterval(() => document.hidden && void queue.catchUp(), HIDDEN_POLL_MS);
   document.addEventListener('visibilitychange', listenWhileVisible);
-  addEventListener('focus', refetch);
+  addEventListener('focus', catchUp);
   listenWhileVisible();
   queue.set({ failure: null });
   void queue.reload();
@@ -39,13 +43,16 @@ export function stayLive(): () => void {
     stream.abort();
     clearInterval(poll);
     document.removeEventListener('visibilitychange', listenWhileVisible);
-    removeEventListener('focus', refetch);
+    removeEventListener('focus', catchUp);
   };
 }
 
-export function refetch(): void {
-  void queue.reload();
-  void queries.invalidateQueries(undefined, { cancelRefetch: false });
+export async function refetch(): Promise<void> {
+  conflicts.set({ ids: [] });
+  await Promise.all([
+    queue.reload(),
+    queries.invalidateQueries(undefined, { cancelRefetch: false }),
+  ]);
 }
 
 function apply(announcements: Announcement[]): void {
@@ -64,7 +71,8 @@ function apply(announcements: Announcement[]): void {
   queue.remove([...resolved]);
   if (filed.size > 0) void queue.catchUp([...filed]);
   if (changed.size > 0) {
-    queue.recheck(queue.get().proposals.filter((one) => mayBeOn(changed, one)));
+    conflicts.set({ ids: [] });
+    void queue.recheck(queue.get().proposals.filter((one) => mayBeOn(changed, one)));
     void refetchChanges(({ path }) => changed.has(fold(path)));
   }
 
@@ -72,12 +80,14 @@ function apply(announcements: Announcement[]): void {
   void refetchProposals((proposal) => {
     if (resolved.has(proposal.id)) return false;
     // Any note may have gained or lost a link to one that is moved or deleted, or be a link's target.
-    const { operation, affectedLinks, brokenLinks } = proposal;
+    const { operation, affectedLinks, brokenLinks, divertedLinks, staleReason } = proposal;
     const concernsLinks =
       operation === 'move' ||
       operation === 'delete' ||
+      divertedLinks !== undefined ||
       affectedLinks.length + brokenLinks.length > 0;
-    return mayBeOn(mentioned, proposal) || (concernsLinks && changed.size > 0);
+    // A note that is missing may have turned up under any name, where a refresh would find it.
+    return mayBeOn(mentioned, proposal) || concernsLinks || staleReason === 'sourceMissing';
   });
 }
 

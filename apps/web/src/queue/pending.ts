@@ -4,10 +4,17 @@ import {
   type UseQueryOptions,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { ChangeDetail, ListedChange, ProposalDetail, ProposalList } from '#proposals';
+import type {
+  ChangeDetail,
+  ListedChange,
+  ProposalDetail,
+  ProposalList,
+  Resolution,
+} from '#proposals';
 import { queries } from '../server/queries';
 import { admin, refusalOf } from '../server/request';
 import { session } from '../server/session';
+import { Store } from '../store';
 import { Queue } from './queue';
 
 const PAGE_SIZE = 500;
@@ -18,6 +25,12 @@ export const queue = new Queue(async (cursor) => {
   return admin<ProposalList>('GET', `/proposals?${query}`);
 });
 
+/** How the proposals that the person is deciding on were resolved, once the events have said so. */
+export const awaitedResolutions = new Map<string, Resolution | undefined>();
+
+/** Proposals that a refresh could not carry over, until the vault next changes. */
+export const conflicts = new Store<{ ids: string[] }>({ ids: [] });
+
 const detail = (id: string): UseQueryOptions<ProposalDetail> => ({
   queryKey: ['proposal', id],
   queryFn: () =>
@@ -26,8 +39,8 @@ const detail = (id: string): UseQueryOptions<ProposalDetail> => ({
       throw error;
     }),
   staleTime: 2000,
-  // No event announces the end of a lock or of indexing.
-  refetchInterval: ({ state }) => (state.data?.lock || state.data?.incomplete ? 3000 : false),
+  // No event announces the end of a fault or of indexing.
+  refetchInterval: ({ state }) => (state.error || state.data?.incomplete ? 5000 : false),
 });
 
 export function useProposal(id: string): UseQueryResult<ProposalDetail> {

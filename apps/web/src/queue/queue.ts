@@ -49,9 +49,13 @@ export class Queue extends Store<QueueState> {
   }
 
   /** Reads these again, since they may have become stale or fresh. */
-  recheck(proposals: Position[]): void {
+  async recheck(proposals: Position[]): Promise<void> {
     for (const proposal of proposals) this.suspects.add(proposal);
-    if (proposals.length > 0) void this.read();
+    if (proposals.length > 0) await this.read();
+  }
+
+  find(id: string): ListedProposal | undefined {
+    return this.get().proposals.find((proposal) => proposal.id === id);
   }
 
   remove(ids: string[]): void {

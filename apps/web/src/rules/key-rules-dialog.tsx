@@ -1,41 +1,51 @@
 import { useState, type ReactNode } from 'react';
-import type { KeyList } from '#proposals';
-import { keyRoute, useChange, type Key, type KeyGrant } from '../agents/keys';
+import { foldName } from '#markdown';
+import { fetchKey, isKnownKey, keyRoute, type Key, type KeyGrant } from '../agents/keys';
 import { say } from '../controls/toast';
-import { queries } from '../server/queries';
+import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
 import { admin, RequestFailed } from '../server/request';
 import { RulesDialog } from './rules-dialog';
 
 /** Changes the mode and rules of a key that exists. */
 export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): ReactNode {
   const [opened] = useState(props.agent);
-  const save = useChange(
-    'keys',
-    (grant: KeyGrant) => saveGrant(opened, grant),
-    () => {
-      void queries.invalidateQueries({ queryKey: ['health'] });
-      say(`Saved the rules of ${opened.label}.`);
-      props.onClose();
-    },
-  );
+  const { label } = opened;
+  const subject = `rules ${label}`;
+  const save = async (grant: KeyGrant): Promise<void> => {
+    const isSaved = await perform<unknown>({
+      subject,
+      progress: `Saving the rules of ${label}`,
+      failure: `The rules of ${label} were not saved`,
+      send: () => saveGrant(opened, grant),
+      verify: async () => hasGrant(await fetchKey(label), grant) || undefined,
+      onSuccess: () => say(`Saved the rules of ${label}.`),
+      stillHolds: () => isKnownKey(label),
+    });
+    if (isSaved) props.onClose();
+  };
   return (
     <RulesDialog
       title={`Folders for ${opened.label}`}
       action="Save rules"
       initial={opened}
       missingFolders={opened.missingFolders}
-      isSaving={save.isPending}
-      error={save.error}
-      onSave={save.mutate}
+      isSaving={useIsRunning(subject)}
+      failure={useFailureInPlace(subject)}
+      onSave={(grant) => void save(grant)}
       onClose={props.onClose}
     />
   );
 }
 
+function hasGrant(key: Key | undefined, grant: KeyGrant): boolean {
+  const spell = ({ mode, rules }: KeyGrant): string =>
+    JSON.stringify([mode, rules.map(({ folder, access }) => [foldName(folder), access]).sort()]);
+  return key?.missingFolders.length === 0 && spell(key) === spell(grant);
+}
+
 /** A save replaces all the rules and ends a suspension, so it must start from the key as it is. */
 async function saveGrant(opened: Key, grant: KeyGrant): Promise<void> {
-  const { keys } = await admin<KeyList>('GET', '/keys');
-  const present = keys.find(({ label }) => label === opened.label);
+  const present = await fetchKey(opened.label);
   const stateOf = (key: Key): string => JSON.stringify([key.mode, key.rules, key.missingFolders]);
   if (present && stateOf(present) !== stateOf(opened)) {
     throw new RequestFailed({

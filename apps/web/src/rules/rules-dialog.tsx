@@ -5,8 +5,10 @@ import { foldName } from '#markdown';
 import { Access, type AccessLevel, type FolderList } from '#proposals';
 import type { KeyGrant } from '../agents/keys';
 import { ModeField } from '../agents/mode-field';
+import { Action } from '../controls/action';
 import { Dialog } from '../controls/dialog';
-import { FailureNotice } from '../controls/notice';
+import { FailureNotice, LoadFailure } from '../controls/notice';
+import type { Failure } from '../server/changes';
 import { admin } from '../server/request';
 import { count, number } from '../text/wording';
 import { FolderTree } from './folder-tree';
@@ -20,7 +22,7 @@ interface RulesDialogProps {
   /** The folders over which the key is suspended. */
   missingFolders?: string[];
   isSaving?: boolean;
-  error?: unknown;
+  failure?: Failure;
   onSave: (grant: KeyGrant) => void;
   onClose: () => void;
 }
@@ -74,7 +76,8 @@ export function RulesDialog(props: RulesDialogProps): ReactNode {
         {!folders && !error && <p className="muted">Loading the folders…</p>}
       </div>
       <div className="stack">
-        <FailureNotice error={props.error ?? error} />
+        <FailureNotice failure={props.failure} />
+        <LoadFailure error={error} />
         {folders && <NoteCounts access={access} folders={folders} />}
         {missing.length > 0 && (
           <p className="muted">
@@ -82,15 +85,15 @@ export function RulesDialog(props: RulesDialogProps): ReactNode {
           </p>
         )}
         <div className="buttons">
-          <button onClick={props.onClose}>Cancel</button>
-          <button
+          <button onClick={props.onClose}>{props.isSaving ? 'Close' : 'Cancel'}</button>
+          <Action
             className="primary"
             disabled={!folders || missing.length > 0}
-            aria-disabled={props.isSaving}
-            onClick={() => props.isSaving || props.onSave({ mode, rules })}
+            busy={props.isSaving}
+            onClick={() => props.onSave({ mode, rules })}
           >
             {props.action}
-          </button>
+          </Action>
         </div>
       </div>
     </Dialog>

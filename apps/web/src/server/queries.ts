@@ -1,5 +1,6 @@
 import { QueryClient, queryOptions, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { Health, ServerInfo } from '#proposals';
+import { Store } from '../store';
 import { admin } from './request';
 import { session } from './session';
 
@@ -7,7 +8,6 @@ import { session } from './session';
 export const queries = new QueryClient({
   defaultOptions: {
     queries: { retry: false, networkMode: 'always', gcTime: 20_000 },
-    mutations: { networkMode: 'always', gcTime: 0 },
   },
 });
 
@@ -20,6 +20,16 @@ const health = queryOptions({
   },
   refetchInterval: ({ state }) =>
     !state.error && state.data?.status === 'ok' && state.data.index === 'ready' ? 10_000 : 1500,
+});
+
+/** Whether a change could be made, by the last look at the server's health. */
+export const serving = new Store({ isServing: true, checkedAt: 0 });
+
+queries.getQueryCache().subscribe((event) => {
+  if (event.type !== 'updated' || !['success', 'error'].includes(event.action.type)) return;
+  const state = queries.getQueryState(health.queryKey);
+  if (event.query.state !== state) return;
+  serving.set({ isServing: !state.error && state.data?.status === 'ok', checkedAt: Date.now() });
 });
 
 export function useHealth(): UseQueryResult<Health> {

@@ -1,5 +1,5 @@
 import type { Refusal, Refused } from '#proposals';
-import { session, signOut } from './session';
+import { dropToken, session } from './session';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -37,17 +37,13 @@ export async function send(method: Method, route: string, init: RequestInit): Pr
   const refusal = ((await response?.json().catch(() => null)) as Partial<Refused> | null)?.error;
   if (!refusal?.code) throw noAnswer(method);
   if (token === session.get().token) {
-    if (refusal.code === 'unauthorized') signOut('The server does not know that token.');
-    if (refusal.code === 'forbidden' && method === 'GET') signOut(refusal.message);
+    if (refusal.code === 'unauthorized') dropToken('The server does not know that token.');
+    if (refusal.code === 'forbidden' && method === 'GET') dropToken(refusal.message);
   }
   throw new RequestFailed(refusal);
 }
 
 function noAnswer(method: Method): RequestFailed {
-  const message = 'The server did not answer.';
-  return new RequestFailed(
-    method === 'GET'
-      ? { code: 'unavailable', message }
-      : { code: 'outcomeUnknown', message, hint: 'It may have acted: look before you try again.' },
-  );
+  const code = method === 'GET' ? 'unavailable' : 'outcomeUnknown';
+  return new RequestFailed({ code, message: 'The server did not answer.' });
 }

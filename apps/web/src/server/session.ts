@@ -9,19 +9,48 @@ interface Session {
 
 export const session = new Store<Session>({ token: recall('token') });
 
-// `lettuce open` signs in from a new tab, while this one may be waiting to show a proposal.
-addEventListener('storage', () => {
-  const token = recall('token');
-  if (token !== null && session.get().token === null) signIn(token);
-});
+/** A link's token, which is used only if the server turns down the present one. */
+let spareToken: string | null = null;
 
-export function signIn(token: string): void {
-  if (!/^[ -~]+$/.test(token)) return signOut('That is not a token: check what was pasted.');
-  remember('token', token);
-  session.set({ token, complaint: undefined });
+// Every tab shares one sign-in. A page that comes back from the browser's cache missed the event.
+addEventListener('storage', followOtherTabs);
+addEventListener('pageshow', ({ persisted }) => persisted && followOtherTabs());
+
+function followOtherTabs(): void {
+  const token = recall('token');
+  if (token === session.get().token) return;
+  if (token === null) signOut();
+  else session.set({ token, complaint: undefined });
 }
 
-export function signOut(complaint?: string): void {
+/** The token in a sign-in link, or in its part from `#` on. */
+export function tokenInLink(link: string): string | null {
+  const fragment = /#(token=.*)/.exec(link)?.[1] ?? '';
+  // A plus sign in a token is itself, not a space.
+  return new URLSearchParams(fragment.replaceAll('+', '%2B')).get('token');
+}
+
+export function signIn(token: string): void {
+  if (session.get().token !== null) {
+    spareToken = token;
+  } else if (/^[ -~]+$/.test(token)) {
+    remember('token', token);
+    session.set({ token, complaint: undefined });
+  } else session.set({ complaint: 'That is not a token: check what was pasted.' });
+}
+
+/** Drops the token that the server has turned down, for the spare one if there is one. */
+export function dropToken(complaint: string): void {
+  const next = spareToken === session.get().token ? null : spareToken;
+  spareToken = null;
+  const token = next !== null && /^[ -~]+$/.test(next) ? next : null;
+  remember('token', token);
+  session.set({ token, complaint: token === null ? complaint : undefined });
+}
+
+export function signOut(): void {
   remember('token', null);
-  session.set({ token: null, complaint });
+  session.set({ token: null });
+  // So that no note's text stays in this tab's memory.
+  location.reload();
 }

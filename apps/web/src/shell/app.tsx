@@ -1,14 +1,20 @@
 import './shell.css';
-import { useEffect, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { AgentsPage } from '../agents/agents-page';
+import { IssuedKeyDialog } from '../agents/connect-dialog';
+import { useKeys } from '../agents/keys';
+import { useLocks } from '../agents/locks';
+import { reportInterruptedBatch } from '../batch/batch';
+import { BatchDialog } from '../batch/batch-dialog';
 import { Blank } from '../controls/blank';
-import { FailureNotice } from '../controls/notice';
+import { FailureNotice, LoadFailure } from '../controls/notice';
 import { Toast } from '../controls/toast';
-import { followLink } from '../inbox/inbox';
+import { inbox, search } from '../inbox/inbox';
 import { InboxPage } from '../inbox/inbox-page';
 import { UnrewrittenLinks } from '../proposal/consequences';
-import { stayLive } from '../queue/live';
-import { queue } from '../queue/pending';
+import { refetch, stayLive } from '../queue/live';
+import { queue, refetchProposals } from '../queue/pending';
+import { changes, dismissFailure } from '../server/changes';
 import { useHealth } from '../server/queries';
 import { session } from '../server/session';
 import { useStore } from '../store';
@@ -23,16 +29,19 @@ export function App(): ReactNode {
 }
 
 function SignedIn(): ReactNode {
-  const { view, linkedId } = useStore(route);
+  const { view } = useStore(route);
+  const soughtId = useStore(inbox).sought?.id;
   const { loaded, failure, proposals } = useStore(queue);
   const unreachable = useHealth().isError;
   useEffect(() => stayLive(), []);
-  useEffect(() => void followLink(linkedId), [linkedId]);
+  useLocksAndRules();
+  useEffect(() => void (soughtId && search(soughtId)), [soughtId]);
+  useEffect(() => void reportInterruptedBatch(), []);
   useEffect(() => {
     document.title = proposals.length > 0 ? `(${proposals.length}) Lettuce` : 'Lettuce';
   }, [proposals.length]);
 
-  // The agents view stays, because it may be showing a key that cannot be shown again.
+  // The agents view stays, because it may hold a form that is half filled in.
   const nothingToShow = unreachable && proposals.length === 0 && view !== 'agents';
   let page;
   if (nothingToShow) {
@@ -49,7 +58,7 @@ function SignedIn(): ReactNode {
   else {
     page = (
       <Blank title={failure ? 'The proposals could not be read' : 'Loading…'}>
-        <FailureNotice error={failure} />
+        <LoadFailure error={failure} />
       </Blank>
     );
   }
@@ -58,10 +67,43 @@ function SignedIn(): ReactNode {
       <TopBar />
       <main>
         {!nothingToShow && <HealthBanner />}
+        <FailuresElsewhere />
         {page}
+        <BatchDialog />
+        <IssuedKeyDialog />
         <UnrewrittenLinks />
         <Toast />
       </main>
     </>
+  );
+}
+
+/** No event announces a change of locks or of keys' rules, yet proposals are shown by both. */
+function useLocksAndRules(): void {
+  const locks = JSON.stringify(useLocks().data?.locks);
+  const rules = JSON.stringify(
+    useKeys().data?.keys.map(({ label, rules, missingFolders }) => [label, rules, missingFolders]),
+  );
+  const earlierRules = useRef(rules);
+  useEffect(() => void refetchProposals(() => true), [locks]);
+  useEffect(() => {
+    if (earlierRules.current !== undefined) void refetch();
+    earlierRules.current = rules;
+  }, [rules]);
+}
+
+/** The failures of changes whose own view is not on screen. */
+function FailuresElsewhere(): ReactNode {
+  const { failures, shownInPlace } = useStore(changes);
+  const elsewhere = failures.filter(({ subject }) => !shownInPlace.includes(subject));
+  if (elsewhere.length === 0) return null;
+  return (
+    <div className="failures stack">
+      {elsewhere.map((failure) => (
+        <FailureNotice key={failure.subject} failure={failure}>
+          <button onClick={() => dismissFailure(failure.subject)}>Dismiss</button>
+        </FailureNotice>
+      ))}
+    </div>
   );
 }

@@ -15,10 +15,10 @@ export function HealthBanner(): ReactNode {
   const { failure, loaded } = useStore(queue);
 
   // The event stream stays open while Redis is away, but what happened meanwhile is not on it.
-  const down = data?.status === 'unavailable';
+  const down = isError || data?.status === 'unavailable';
   const wasDown = useRef(false);
   useEffect(() => {
-    if (wasDown.current && !down) refetch();
+    if (wasDown.current && !down) void refetch();
     wasDown.current = down;
   }, [down]);
 

@@ -5,7 +5,7 @@ const SHORTCUTS = {
   'j k': 'Next and previous proposal',
   a: 'Accept it, or the selection',
   r: 'Reject it, or the selection',
-  f: 'Refresh a stale proposal',
+  f: 'Refresh it if it is stale, or the selection',
   x: 'Select it',
   'Shift+X': 'Select all that pass the filters',
   Esc: 'Clear the selection',

@@ -16,3 +16,23 @@ export function remember(name: string, value: string | null): void {
     return;
   }
 }
+
+/** Hands a value to this tab's next page. Null hands on nothing. */
+export function keepForReload(name: string, value: object | null): void {
+  try {
+    if (value === null) sessionStorage.removeItem(`lettuce.${name}`);
+    else sessionStorage.setItem(`lettuce.${name}`, JSON.stringify(value));
+  } catch {
+    return;
+  }
+}
+
+export function takeFromBeforeReload<Value>(name: string): Value | null {
+  try {
+    return JSON.parse(sessionStorage.getItem(`lettuce.${name}`) ?? 'null') as Value | null;
+  } catch {
+    return null;
+  } finally {
+    keepForReload(name, null);
+  }
+}

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Blank } from '../controls/blank';
 import { Notice } from '../controls/notice';
-import { session, signIn } from '../server/session';
+import { session, signIn, tokenInLink } from '../server/session';
 import { useStore } from '../store';
 import { Text } from '../text/text';
 
@@ -20,7 +20,7 @@ export function SignIn(): ReactNode {
           className="fields sign-in"
           onSubmit={(event) => {
             event.preventDefault();
-            signIn(token.trim().replace(/^.*#token=/, ''));
+            signIn(tokenInLink(token.trim()) ?? token.trim());
           }}
         >
           <label className="field wide">

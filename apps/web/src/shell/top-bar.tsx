@@ -1,32 +1,32 @@
 import { useState, type ReactNode } from 'react';
 import { useShortcuts } from '../controls/shortcuts';
+import { inbox } from '../inbox/inbox';
 import { queue } from '../queue/pending';
 import { useServerInfo } from '../server/queries';
 import { signOut } from '../server/session';
 import { useStore } from '../store';
 import { Text } from '../text/text';
 import { number } from '../text/wording';
+import { addressOf } from './address';
 import { Help } from './help';
 import leafImage from './leaf.svg';
+import { NotifyButton } from './notifications';
 import { route, type View } from './route';
 
 export function TopBar(): ReactNode {
   const { view } = useStore(route);
+  // The links to the views hold the filters and the open proposal.
+  useStore(inbox);
   const pending = useStore(queue).proposals.length;
   const vault = useServerInfo()?.vault;
   const [help, setHelp] = useState(false);
   useShortcuts({ '?': () => setHelp(true) });
 
   const tab = (to: View, label: ReactNode): ReactNode => (
-    <a href={`#/${to}`} aria-current={view === to ? 'page' : undefined}>
+    <a href={addressOf({ view: to })} aria-current={view === to ? 'page' : undefined}>
       {label}
     </a>
   );
-  const leave = (): void => {
-    signOut();
-    // So that no note's text stays in this tab's memory.
-    location.reload();
-  };
   return (
     <header className="top-bar">
       <span className="brand">
@@ -44,10 +44,11 @@ export function TopBar(): ReactNode {
       <span className="vault muted clipped" title={vault}>
         <Text>{vault?.split('/').at(-1) ?? ''}</Text>
       </span>
+      <NotifyButton />
       <button className="quiet shortcuts" onClick={() => setHelp(true)}>
         Shortcuts <kbd aria-hidden>?</kbd>
       </button>
-      <button className="quiet" onClick={leave}>
+      <button className="quiet" onClick={signOut}>
         Sign out
       </button>
       {help && <Help onClose={() => setHelp(false)} />}

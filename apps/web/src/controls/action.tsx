@@ -1,0 +1,96 @@
+// A tap that was meant for one control must not land on another that has just taken its place.
+import { useLayoutEffect, useRef, type ComponentProps, type ReactNode } from 'react';
+import { serving } from '../server/queries';
+import { useStore } from '../store';
+
+/** Longer than the gap in a double press, shorter than anyone takes to read a change. */
+export const GLANCE_MS = 450;
+/** A button that shifts by less than this is still where the person was aiming. */
+const SLACK_PX = 8;
+
+interface Watched {
+  /** Null while the button is hidden, disabled or behind a dialog. */
+  place: { x: number; y: number } | null;
+  arrivedAt: number;
+  timer?: ReturnType<typeof setTimeout>;
+}
+
+const watched = new Map<HTMLButtonElement, Watched>();
+
+interface ActionProps extends ComponentProps<'button'> {
+  busy?: boolean;
+  /** It needs no server, so it works while that is down. */
+  local?: boolean;
+}
+
+/** A button whose effect cannot be undone. It ignores the pointer just after it appears or moves. */
+export function Action({ busy, local, disabled, onClick, ...props }: ActionProps): ReactNode {
+  const button = useRef<HTMLButtonElement>(null);
+  const { isServing } = useStore(serving);
+  useLayoutEffect(() => {
+    const element = button.current!;
+    watched.set(element, { place: null, arrivedAt: 0 });
+    return () => void watched.delete(element);
+  }, []);
+  return (
+    <button
+      {...props}
+      ref={button}
+      disabled={disabled || !(local || isServing)}
+      aria-busy={busy}
+      onClick={(event) => {
+        const { arrivedAt = 0 } = watched.get(event.currentTarget) ?? {};
+        const isTooSoon = event.detail > 0 && event.timeStamp - arrivedAt < GLANCE_MS;
+        if (busy || isTooSoon) event.preventDefault();
+        else onClick?.(event);
+      }}
+    />
+  );
+}
+
+export function guardTaps(): void {
+  new MutationObserver(noteArrivals).observe(document.body, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ['class', 'style', 'open', 'disabled', 'data-pane'],
+  });
+  addEventListener('resize', noteArrivals);
+
+  // The second click of a double click counts only on the control that got the first.
+  let first: Element | null = null;
+  const onClick = (event: MouseEvent): void => {
+    const target = event.target as Element;
+    const control = target.closest('label') ?? target.closest('button, a, summary');
+    if (event.detail === 1) first = control;
+    if (event.detail < 2 || control === null || control === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener('click', onClick, { capture: true });
+}
+
+function noteArrivals(): void {
+  const dialogs = [...document.querySelectorAll('dialog[open]')];
+  for (const [button, state] of watched) {
+    const isCovered = dialogs.length > 0 && !dialogs.some((dialog) => dialog.contains(button));
+    const [old, place] = [state.place, isCovered || button.disabled ? null : placeOf(button)];
+    state.place = place;
+    if (!place || (old && Math.hypot(place.x - old.x, place.y - old.y) < SLACK_PX)) continue;
+    state.arrivedAt = performance.now();
+    button.ariaDisabled = 'true';
+    clearTimeout(state.timer);
+    state.timer = setTimeout(() => (button.ariaDisabled = null), GLANCE_MS);
+  }
+}
+
+/** Where the button's middle would be with nothing scrolled, since scrolling is the person's doing. */
+function placeOf(button: HTMLElement): Watched['place'] {
+  const { x, y, width, height } = button.getBoundingClientRect();
+  if (width === 0) return null;
+  let scrolled = 0;
+  for (let above = button.parentElement; above; above = above.parentElement) {
+    scrolled += above.scrollTop;
+  }
+  return { x: x + width / 2, y: y + height / 2 + scrolled };
+}

@@ -1,0 +1,49 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { say } from '../controls/toast';
+import { queue } from '../queue/pending';
+import { useStore } from '../store';
+import { count } from '../text/wording';
+import { recall, remember } from './remembered';
+
+/** Turns on the browser's notifications, and shows one when the queue grows out of sight. */
+export function NotifyButton(): ReactNode {
+  const isPossible = 'Notification' in window && isSecureContext;
+  const [isOn, setIsOn] = useState(
+    () => isPossible && Notification.permission === 'granted' && recall('notify') !== null,
+  );
+  const { proposals, loaded } = useStore(queue);
+  const waiting = loaded === 'wholly' ? proposals.length : undefined;
+  const before = useRef(waiting);
+  useEffect(() => {
+    const hasGrown = waiting !== undefined && waiting > (before.current ?? waiting);
+    before.current = waiting;
+    if (isOn && hasGrown && !document.hasFocus()) return notify(waiting);
+  }, [isOn, waiting]);
+
+  const toggle = async (): Promise<void> => {
+    const turnsOn = !isOn && (await Notification.requestPermission()) === 'granted';
+    setIsOn(turnsOn);
+    remember('notify', turnsOn ? 'yes' : null);
+    if (turnsOn) say('While this page is open, you will be notified of new proposals.');
+    else say(isOn ? 'Notifications are off.' : 'The browser blocks notifications from this page.');
+  };
+  if (!isPossible) return null;
+  return (
+    <button className="quiet notify" aria-pressed={isOn} onClick={() => void toggle()}>
+      Notify me
+    </button>
+  );
+}
+
+/** It names no note, since it can show on a locked screen. The returned function closes it. */
+function notify(waiting: number): (() => void) | undefined {
+  try {
+    const body = `${count(waiting, 'proposal')} waiting for review`;
+    const notification = new Notification('Lettuce', { body, tag: 'waiting' });
+    notification.onclick = () => focus();
+    return () => notification.close();
+  } catch {
+    // Android allows notifications only from a service worker.
+    return undefined;
+  }
+}
