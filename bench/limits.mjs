@@ -187,6 +187,38 @@ for (const [name, [before, content]] of Object.entries(DIFFS).filter(wanted)) {
   const { id } = await ann('write_note', { path: name, content });
   await measure(name, () => admin(`/proposals/${id}`));
 }
+/** Each prepares a changeset of some size, and gives the call that files it. */
+const moveFolder = (name, count, text) => {
+  fs.mkdirSync(`${vault}/${name}`);
+  for (let n = 0; n < count; n += 1) save(`${name}/${name} ${n}`, text);
+  return ['move_note', { path: `${name}/`, newPath: `${name} moved` }];
+};
+const step = (size) => (_, n) => ({
+  tool: 'write_note',
+  arguments: { path: `Steps ${size}/${n}`, content: prose('Step', 2048) },
+});
+const CHANGESETS = [
+  ['changeset files', 10_000, (size) => moveFolder(`Files ${size}`, size, prose('File', 256))],
+  // A moved text is stored twice, and its line ends take two bytes each.
+  ['changeset MiB', 62, (size) => moveFolder(`MiB ${size}`, size, prose('Big', 1 << 19))],
+  [
+    'changeset steps',
+    1000,
+    (length) => ['apply_changes', { changes: Array.from({ length }, step(length)) }],
+  ],
+];
+for (const [name, limit, prepare] of CHANGESETS.filter(wanted)) {
+  for (const size of [limit / 2, limit, limit + 1]) {
+    const call = prepare(size);
+    // This returns once the index has the new files.
+    await ann('rename_tag', { tag: 'none', newTag: 'other' });
+    let id;
+    await measure(`${name} ${size}: file`, async () => ({ id } = await ann(...call)));
+    if (!id) continue;
+    await measure(`${name} ${size}: review`, () => admin(`/proposals/${id}`));
+    await measure(`${name} ${size}: accept`, () => admin(`/proposals/${id}/accept`, {}));
+  }
+}
 if (wanted(['huge proposals'])) {
   const ids = restore('Huge', 100, prose('Huge', NOTE));
   await measure('100 huge proposals: first list', () => admin('/proposals?agent=Huge'));

@@ -131,6 +131,14 @@ test.each<[string, StepCall[]]>([
   expect(finish(outlineOf(effectOf(notes, steps))).summary).toBe(summary);
 });
 
+test('a line of tags that goes to another note has moved, and one that is dropped is not lost', () => {
+  const steps = [write('A.md', ''), write('N.md', '#seed #soil\n')];
+  const context = { tagsOnly: new Set<never>(), redirectTargets: new Map() };
+  const effect = effectOf({ 'A.md': '#seed #soil\n#old\n' }, steps);
+  const [trace] = finish(traceText(effect, context)).values();
+  expect(trace?.lines).toEqual({ added: 0, removed: 2, moved: 1, lost: 0 });
+});
+
 test.each([10, 3000])('swapping the first and last of %i lines counts as a change', (length) => {
   const middle = Array.from({ length }, (_, n) => `Line ${n}\n`).join('');
   const steps = [write('A.md', `z\n${middle}a\n`), write('N.md', '')];

@@ -121,9 +121,9 @@ class Tracer {
       const keys = this.keysOf(line.text);
       // In a note that stays, properties and tags are edited: they are no text that could be lost.
       const isMetadata = change.after !== null && (line.inFrontmatter || isOnlyTags(line));
-      if (keys[0] === '' || isMetadata) continue;
+      if (keys[0] === '' || (isMetadata && line.inFrontmatter)) continue;
       const place = inAddedText(keys) ?? this.placeOfHeading(change, line);
-      if (!record([line], place)) unmatched.push(line);
+      if (!record([line], place) && !isMetadata) unmatched.push(line);
     }
 
     const missing: Sentence[] = [];
