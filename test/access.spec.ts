@@ -126,7 +126,7 @@ test('steps, folders, tags and locks stop at what the key may change', async () 
 });
 
 test('a proposal in a folder that is closed later can only be listed and withdrawn', async () => {
-  const key = await given({ 'Later/Note.md': 'One.\n' }, {});
+  const key = await given({ 'Later/Note.md': 'One.\n' }, { Later: 'propose' }, 'read');
   const id = await key.propose(...append('Later/Note'));
   await key.setRules({ Later: 'read' });
   lettuce.save({ 'Later/Note.md': 'Zero.\nOne.\n' });
@@ -173,10 +173,54 @@ test('rules follow a folder that Lettuce moves, and a merge opens nothing', asyn
   bodyOf(await lettuce.tool(free, ...move('Old/', 'New')));
   bodyOf(await lettuce.tool(free, ...move('Desk/', 'Safe')));
   expect(await key.listing()).toMatchObject({
-    rules: listed({ 'New/Diary': 'hidden', Safe: 'hidden' }),
+    rules: listed({ Safe: 'hidden', 'New/Diary': 'hidden' }),
     missingFolders: [],
   });
   expect(await key.code('read_note', { path: 'New/Diary/Mon' })).toBe(FORBIDDEN);
+});
+
+test('a key gains no access by moving folders, and makes none in a hidden one', async () => {
+  const files = {
+    'Own/a.md': '',
+    'Box/E/keep.md': '',
+    'Box/Shut/b.md': '',
+    'Ref/r.md': '[[Ghost]]',
+  };
+  const rules = { Own: 'write', Box: 'write', 'Box/Shut': 'hidden', Ref: 'read' };
+  const key = await given(files, rules);
+  const inOne = (...calls: (readonly [string, object])[]) =>
+    key.call('apply_changes', {
+      changes: calls.map(([tool, args]) => ({ tool, arguments: args })),
+    });
+  fs.mkdirSync(at('Box/E/Shut/Empty'), { recursive: true });
+  expect(await key.code(...move('Box/E/', 'Box'))).toBe('200 proposed');
+
+  const { body } = await inOne(move('Own/', 'Far/New'), move('Far/New/a', 'Own/b'));
+  expect(body.status).toBe('proposed');
+  bodyOf(await lettuce.accept(body.id));
+  const { rules: after, missingFolders } = await key.listing();
+  expect([after, missingFolders]).toEqual([expect.arrayContaining(listed(rules)), []]);
+  expect(after).toHaveLength(4);
+
+  const redirect = ['delete_note', { path: 'Ghost', redirectTo: 'Ref/r' }] as const;
+  const ghost = ['write_note', { path: 'Ghost', content: '' }] as const;
+  expect(codeOf(await inOne(ghost, redirect))).toBe(FORBIDDEN);
+});
+
+test('a folder that moves to the name of a missing one neither ends nor starts a suspension', async () => {
+  const files = { 'P1/a.md': '', 'P2/b.md': '', 'Drop/c.md': '', 'P3/d.md': '' };
+  const suspended = await given(files, { P1: 'hidden', P2: 'hidden' });
+  const working = await given({}, { Drop: 'write', P3: 'hidden' });
+  fs.renameSync(at('P2'), at('P2 renamed'));
+  fs.renameSync(at('Drop'), at('Drop renamed'));
+  bodyOf(await lettuce.tool(free, ...move('P1/', 'P2')));
+  bodyOf(await lettuce.tool(free, ...move('P3/', 'Drop')));
+  expect((await suspended.listing()).missingFolders).toEqual(['P2']);
+  expect(await working.listing()).toMatchObject({
+    rules: listed({ Drop: 'hidden' }),
+    missingFolders: [],
+  });
+  await suspended.setRules({});
 });
 
 test('a rule stays on the old folder too while a file is left in it', async () => {

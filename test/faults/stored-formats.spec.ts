@@ -181,8 +181,8 @@ describe.each(['format-1', 'format-2', 'format-3'])('recovering the fixture %s',
       await rig.settle();
       expect(readFiles(rig.root)).toMatchObject({ 'Jobs.md': '[[New/Diary/Monday]]\n' });
       expect(rig.vault.as(HELPER).access.grant.rules).toEqual([
-        { folder: 'New/Diary', access: 'hidden' },
         { folder: 'Shelf', access: 'read' },
+        { folder: 'New/Diary', access: 'hidden' },
       ]);
     });
   }

@@ -99,7 +99,7 @@ export class Engine {
       if (!command.principal) return turnAway(failures.fromOlderGateway());
       if (earlierStarts >= MAX_CRASHES) return this.answerOnly(id, failures.crashedTooOften());
 
-      const decision = await this.decide(command);
+      const decision = await this.decideWithIndex(command);
       if (isRefused(decision)) return this.answerOnly(id, decision);
       if (!decision.transaction && decision.events.length === 0) {
         return this.answerOnly(id, decision.answer);
@@ -118,8 +118,11 @@ export class Engine {
     }
   }
 
-  /** Waiting here for an index that is being built would hold up every command behind this one. */
-  private async decide(command: Command): Promise<SignedDecision | Refused> {
+  /**
+   * Decides, and does so again if that needs the index brought up to date. It does not wait for an
+   * index that is being built, which would hold up every command behind this one.
+   */
+  private async decideWithIndex(command: Command): Promise<SignedDecision | Refused> {
     const { vault, indexer } = this.environment;
     try {
       const decision = decide(command, this.factsFor(command, { indexMayLag: true }));
@@ -135,12 +138,12 @@ export class Engine {
 
   /** Stages what the decision needs, where nobody sees it, and appends it to the event log. */
   private async logDecision(id: CommandId, decision: SignedDecision): Promise<Entry> {
-    const { transaction, events, answer, actor } = decision;
+    const { transaction: plan, events, answer, actor } = decision;
     this.projections.prepare(events);
-    if (!transaction) return this.eventLog.begin(id, answer, events);
-    const relinking = await this.relinking.plan(transaction, actor);
-    const started = await this.transactions.stage(transaction, events, actor);
-    const rules = this.ruleUpkeep.plan(transaction, actor);
+    if (!plan) return this.eventLog.begin(id, answer, events);
+    const relinking = await this.relinking.plan(plan, actor);
+    const started = await this.transactions.stage(plan, events, actor);
+    const rules = this.ruleUpkeep.plan(plan, actor);
     return this.eventLog.begin(id, answer, [...rules, started, ...relinking]);
   }
 

@@ -78,9 +78,10 @@ export class Access {
     return highest(this.levelsWithin(folder));
   }
 
-  /** Whether the key would gain something if the rule's folder were renamed. */
+  /** Whether the rule hides its folder, or gives less there than the key has around it. */
   isRestrictedBy({ folder, access }: FolderRule): boolean {
-    return folder !== '/' && !allows(access, this.inFolder(parentOf(folder)));
+    if (folder === '/') return false;
+    return access === 'hidden' || !allows(access, this.inFolder(parentOf(folder)));
   }
 
   private levelsWithin(folder: string): AccessLevel[] {

@@ -1,6 +1,6 @@
 // The refusals that come from a key's folder rules. None names a path that the caller did not.
 import { type Access, type AccessLevel, allows, type KeyMode } from './access';
-import { changesOf, type Effect, pathsOf } from './proposal';
+import { changesOf, type Effect, type FolderChange, pathsOf } from './proposal';
 import { type Refused, refuse } from './refusal';
 
 const HINT = "Only the person can change this key's folder rules.";
@@ -28,9 +28,14 @@ export function forbiddenFolder(access: Access, folder: string): Refused | undef
   return refuse('forbidden', message, HINT);
 }
 
+export function forbiddenEffect(access: Access, effect: Effect): Refused | undefined {
+  if (!access.hasRules || reaches(access, effect, 'propose')) return undefined;
+  return refuse('forbidden', 'This would change a file or folder that this key may not.', HINT);
+}
+
 /** The refusal to read or amend a proposal that its owner's rules would no longer let it file. */
 export function forbiddenProposal(access: Access, effect: Effect): Refused | undefined {
-  if (!access.hasRules || reaches(access, effect, 'propose')) return undefined;
+  if (!forbiddenEffect(access, effect)) return undefined;
   const message = 'The proposal touches a folder in which this key may no longer propose.';
   return refuse('forbidden', message, 'You can still withdraw it.');
 }
@@ -46,9 +51,15 @@ export function reaches(access: Access, effect: Effect, needed: 'propose' | 'wri
     const least = onlyFollows ? 'read' : needed;
     return pathsOf(change as Effect).every((path) => allows(access.at(path), least));
   });
+  // Empty folders and rules move too, so a live move needs all of its destination.
+  const reachesFolder = ({ path, newPath }: FolderChange): boolean => {
+    const to = newPath ?? path;
+    const there = needed === 'write' ? access.leastWithin(to) : access.inFolder(to);
+    return allows(access.leastWithin(path), needed) && allows(there, needed);
+  };
   return (
     reachesChanges &&
-    folders.every(({ path }) => allows(access.leastWithin(path), needed)) &&
+    folders.every(reachesFolder) &&
     redirects.every(({ redirectTo }) => access.canSee(redirectTo))
   );
 }

@@ -1,4 +1,4 @@
-import { Access, type AccessLevel, type FolderRule, highest, type KeyMode } from './access';
+import { type AccessLevel, type FolderRule, highest, type KeyMode } from './access';
 import type { Schedule } from './schedule';
 
 /** Tells a directory from a later one of the same name. */
@@ -32,9 +32,9 @@ export function rulesOf({ rules = [] }: Pick<Key, 'rules'>): FolderRule[] {
   return rules.map(({ folder, access }) => ({ folder, access }));
 }
 
-/** Decides which tools the key may call at all. Its mode counts, so it can always withdraw. */
-export function callingLevelOf(key: Key): AccessLevel {
-  return highest([key.mode, new Access(key).mostWithin('')]);
+/** Decides which tools the key may call at all. Whatever its rules, it can withdraw and reconcile. */
+export function callingLevelOf({ mode, rules }: Key): AccessLevel {
+  return rules ? highest([mode, 'propose', ...rules.map(({ access }) => access)]) : mode;
 }
 
 export const LABEL = /^[A-Za-z0-9][A-Za-z0-9 ._-]{0,63}$/;

@@ -24,7 +24,7 @@ export function rulesDuring(
     const below = rule.folder.split('/').slice(change.path.split('/').length);
     const folder = [change.newPath, ...below].join('/');
     // Merging into a folder must not open up the notes that are in it already.
-    const there = vault.existingFolder(folder) ? access.inFolder(folder) : rule.access;
+    const there = vault.existingFolder(change.newPath) ? access.inFolder(folder) : rule.access;
     return [
       { ...rule, changing: 'leaving' },
       { folder, access: lowest([rule.access, there]), changing: 'arriving' },
@@ -34,20 +34,25 @@ export function rulesDuring(
 }
 
 /** The rules once the transaction has ended. Undefined if none of them was affected. */
-export function rulesAfter(
-  { rules = [] }: Key,
-  isCommitted: boolean,
-  vault: Folders,
-): KeyRule[] | undefined {
+export function rulesAfter(key: Key, isCommitted: boolean, vault: Folders): KeyRule[] | undefined {
+  const { rules = [] } = key;
   if (!rules.some(({ changing }) => changing)) return undefined;
-  const byFolder = new Map<string, KeyRule>();
-  for (const { changing, ...rule } of rules) {
-    const found = changing && vault.existingFolder(rule.folder);
-    if (changing === 'arriving' && !isCommitted) continue;
+  const staying = rules.filter(({ changing }) => !changing);
+  const before = new Access({ ...key, rules: rules.filter((r) => r.changing !== 'arriving') });
+  const byFolder = new Map(staying.map((rule) => [foldName(rule.folder), rule]));
+  for (const { changing, ...rule } of rules.filter((each) => each.changing)) {
+    const found = vault.existingFolder(rule.folder);
+    if (changing === 'arriving' && !(isCommitted && found)) continue;
     if (changing === 'leaving' && isCommitted && !found) continue;
     const other = byFolder.get(foldName(rule.folder));
-    const access = lowest([rule.access, other?.access ?? rule.access]);
-    byFolder.set(foldName(rule.folder), { ...rule, ...found, ...other, access });
+    // A folder that arrives under the name of a missing one must not end the key's suspension.
+    const keepsIdentity = other && staying.includes(other) && before.isRestrictedBy(other);
+    byFolder.set(foldName(rule.folder), {
+      ...rule,
+      ...found,
+      ...(keepsIdentity && { identity: other.identity }),
+      access: lowest([rule.access, other?.access ?? rule.access]),
+    });
   }
   return [...byFolder.values()];
 }

@@ -80,11 +80,10 @@ export class ToolCalls {
     const vault = this.vault.as(principal);
     const key = this.vault.absence() ?? usableKey(principal, vault);
     if (isRefused(key)) return key;
-    const level = callingLevelOf(key);
-    if (!allows(level, tool.needs)) {
+    if (!allows(callingLevelOf(key), tool.needs)) {
       return refuse(
         'forbidden',
-        `${tool.name} needs a ${tool.needs} key, and this is a ${level} key.`,
+        `${tool.name} needs a ${tool.needs} key, and this is a ${key.mode} key.`,
       );
     }
     const args = readArguments(tool.Arguments, sent);

@@ -1,6 +1,6 @@
 import { relocationOf, rewriteLinks } from '#markdown';
 import { sizeFault } from '../draft/calls';
-import { forbiddenProposal } from '../forbidden';
+import { forbiddenEffect } from '../forbidden';
 import { carryOver } from '../merge';
 import {
   type Change,
@@ -38,7 +38,7 @@ export function carry(
     proposal.operation === 'changeset'
       ? withChanges(proposal, pairs)
       : (pairs[0]?.[1] as NoteChange);
-  if (forbiddenProposal(vault.access, effect)) return 'conflict';
+  if (forbiddenEffect(vault.access, effect)) return 'conflict';
   // A destination may be taken too, or have been freed only by a change that is now left out.
   const again = inspect(effect, vault);
   const isShared =

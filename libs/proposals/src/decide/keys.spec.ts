@@ -18,7 +18,7 @@ describe('keys', () => {
 
     expect(vault.when(again)).toEqual(refusedWith('labelTaken'));
     vault.when({ type: 'revokeKey', label: 'writer' });
-    expect(vault.when(again)).toEqual({ label: 'WRITER', mode: 'read' });
+    expect(vault.when(again)).toEqual({ label: 'WRITER', mode: 'read', rules: [] });
   });
 
   test('rotating changes the hash alone', () => {

@@ -5,7 +5,7 @@ import { Draft } from '../draft/draft';
 import { netEffectOf } from '../draft/net-effect';
 import { draftOf, explainedByDraft } from '../draft/pending';
 import { resolved } from '../events';
-import { reaches } from '../forbidden';
+import { forbiddenEffect, reaches } from '../forbidden';
 import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { proposalNotFound } from '../not-found';
@@ -55,6 +55,8 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   const effect = netEffectOf(draft);
   if (isRefused(effect)) return effect;
   if (effect) {
+    const forbidden = forbiddenEffect(vault.access, effect);
+    if (forbidden) return forbidden;
     const isLive = neverProposes || (!amended && mayWrite(effect, vault));
     return isLive ? apply(command, effect, facts) : propose(command, effect, facts, amended);
   }
