@@ -189,7 +189,7 @@ describe('a proposal of one note', () => {
 
 describe('a review link', () => {
   it('opens its proposal on a phone, after signing in, from a later page of the queue', async () => {
-    await propose('Older.md', 'text\n');
+    const older = await propose('Older.md', 'text\n');
     const { reviewUrl } = await split('Leeks', [SOWING, PICKING]);
     const { page } = person;
     await page.route('**/proposals?*', (route) =>
@@ -210,7 +210,7 @@ describe('a review link', () => {
     await click('Accept');
     await opened('Older.md');
     expect(await pending()).toEqual(['Older.md']);
-    expect(page.url()).toBe(`${person.lettuce.url}/#/review`);
+    expect(page.url()).toBe(`${person.lettuce.url}/#/review/${older}`);
   });
 
   it('says that its proposal is gone, and opens no other', async () => {

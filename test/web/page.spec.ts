@@ -124,7 +124,7 @@ describe('the page', () => {
     await see('Sees 79 of');
     await page.route('**/keys/Fenced', (route) => route.abort(), { times: 1 });
     await click('Save rules');
-    await see('The server did not answer.');
+    await see('The rules of Fenced were not saved');
     await click('Save rules');
     await see('Saved the rules of Fenced.');
     expect([await reading('Years/1978/Log'), await reading('Years/1979/Log')]).toEqual([200, 403]);

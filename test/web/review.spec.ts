@@ -17,11 +17,11 @@ const pressAgainWhen = (condition: string) =>
 describe('reviewing one at a time', () => {
   it('opens the oldest on arrival, accepts it with a, and rejects the next with r', async () => {
     save({ 'Beans.md': 'Water them daily.\n', 'Peas.md': 'Sow in March.\n' });
-    await propose('Beans.md', 'Water them weekly.\n', 'They were drowning');
+    const id = await propose('Beans.md', 'Water them weekly.\n', 'They were drowning');
     await propose('Peas.md', 'Sow in May.\n');
     await arrive();
     await opened('Beans.md');
-    expect(person.page.url()).toBe(`${person.lettuce.url}/`);
+    expect(person.page.url()).toBe(`${person.lettuce.url}/#/review/${id}`);
     expect(await texts('.reason, del, ins')).toEqual(['They were drowning', 'daily', 'weekly']);
 
     await press('a');
@@ -98,6 +98,7 @@ describe('reviewing one at a time', () => {
     await arrive();
     await opened('Shed.md');
     await person.lettuce.tool(writer, 'lock_note', { path: 'Shed.md' });
+    await see('This note is locked by night shift');
     await press('a');
     await see('Not accepted: this note is locked by night shift');
     expect(read('Shed.md')).toBe('Tidy.\n');
@@ -133,6 +134,7 @@ describe('reviewing many', () => {
     await propose('Tags/late.md', 'filed after the selection\n');
     await see('46 of 47 proposals');
     await click('Accept 45');
+    await click('Accept 45 proposals');
 
     await see('Accepted 44 of 45 proposals');
     expect(await texts('.refused :is(.path, code)')).toEqual(['Tags/7.md', 'targetAlreadyExists']);
@@ -148,6 +150,7 @@ describe('reviewing many', () => {
     await opened('Passed.md');
     await pressAgainWhen(`document.body.innerText.includes('Accepted 1 proposal.')`);
     await press('a');
+    await click('Accept 1 proposal');
     await see('only just opened');
     expect(await pending()).toEqual(['Passed.md']);
   });

@@ -60,7 +60,8 @@ export function reviewer() {
     agentKey = await person.lettuce.key('scribe');
   });
   beforeEach(async () => {
-    person.page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    person.page = await (await browser.newContext({ permissions })).newPage();
     person.page.setDefaultTimeout(15_000);
     person.faults = [];
     person.page.on('pageerror', (error) => person.faults.push(error.message));

@@ -1,6 +1,6 @@
 import { filesNamedAmong, linksIn, nameKey } from '#markdown';
 import type { StepCall } from '../commands';
-import type { Changeset } from '../proposal';
+import type { Changeset, Effect } from '../proposal';
 import {
   append,
   changeset,
@@ -147,4 +147,43 @@ test.each([10, 3000])('swapping the first and last of %i lines counts as a chang
     traceText(effectOf({ 'A.md': `a\n${middle}z\n` }, steps), context),
   ).values();
   expect(trace?.lines).toEqual({ added: 2, removed: 2, moved: 0, lost: 0 });
+});
+
+describe('links that a lone proposal does not rewrite', () => {
+  const FILES = ['Work/Plan.md', 'Home/Old/Plan.md', 'Index.md'];
+  const path = 'Work/Plan.md';
+  const diverted = (leadsTo: string) => ({
+    divertedLinks: [{ path: 'Index.md', target: 'Plan', leadsTo }],
+  });
+
+  test.each<[string, string, Effect, object]>([
+    [
+      'a delete',
+      'Plan',
+      { operation: 'delete', path, before: '', after: null },
+      diverted('Home/Old/Plan.md'),
+    ],
+    [
+      'a create',
+      'Plan',
+      { operation: 'create', path: 'Plan.md', before: null, after: '' },
+      diverted('Plan.md'),
+    ],
+    [
+      'a move to where no wikilink can lead',
+      'Work/Plan',
+      { operation: 'move', path, newPath: 'C#/Plan.md', before: '', after: '' },
+      { affectedLinks: ['Index.md'], danglingLinks: ['Index.md'] },
+    ],
+  ])('are reported for %s', (_case, target, effect, expected) => {
+    const report = reportLinks(effect, {
+      isReady: true,
+      filesNamed: filesNamedAmong(FILES),
+      linksNamed: () => [{ path: 'Index.md', target }],
+      filesWithWords: () => [],
+      textOf: (file) => (file === 'Index.md' ? `[[${target}]]` : ''),
+    });
+    const nothing = { affectedLinks: [], danglingLinks: [], brokenLinks: [], mentions: [] };
+    expect(finish(report)).toEqual({ ...nothing, ...expected });
+  });
 });
