@@ -36,22 +36,22 @@ async function loseAnswer(route: Route) {
 }
 
 /**
- * Taps a control, and then whichever button comes to be at that place or has that name. The second
- * tap is sent from inside the page, so that no delay can come between.
+ * Taps a control, and then whichever button has taken its place. The second tap is sent from inside
+ * the page, so that no delay can come between.
  */
-async function tapThenTap(control: Locator, name: string, once: string) {
-  const second = person.page.evaluate(`new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      const next = [...document.querySelectorAll('button')].find((one) => one.innerText.startsWith('${name}'));
-      if (!next || !(${once})) return;
+async function doubleTap(control: Locator) {
+  await control.evaluate((first: any) => {
+    const { x, y, width, height } = first.getBoundingClientRect();
+    const document = first.ownerDocument;
+    const { MutationObserver, MouseEvent } = document.defaultView;
+    new MutationObserver((_: unknown, observer: any) => {
+      if (first.isConnected) return;
       observer.disconnect();
-      next.dispatchEvent(new MouseEvent('click', { detail: 1, bubbles: true }));
-      resolve();
-    });
-    observer.observe(document.body, { childList: true, subtree: true });
-  })`);
+      const second = document.elementFromPoint(x + width / 2, y + height / 2).closest('button');
+      second?.dispatchEvent(new MouseEvent('click', { detail: 1, bubbles: true }));
+    }).observe(document.body, { childList: true, subtree: true });
+  });
   await control.click();
-  await second;
 }
 
 describe.each([
@@ -68,7 +68,7 @@ describe.each([
     await arrive();
     await opened(paths[0]!);
     await press('x');
-    await tapThenTap(button('Clear'), 'Reject', `!document.querySelector('.selection-bar')`);
+    await doubleTap(button('Clear'));
 
     await press('s');
     const card = page.locator('.skim-card', { hasText: paths[14] });
@@ -83,6 +83,7 @@ describe.each([
     await card.locator('.diff').click();
     await press('x');
 
+    expect(await pending()).toEqual(paths);
     const { y } = (await card.boundingBox())!;
     await admin('POST', '/proposals/reject', { ids: ids.slice(0, 8) });
     await see('16 proposals');
@@ -233,8 +234,7 @@ describe('the agents view', () => {
     for (const path of ['Hoe.md', 'Rake.md']) await lettuce.tool(key, 'lock_note', { path });
     await arrive();
     await visit('Agents');
-    const oneIsLeft = `document.querySelectorAll('[aria-label=Locks] li').length == 1`;
-    await tapThenTap(button('Release').first(), 'Release', oneIsLeft);
+    await doubleTap(button('Release').first());
 
     await ofKey('Holder', 'Schedule').click();
     await page.getByLabel('Every').fill('4H ');

@@ -29,12 +29,13 @@ interface RulesDialogProps {
 
 /** Edits a mode and folder rules, and shows what they come to before they are saved. */
 export function RulesDialog(props: RulesDialogProps): ReactNode {
-  const { data: folders, error } = useQuery({
+  const { data, error } = useQuery({
     queryKey: ['folders'],
     queryFn: () => admin<FolderList>('GET', '/folders'),
-    select: linkFolders,
     gcTime: 0,
   });
+  // Not the query's `select`, which would compare two of these circular trees without end.
+  const folders = useMemo(() => data && linkFolders(data), [data]);
   const [mode, setMode] = useState(props.initial.mode);
   const [rules, setRules] = useState(props.initial.rules);
   const [undecided, setUndecided] = useState(props.missingFolders ?? []);
