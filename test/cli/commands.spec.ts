@@ -351,6 +351,11 @@ diarist is now a write key, with Journal=hidden, Diary=hidden.`,
     expect((await run(env, ['proposals', 'show', short])).stdout).toContain(
       'Accepting shows a moved file to 1 key that cannot see it now: outsider\n',
     );
+    const { code, stderr } = await run(env, ['proposals', 'accept', short]);
+    expect([code, stderr]).toEqual([
+      0,
+      `${short} Accepting shows a moved file to 1 key that cannot see it now: outsider\n`,
+    ]);
   });
 });
 

@@ -1,14 +1,21 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffect, useEffectEvent, useRef } from 'react';
+import { GLANCE_MS } from './action';
 
 /** Only these act again while held down. */
 const REPEATING = new Set(['j', 'k']);
 const TYPED_INTO = 'input:not([type=checkbox]), textarea, select';
 
 export function useShortcuts(actions: Record<string, () => unknown>): void {
+  const takenAt = useRef(-Infinity);
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (event.target instanceof Element && event.target.matches(TYPED_INTO)) return;
-    if (document.querySelector('dialog[open]')) return;
+    const isTyped = event.target instanceof Element && event.target.closest(TYPED_INTO);
+    if (isTyped || document.querySelector('dialog[open]')) {
+      takenAt.current = event.timeStamp;
+      return;
+    }
+    // The second of a double Esc is for the dialog that the first has closed.
+    if (event.key === 'Escape' && event.timeStamp - takenAt.current < GLANCE_MS) return;
     const action = actions[keyName(event)];
     if (!action) return;
     event.preventDefault();

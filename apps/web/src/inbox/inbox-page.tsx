@@ -1,5 +1,5 @@
 import './inbox.css';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { askAboutSelection } from '../batch/batch';
 import { SelectionBar } from '../batch/selection-bar';
 import { Blank } from '../controls/blank';
@@ -20,6 +20,8 @@ import { LongList, withCursorOnScreen } from './long-list';
 import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
 import { SkimCard } from './skim-card';
 
+const RUN_MS = 1000;
+
 export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { proposals } = useStore(queue);
   const { listed, open, gone, sought, pane, selected } = useStore(inbox);
@@ -30,9 +32,16 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
     else if (skim) say('Select with x first, or press o to open this one.');
     else void decide(verdict);
   };
+  // During a run of presses the stream lags behind the cursor, which is not being scrolled away.
+  const movedAt = useRef(-Infinity);
+  const move = (direction: 1 | -1): void => {
+    if (!skim || performance.now() - movedAt.current < RUN_MS) step(direction);
+    else withCursorOnScreen(() => step(direction));
+    movedAt.current = performance.now();
+  };
   useShortcuts({
-    j: () => step(1),
-    k: () => step(-1),
+    j: () => move(1),
+    k: () => move(-1),
     a: () => resolve('accept'),
     r: () => resolve('reject'),
     f: () => resolve('refresh'),

@@ -39,7 +39,8 @@ const wikilink: Construct = {
       effects.consume(code);
       return inside;
     };
-    const start = expect(OPEN, expect(OPEN, inside));
+    const first: State = (code) => (code === CLOSE ? nok(code) : inside(code));
+    const start = expect(OPEN, expect(OPEN, first));
     return (code) => {
       effects.enter('wikilink');
       return code === BANG ? expect(BANG, start)(code) : start(code);

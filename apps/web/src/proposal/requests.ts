@@ -51,11 +51,16 @@ export function exchangeFor(
   return {
     async send() {
       awaitedResolutions.set(id, undefined);
-      const result = await (verdict === 'refresh'
-        ? refresh(id)
-        : admin<Result>('POST', `/proposals/${id}/${verdict}`, { overrideLock }));
-      awaitedResolutions.delete(id);
-      return result;
+      let isLost = false;
+      try {
+        if (verdict === 'refresh') return await refresh(id);
+        return await admin<Result>('POST', `/proposals/${id}/${verdict}`, { overrideLock });
+      } catch (error) {
+        isLost = refusalOf(error).code === 'outcomeUnknown';
+        throw error;
+      } finally {
+        if (!isLost) awaitedResolutions.delete(id);
+      }
     },
     verify: () => verify(verdict, proposal),
   };
@@ -75,6 +80,7 @@ async function refresh(id: string): Promise<Result> {
 async function verify(verdict: Verdict, proposal: ListedProposal): Promise<Result | undefined> {
   try {
     await admin('GET', `/proposals/${proposal.id}/changes/0`);
+    awaitedResolutions.delete(proposal.id);
     return undefined;
   } catch (error) {
     if (refusalOf(error).code !== 'proposalNotFound') throw error;
