@@ -2,7 +2,8 @@ import { readFrontmatter } from './frontmatter/read';
 import { scanFile } from './links/scan-file';
 import type { Tag } from './syntax/inline';
 import { scanMarkdown } from './syntax/markdown';
-import { distinctTags, frontmatterTags, keyFor } from './tags';
+import { distinctTags, foldTag, frontmatterTags, keyFor } from './tags';
+import { lineNumbers } from './text';
 
 interface NoteDescription {
   frontmatter: Record<string, unknown> | null;
@@ -25,6 +26,17 @@ export function describeNote(text: string): NoteDescription {
   const body = text.slice(bodyStart);
   const inBody = TAG_CANDIDATE.test(body) ? scanMarkdown(body).tags : [];
   return { frontmatter: values, tags: allTags(values, inBody) };
+}
+
+/** Those of the tags that stand in a note's body, each with the first line that has it. */
+export function findInBody(text: string, tags: readonly string[]): { tag: string; line: number }[] {
+  const wanted = new Set(tags.map((tag) => foldTag(tag.trim())));
+  const found = scanFile('', text).tags.filter(({ name }) => wanted.delete(foldTag(name)));
+  const lines = lineNumbers(
+    text,
+    found.map(({ from }) => from),
+  );
+  return found.map(({ name }, index) => ({ tag: name, line: lines[index] as number }));
 }
 
 /** What the index keeps of a note, canvas or base. */

@@ -1,4 +1,6 @@
 const BEYOND_ASCII = /[\u0080-\uffff]/;
+/** No-break and narrow spaces, such as the one before "AM" in the name of a macOS screenshot. */
+const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f]/g;
 /** Composing is quadratic in the accents on one letter. */
 const PILED_ACCENTS = /\p{M}{32}/u;
 
@@ -6,14 +8,14 @@ export function isTextFile(path: string): boolean {
   return /\.(?:md|canvas|base)$/i.test(path);
 }
 
-/** Equal for two names that differ only in letter case or in how accents are composed. */
+/** Equal for two names that differ only in letter case, the kind of a space, or how accents are composed. */
 export function foldName(name: string): string {
   const lower = name.toLowerCase();
   if (!BEYOND_ASCII.test(lower)) return lower;
   const composed =
     lower.length > 1024 && PILED_ACCENTS.test(lower) ? lower : lower.normalize('NFC');
   // Whether a sigma is lowered to its final form depends on what follows it, such as ".md".
-  return composed.replaceAll('ς', 'σ');
+  return composed.replaceAll('ς', 'σ').replace(ODD_SPACES, ' ');
 }
 
 /** A link can resolve to a file only if their keys are equal. */

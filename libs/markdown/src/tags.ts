@@ -2,8 +2,10 @@ import { foldName } from './names';
 import { quote, refuse, type TextRefused } from './refusal';
 
 const NOT_IN_A_TAG =
-  /[^\p{L}\p{M}\p{N}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u{e0020}-\u{e007f}\p{Join_Control}_/-]/gu;
+  /[$+<=>^`|~]|[^\p{L}\p{M}\p{N}\p{S}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u{e0020}-\u{e007f}\p{Join_Control}_/-]/gu;
 const NOT_A_DIGIT = /\P{Nd}/u;
+/** Templater's `<% … %>`, and the `{{…}}` of Obsidian's templates. */
+const TEMPLATE_CODE = /<%[^]*?(?:%>|$)|\{\{[^]*?(?:\}\}|$)/g;
 
 export function withoutHash(tag: string): string {
   return tag.startsWith('#') ? tag.slice(1) : tag;
@@ -24,8 +26,9 @@ export function tagAt(text: string, from: number): string | null {
 /** Refuses a name, with or without its `#`, that would not be read as one tag. */
 export function checkTag(name: string): TextRefused | undefined {
   const tag = withoutHash(name);
-  if (tagAt(tag, 0) === tag) return undefined;
-  const hint = 'A tag has letters, digits, emoji, "_", "-" and "/", and not only digits.';
+  if (isTag(tag)) return undefined;
+  const hint =
+    'A tag has letters, digits, emoji, symbols such as ★, "_", "-" and "/", and not only digits.';
   return refuse('invalidArguments', `${quote(tag)} is not a valid tag: ${faultIn(tag)}.`, hint);
 }
 
@@ -45,21 +48,37 @@ export function distinctTags(tags: readonly string[]): string[] {
   return [...spellings.values()];
 }
 
-/** The key that holds a property, such as `tags` or `Tags`. */
+/** The key that holds a property, such as `tags` or `Tags`; else the name itself. */
 export function keyFor(values: Record<string, unknown>, name: string): string {
   if (Object.hasOwn(values, name)) return name;
-  return Object.keys(values).find((key) => key.toLowerCase() === name) ?? name;
+  const folded = foldName(name);
+  return Object.keys(values).find((key) => foldName(key) === folded) ?? name;
 }
 
 export function splitTags(text: string): string[] {
   return text.split(/[\s,]+/).filter((tag) => withoutHash(tag) !== '');
 }
 
+/** The text with `{`, which no tag holds, over its template code. The offsets stay as they are. */
+export function maskTemplateCode(text: string): string {
+  return text.replace(TEMPLATE_CODE, (code) => code.replace(/[^\0]/g, '{'));
+}
+
+/** What the value of `tags` lists, tag or not, without `#` and with template code masked. */
+export function listedNames(value: unknown): string[] {
+  if (typeof value === 'string') return splitTags(maskTemplateCode(value)).map(withoutHash);
+  const items = [value].flat().map((item) => {
+    const isText = typeof item === 'string' || typeof item === 'boolean';
+    return isText ? withoutHash(String(item).trim()).replaceAll('\0', ' ') : '';
+  });
+  // In a flow list, YAML has cut template code into several items at its commas.
+  return items.length > 0 ? maskTemplateCode(items.join('\0')).split('\0') : [];
+}
+
+export function isTag(name: string): boolean {
+  return tagAt(name, 0) === name;
+}
+
 export function frontmatterTags(values: Record<string, unknown> | null): string[] {
-  const value = values?.[keyFor(values, 'tags')];
-  const items: unknown[] = typeof value === 'string' ? splitTags(value) : [value].flat();
-  return items
-    .filter((item) => typeof item === 'string' || typeof item === 'boolean')
-    .map((item) => withoutHash(String(item).trim()))
-    .filter((tag) => NOT_A_DIGIT.test(tag) && !/^(?:\{\{|<%|%>)/.test(tag));
+  return listedNames(values?.[keyFor(values, 'tags')]).filter(isTag);
 }

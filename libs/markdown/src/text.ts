@@ -95,3 +95,12 @@ export function finder(text: string, needle: string): (from: number) => number {
     return found;
   };
 }
+
+/** The items that start in none of the ranges. Both lists are in order. */
+export function outside<Item extends Range>(ranges: readonly Range[], items: Item[]): Item[] {
+  let index = 0;
+  return items.filter(({ from }) => {
+    while ((ranges[index]?.to ?? Infinity) < from) index++;
+    return from < (ranges[index]?.from ?? Infinity);
+  });
+}

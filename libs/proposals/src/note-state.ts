@@ -16,13 +16,14 @@ export interface FileStats {
 /**
  * - `unreadable`: a file, but an attachment, too large or not UTF-8
  * - `occupied`: a folder, or a file in a folder's place
+ * - `offloaded`: iCloud has left a placeholder for it
  * - `ambiguous`: several files that could be meant
  * - `symlink`: the last part is one
  * - `notAllowed`: outside the vault, through a symlink, a dot name, or hidden from the key
  * - `unknown`: the disk would not say, as when permission is refused
  */
 export type Obstacle =
-  'unreadable' | 'occupied' | 'ambiguous' | 'symlink' | 'notAllowed' | 'unknown';
+  'unreadable' | 'occupied' | 'offloaded' | 'ambiguous' | 'symlink' | 'notAllowed' | 'unknown';
 
 export interface Lookup {
   /** Files that are moving away, and so are not in the way. A folder here may change its case. */

@@ -83,7 +83,7 @@ function inspectChange(
 
 function sourceFault(change: Change, note: NoteState): StaleReason | null {
   if (!isAllowed(change, change.path, note) || note.kind === 'symlink') return 'invalidPath';
-  if (note.kind === 'absent' || note.kind === 'occupied' || note.kind === 'ambiguous') {
+  if (note.kind === 'absent' || ['occupied', 'offloaded', 'ambiguous'].includes(note.kind)) {
     return 'sourceMissing';
   }
   // A name in other letter case may be a different note, which the person never saw proposed.

@@ -1,33 +1,9 @@
-import { appendToNote, sectionUnder } from './sections';
+import { sectionUnder } from './sections';
 
 const section = (text, heading) => {
   const range = sectionUnder(text, heading);
   return 'error' in range ? range.error.code : text.slice(range.from, range.to);
 };
-
-describe('appendToNote', () => {
-  it.each([
-    ['', 'b', 'b\n'],
-    ['\ufeff', 'b', '\ufeffb\n'],
-    ['a', 'b', 'a\nb\n'],
-    ['a\n\n', 'b\n', 'a\n\nb\n'],
-    ['a\r\nb', 'c\nd', 'a\r\nb\r\nc\r\nd\r\n'],
-    ['a', '', 'a'],
-  ])('to %j adds %j on lines of its own', (text, content, expected) => {
-    expect(appendToNote(text, content)).toBe(expected);
-  });
-
-  it.each([
-    ['# A\na  \n \n# B\n', '# A\na  \nx\n \n# B\n'],
-    ['# A\n## Sub\ns\n\n# B\n', '# A\n## Sub\ns\nx\n\n# B\n'],
-    ['# A\n\n# B\n', '# A\nx\n\n# B\n'],
-    ['# A', '# A\nx\n'],
-    ['\ufeff# A\r\na\r\n\r\n# B', '\ufeff# A\r\na\r\nx\r\n\r\n# B'],
-    ['A\n===\n\nB\n===\n', 'A\n===\nx\n\nB\n===\n'],
-  ])('in %j goes after the last text under the heading', (text, expected) => {
-    expect(appendToNote(text, 'x', 'A')).toBe(expected);
-  });
-});
 
 describe('sectionUnder', () => {
   it('takes the text with or without its #s, and in other letter case', () => {
@@ -47,6 +23,25 @@ describe('sectionUnder', () => {
     'finds no heading in %j',
     (text) => expect(section(text, 'A')).toBe('headingNotFound'),
   );
+
+  it.each([
+    '%%\n# A\n%%\n',
+    '%% old\n\n# A\n\nmore %%\n',
+    'Shown %% hidden\nA\n===\n%%\n',
+    '%%\r\n```\r\ncode\r\n```\r\n# A\r\n%%',
+    '%% never closed\n# A\n',
+  ])('finds no heading in the comment of %j', (text) => {
+    expect(section(text, 'A')).toBe('headingNotFound');
+  });
+
+  it.each(['%% a %%\n', '`%%`\n', '```mermaid\n%% a\n```\n', '100%% sure\n', '\\%% a\n'])(
+    'finds the heading after %j',
+    (text) => expect(section(`${text}# A\n%% b %%\n`, 'A')).toBe('# A\n%% b %%\n'),
+  );
+
+  it('does not end a section at a heading in a comment', () => {
+    expect(section('# A\n%%\n# B\n%%\na\n# C\n', 'A')).toBe('# A\n%%\n# B\n%%\na\n');
+  });
 
   it('lists the headings there are', () => {
     expect(sectionUnder('# A\n## B\n', 'C')).toMatchObject({

@@ -1,7 +1,7 @@
 import { isScalar, isSeq, type ParsedNode, type YAMLSeq } from 'yaml';
 import { ESCAPERS, locator } from '../links/embedded';
 import { refuse, type TextRefused } from '../refusal';
-import { foldTag, frontmatterTags, keyFor, withoutHash } from '../tags';
+import { foldTag, frontmatterTags, isTag, keyFor, maskTemplateCode, withoutHash } from '../tags';
 import { applySplices, endOfLine, startOfLine, startOfNextLine, trimmedEnd } from '../text';
 import type { Range, Splice } from '../text';
 import { Entries } from './entries';
@@ -67,7 +67,7 @@ function spliceTags(source: string, node: ParsedNode, rename: Rename): Splice[] 
     : tagsIn(source, node, /[^\s,]+/g);
   const names = plan(
     tags.map((tag) => tag?.name ?? ''),
-    rename,
+    (name) => (isTag(name) ? rename(name) : undefined),
   );
   const kept = names.map((name) => name !== null);
   const renames = tags.flatMap((tag, index) => {
@@ -84,7 +84,7 @@ function tagsIn(source: string, node: ParsedNode, pattern: RegExp): WrittenTag[]
   if (!isScalar(node)) return [];
   const string = writtenString(source, node);
   const locate = locator(source, string);
-  return [...string.value.matchAll(pattern)].map(({ 0: word, index }) => ({
+  return [...maskTemplateCode(string.value).matchAll(pattern)].map(({ 0: word, index }) => ({
     from: locate(index, 'start'),
     to: locate(index + word.length, 'end'),
     name: withoutHash(word),

@@ -33,7 +33,7 @@ export function plainValue(source: string): unknown {
 }
 
 export function mayHoldLink(value: string): boolean {
-  return value.includes('[') || value.includes('link(');
+  return value.includes('[') || /(?:[lL]ink|linksTo|file|image)\(/.test(value);
 }
 
 /** Sets a key, also one named `__proto__`. */

@@ -1,5 +1,5 @@
 import { isSeq, type ParsedNode, type YAMLSeq } from 'yaml';
-import { distinctTags, foldTag, splitTags, withoutHash } from '../tags';
+import { distinctTags, foldTag, maskTemplateCode, splitTags, withoutHash } from '../tags';
 import { endOfLine, startOfLine, startOfNextLine, type Splice } from '../text';
 import type { Entries } from './entries';
 import { printString } from './scalars';
@@ -24,6 +24,15 @@ export function planTags(value: unknown, add: string[], remove: string[]): TagCh
   const added = distinctTags(add).filter((tag) => !present.has(foldTag(tag)));
   if (added.length === 0 && kept.every(Boolean)) return null;
   return { kept, added, result: items.filter((_, index) => kept[index]).concat(added) };
+}
+
+/** Whether `tags` has template code in a string, or over several items: a change would cut it up. */
+export function hasLooseTemplateCode(value: unknown): boolean {
+  if (typeof value === 'string') return maskTemplateCode(value) !== value;
+  // Code that is not closed within its item would take in whatever is put after it.
+  return [value]
+    .flat()
+    .some((item) => typeof item === 'string' && maskTemplateCode(`${item},`).endsWith('{'));
 }
 
 export function spliceTags(entries: Entries, key: string, change: TagChange): Splice[] {

@@ -1,5 +1,6 @@
 import { quote, refuse, type TextRefused } from '../refusal';
-import { keyFor, withoutHash } from '../tags';
+import { foldName } from '../names';
+import { checkTag, keyFor, splitTags, withoutHash } from '../tags';
 import {
   afterBom,
   applySplices,
@@ -11,12 +12,17 @@ import {
 import { checkChange, type FrontmatterChange } from './check-change';
 import { Entries } from './entries';
 import { findBlock } from './read';
-import { planTags, spliceTags } from './tag-list';
+import { hasLooseTemplateCode, planTags, spliceTags } from './tag-list';
 import { parseYaml, YamlFault } from './yaml';
 
 export type { FrontmatterChange };
 
 type Values = Record<string, unknown>;
+
+interface KeyChange {
+  set: [key: string, value: unknown][];
+  remove: string[];
+}
 
 interface Plan {
   splices: Splice[];
@@ -34,7 +40,9 @@ export function updateFrontmatter(text: string, change: FrontmatterChange): stri
   const refused = checkChange({ set, remove, addTags, removeTags });
   if (refused) return refused;
 
-  const withKeys = revise(text, (entries, values) => planKeys(entries, values, set, remove));
+  const withKeys = revise(text, (entries, values) =>
+    planKeys(entries, values, spelledAsIn(values, { set, remove })),
+  );
   if (typeof withKeys !== 'string' || addTags.length + removeTags.length === 0) return withKeys;
   return revise(withKeys, (entries, values) => {
     const key = keyFor(values, 'tags');
@@ -44,14 +52,72 @@ export function updateFrontmatter(text: string, change: FrontmatterChange): stri
     }
     const tags = planTags(value, addTags, removeTags);
     if (!tags) return { splices: [], changed: new Map() };
+    if (hasLooseTemplateCode(value)) {
+      const message = `${quote(key)} holds template code, which a change of tags would cut up.`;
+      return refuse('invalidFrontmatter', message, EDIT_AS_TEXT);
+    }
     return { splices: spliceTags(entries, key, tags), changed: new Map([[key, tags.result]]) };
   });
 }
 
-function planKeys(entries: Entries, values: Values, set: Values, remove: string[]): Plan {
+/**
+ * The change with each key spelled as the note has it. A key that the change names exactly is not
+ * meant by another name too, so that removing `Status` and setting `status` respells it.
+ */
+export function spelledAsIn(
+  values: Values,
+  { set = {}, remove = [] }: FrontmatterChange,
+): KeyChange {
+  const named = new Set([...Object.keys(set), ...remove]);
+  const others = Object.keys(values).filter((key) => !named.has(key));
+  const spellings = new Map(others.toReversed().map((key) => [foldName(key), key]));
+  const spell = (key: string): string =>
+    Object.hasOwn(values, key) ? key : (spellings.get(foldName(key)) ?? key);
+  return {
+    set: Object.entries(set).map(([key, value]) => [spell(key), value]),
+    remove: remove.map(spell),
+  };
+}
+
+/** Refuses a change that would give a property two keys, or add to `tags` what is no tag. */
+function checkKeys(values: Values, { set, remove }: KeyChange): TextRefused | undefined {
+  const exact = new Set(remove);
+  const folded = new Map<string, string>();
+  for (const [key, value] of set) {
+    const twin = folded.get(foldName(key));
+    const isNewTwin =
+      twin !== undefined && !(Object.hasOwn(values, key) && Object.hasOwn(values, twin));
+    if (exact.has(key) || isNewTwin) {
+      const message = `The change names ${quote(key)} twice, in different letter case.`;
+      return refuse('invalidArguments', message);
+    }
+    exact.add(key);
+    folded.set(foldName(key), key);
+    if (foldName(key) !== 'tags') continue;
+    const known = new Set(itemsOf(values[key]));
+    const refused = itemsOf(value)
+      .filter((item) => !known.has(item))
+      .map(checkTag)
+      .find(Boolean);
+    if (refused) return refused;
+  }
+  return undefined;
+}
+
+function itemsOf(tags: unknown): string[] {
+  if (typeof tags === 'string') return splitTags(tags);
+  return [tags ?? []]
+    .flat()
+    .map((item) => (typeof item === 'string' ? item.trim() : JSON.stringify(item)));
+}
+
+function planKeys(entries: Entries, values: Values, change: KeyChange): Plan | TextRefused {
+  const refused = checkKeys(values, change);
+  if (refused) return refused;
+  const { set, remove } = change;
   const changed = new Map<string, unknown>();
   for (const key of remove) if (Object.hasOwn(values, key)) changed.set(key, undefined);
-  for (const [key, value] of Object.entries(set)) {
+  for (const [key, value] of set) {
     if (!holds(values, key, value)) changed.set(key, value);
   }
   const splices = [...changed].flatMap(([key, value]) =>

@@ -9,7 +9,8 @@ interface ScannedYaml {
   links: Link[];
 }
 
-const LINK_CALL = /(?<![\w.])(link\(\s*(["']))((?:(?!\2)[^\\\n]|\\.){1,2000})\2\s*[,)]/g;
+const LINK_CALL =
+  /((?:(?<![\w.])(?:link|file|image)|\.(?:hasLink|linksTo))\(\s*(["']))((?:(?!\2)[^\\\n]|\\.){1,2000})\2\s*[,)]/g;
 
 export function scanFrontmatter(source: string, offset: number): ScannedYaml {
   return scanYaml(source, offset, (value) =>
@@ -52,7 +53,7 @@ function guessStrings(source: string): WrittenString[] {
   return strings;
 }
 
-/** The links that a base's formulas make with `link("Note")`. */
+/** The links that a base's formulas make with `link("Note")`, `file.hasLink("Note")` and the like. */
 export function linkCalls(formula: string): Link[] {
   const links: Link[] = [];
   for (const { 1: opening = '', 2: mark = '', 3: written = '', index } of formula.matchAll(

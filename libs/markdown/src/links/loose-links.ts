@@ -2,7 +2,7 @@
 
 /** A wikilink up to its label, or the destination of a Markdown, HTML or formula link. */
 const TARGET =
-  /(?<=\[\[)[^[\]|\n]+|(?<=\]\()[^()[\]\n]+|(?<=(?:link\(|src=|href=)\\?["'])[^"'\n]+/g;
+  /(?<=\[\[)[^[\]|\n]+|(?<=\]\()[^()[\]\n]+|(?<=(?:(?:[lL]ink|linksTo|file|image)\(|src=|srcset=|poster=|href=)\\?["'])[^"'\n]+/g;
 
 export interface LooseLink {
   target: string;

@@ -44,3 +44,18 @@ test.each([
   const files = [...many, 'c/sub/index.md', 'b/sub/INDEX.md', 'b/sub/index.md', 'a/Index.md'];
   expect(resolveLink(target, from, () => files)).toBe(expected);
 });
+
+test.each([
+  ['Plan', 'Garden/n.md', 'Garden/beds/Plan.md'],
+  ['Plan', 'garden/n.md', 'Garden/beds/Plan.md'],
+  ['Plan', 'Garden/pots/n.md', 'Work/Plan.md'],
+  ['Plan', 'Gard/n.md', 'Work/Plan.md'],
+  ['Plan', 'n.md', 'Work/Plan.md'],
+  ['Work/Plan', 'Garden/n.md', 'Work/Plan.md'],
+])('namesakes below the linking note come first: %s in %s is %s', (target, from, expected) => {
+  const few = ['Garden/beds/far/Plan.md', 'Garden/beds/Plan.md', 'Work/Plan.md'];
+  const many = Array.from({ length: 30 }, (_, n) => `Years/${n}/Plan.md`);
+  for (const files of [few, [...many, ...few]]) {
+    expect(resolveLink(target, from, () => files)).toBe(expected);
+  }
+});

@@ -1,4 +1,4 @@
-import { folderOf, foldName, lastPart, nameKey } from '../names';
+import { ancestorsOf, folderOf, foldName, lastPart, nameKey } from '../names';
 
 /** The paths of all files in the vault, attachments included, that have this `nameKey`. */
 export type FilesNamed = (key: string) => readonly string[];
@@ -9,6 +9,7 @@ type Endings = Map<string, { path: string; files: string[] }>;
 /** Thousands of files can share a name such as `index.md`: too many to search for every link. */
 const FEW_FILES = 16;
 const shortestByEnding = new WeakMap<readonly string[], Endings>();
+const byFoldedFolder = new WeakMap<readonly string[], Map<string, string[]>>();
 
 /** Asks once for each key, and so shows the vault as it was then. */
 export function remembering(filesNamed: FilesNamed): FilesNamed {
@@ -37,11 +38,29 @@ export function resolveLink(
   };
   if (target.startsWith('/')) return at(target);
   if (isRelative(target)) return at(folderOf(fromPath) + target);
+  const byEnding = (some: readonly string[]): string | null =>
+    best(some, `/${target}`, (file, ending) => file.endsWith(ending));
   return (
     at(target) ??
     at(folderOf(fromPath) + target) ??
-    best(files, `/${target}`, (file, ending) => file.endsWith(ending))
+    byEnding(filesBelow(folderOf(fromPath), files)) ??
+    byEnding(files)
   );
+}
+
+/** Those of the files that are in the folder, at any depth. None where the choice changes nothing. */
+function filesBelow(folder: string, files: readonly string[]): readonly string[] {
+  if (folder === '' || files.length === 1) return [];
+  let folders = byFoldedFolder.get(files);
+  if (!folders) {
+    byFoldedFolder.set(files, (folders = new Map<string, string[]>()));
+    for (const file of files) {
+      for (const each of ancestorsOf(foldName(file))) {
+        if (!folders.get(each)?.push(file)) folders.set(each, [file]);
+      }
+    }
+  }
+  return folders.get(foldName(folder).slice(0, -1)) ?? [];
 }
 
 /** Null for a path that leaves the vault. */

@@ -1,4 +1,5 @@
-import { endOfLine, isSpace, startOfLine, trimmedEnd, type Range } from '../text';
+import { endOfLine, isSpace, outside, startOfLine, trimmedEnd, type Range } from '../text';
+import { commentsIn, type Comment } from './comments';
 import { someLeaves, type Leaf } from './leaves';
 
 export interface Heading extends Range {
@@ -9,10 +10,13 @@ export interface Heading extends Range {
   nested: boolean;
 }
 
-interface Blocks {
-  /** Everything that is not code, in order. */
+export interface Blocks {
+  leaves: Leaf[];
+  /** The leaves that can hold links and tags, in order. */
   prose: Range[];
+  /** Without those in comments. */
   headings: Heading[];
+  comments: Comment[];
   /** If false, the end of the text was taken as prose without being parsed. */
   complete: boolean;
 }
@@ -26,7 +30,7 @@ export function parseBlocks(source: string): Blocks {
   const text = source.includes('\r')
     ? source.replaceAll('\r\n', ' \n').replaceAll('\r', '\n')
     : source;
-  const blocks: Blocks = { prose: [], headings: [], complete: true };
+  const blocks: Blocks = { leaves: [], prose: [], headings: [], comments: [], complete: true };
   let from = 0;
   try {
     for (let left = MAX_WORK; from < text.length;) {
@@ -43,18 +47,21 @@ export function parseBlocks(source: string): Blocks {
     blocks.prose.push({ from, to: text.length });
     blocks.complete = false;
   }
+  blocks.comments = commentsIn(text, blocks.prose);
+  blocks.headings = outside(blocks.comments, blocks.headings);
   return blocks;
 }
 
-function collect(leaves: Leaf[], text: string, offset: number, { prose, headings }: Blocks): void {
+function collect(leaves: Leaf[], text: string, offset: number, blocks: Blocks): void {
   for (const leaf of leaves) {
-    const from = offset + leaf.from;
-    const to = Math.min(offset + leaf.to, text.length);
-    prose.push({ from, to });
+    const from = (leaf.from += offset);
+    const to = (leaf.to = Math.min(offset + leaf.to, text.length));
+    blocks.leaves.push(leaf);
+    if (leaf.kind !== 'code' && leaf.kind !== 'rule') blocks.prose.push(leaf);
     if (!leaf.heading) continue;
     const { style, level, nested } = leaf.heading;
     const title = style === 'atx' ? atxTitle : setextTitle;
-    headings.push({ from, to, style, level, text: title(text.slice(from, to)), nested });
+    blocks.headings.push({ from, to, style, level, text: title(text.slice(from, to)), nested });
   }
 }
 

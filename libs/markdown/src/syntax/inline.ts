@@ -14,6 +14,8 @@ export interface Inline {
   tags: Tag[];
   /** Where each dollar sign outside code and links stands. */
   dollars: number[];
+  /** The same for each `%%`. */
+  commentMarks: number[];
 }
 
 const AUTOLINK = /<[a-z][a-z\d+.-]{1,31}:[^\s<>]*>/iy;
@@ -27,7 +29,7 @@ export function scanInline(text: string): Inline {
 }
 
 class InlineScan {
-  private readonly found: Inline = { links: [], tags: [], dollars: [] };
+  private readonly found: Inline = { links: [], tags: [], dollars: [], commentMarks: [] };
   /** The brackets still open: true for an image's. */
   private readonly openers: boolean[] = [];
   /** Links do not nest, so the brackets that were open around one can only make images. */
@@ -49,7 +51,7 @@ class InlineScan {
   }
 
   run(): Inline {
-    const marks = /[\\`<[\]#$]|!\[/g;
+    const marks = /[\\`<[\]#$]|!\[|%(?=%)/g;
     marks.lastIndex = this.definitions();
     while (marks.test(this.text)) marks.lastIndex = this.step(marks.lastIndex - 1);
     return this.found;
@@ -77,6 +79,9 @@ class InlineScan {
         return this.close(at);
       case '#':
         return this.tag(at);
+      case '%':
+        this.found.commentMarks.push(at);
+        return at + 2;
       default:
         this.found.dollars.push(at);
         return at + 1;
@@ -110,7 +115,7 @@ class InlineScan {
     if (AUTOLINK.test(this.text)) return AUTOLINK.lastIndex;
     const tag = HTML_TAG.exec(this.text)?.[0];
     if (at >= this.hiddenUntil) {
-      if (tag?.includes('=')) this.found.links.push(...htmlLinks(tag, at));
+      if (tag?.includes('=')) for (const link of htmlLinks(tag, at)) this.add(link);
       this.hiddenUntil = this.endOfHidden(at);
     }
     return at + (tag?.length ?? 1);

@@ -2,8 +2,9 @@ import type { Input, Tree } from '@lezer/common';
 import { parser as commonMark, type BlockContext, type LeafBlockParser } from '@lezer/markdown';
 import { isSpace, type Range } from '../text';
 
-/** A block that holds no others and is not code. */
+/** A block that holds no others. A table is a paragraph, and `<pre>` and its like are code. */
 export interface Leaf extends Range {
+  kind: 'paragraph' | 'heading' | 'html' | 'code' | 'rule';
   heading?: { style: 'atx' | 'setext'; level: number; nested: boolean };
 }
 
@@ -13,7 +14,7 @@ export const TOO_INTRICATE =
 /** Lezer counts the document, and a list apart from its item. */
 const MAX_DEPTH = 2 * 64 + 1;
 const USUAL_WORK_IN_A_TREE = 4000;
-const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
+export const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
 const ATX_MARKS = /^#{1,6}(?![^ \t])/;
 
 /** Paragraphs and `#` headings are noted here as they are met: their nodes would cost a quarter more. */
@@ -22,7 +23,7 @@ const leavesMet = new WeakMap<BlockContext, Leaf[]>();
 const paragraph: LeafBlockParser = {
   nextLine: () => false,
   finish(context, { start, content }) {
-    leavesMet.get(context)?.push({ from: start, to: start + content.length });
+    leavesMet.get(context)?.push({ kind: 'paragraph', from: start, to: start + content.length });
     return true;
   },
 };
@@ -66,6 +67,7 @@ const parser = commonMark.configure({
         const marks = line.next === 35 ? ATX_MARKS.exec(line.text.slice(line.pos)) : null;
         if (!marks) return false;
         leavesMet.get(context)?.push({
+          kind: 'heading',
           from: context.lineStart + line.pos,
           to: context.lineStart + line.text.length,
           heading: { style: 'atx', level: marks[0].length, nested: context.depth > 1 },
@@ -124,13 +126,17 @@ function leavesIn(tree: Tree, text: string): Leaf[] {
       const { name, from, to } = node;
       if (name.startsWith('SetextHeading')) {
         const nested = !node.matchContext(['Document']);
-        leaves.push({ from, to, heading: { style: 'setext', level: Number(name.at(-1)), nested } });
+        const heading = { style: 'setext', level: Number(name.at(-1)), nested } as const;
+        leaves.push({ kind: 'heading', from, to, heading });
       } else if (name === 'HTMLBlock') {
         const isCode = /^<(?:pre|script|style|textarea)\b/i.test(text.slice(from, from + 10));
-        if (!isCode) leaves.push({ from, to });
+        leaves.push({ kind: isCode ? 'code' : 'html', from, to });
       } else if (name === 'CommentBlock' || name === 'ProcessingInstructionBlock') {
-        leaves.push({ from, to });
-      } else return name !== 'FencedCode' && name !== 'CodeBlock';
+        leaves.push({ kind: 'html', from, to });
+      } else if (name === 'FencedCode' || name === 'CodeBlock') {
+        leaves.push({ kind: 'code', from, to });
+      } else if (name === 'HorizontalRule') leaves.push({ kind: 'rule', from, to });
+      else return true;
       return false;
     },
   });

@@ -1,4 +1,5 @@
-import { endOfLine, shift, startOfNextLine, type Range } from '../text';
+import { scanBase } from '../links/in-yaml';
+import { endOfLine, outside, shift, startOfLine, startOfNextLine, type Range } from '../text';
 import { parseBlocks } from './blocks';
 import { scanInline, type Tag } from './inline';
 import { shifted, type Link } from './link';
@@ -12,11 +13,12 @@ export interface Scanned {
   complete: boolean;
 }
 
-const TABLE_RULE = /^(?=[^|\r\n]*\|)(?=[^-\r\n]*-)[ \t>|:-]+$/m;
+const BASE_FENCE = /^(?:`{3,}|~{3,})[ \t]*base(?!\S)/;
+export const TABLE_RULE = /^(?=[^|\r\n]*\|)(?=[^-\r\n]*-)[ \t>|:-]+$/m;
 
 /** The links, tags and headings of Markdown that has no frontmatter. */
 export function scanMarkdown(text: string): Scanned {
-  const { prose, headings, complete } = parseBlocks(text);
+  const { leaves, prose, headings, complete } = parseBlocks(text);
   const links: Link[] = [];
   const tags: Tag[] = [];
   const dollars: Dollar[] = [];
@@ -41,18 +43,23 @@ export function scanMarkdown(text: string): Scanned {
       }
     }
   }
+  const inBases = leaves.flatMap((leaf) => (leaf.kind === 'code' ? baseLinks(text, leaf) : []));
   return {
-    links,
+    links: inBases.length > 0 ? links.concat(inBases).sort((a, b) => a.from - b.from) : links,
     tags: tags.length > 0 ? outside(mathRanges(text, dollars), tags) : [],
     headings: headings.map((heading) => heading.text),
     complete,
   };
 }
 
-function outside(ranges: Range[], tags: Tag[]): Tag[] {
-  let index = 0;
-  return tags.filter(({ from }) => {
-    while ((ranges[index]?.to ?? Infinity) < from) index++;
-    return from < (ranges[index]?.from ?? Infinity);
-  });
+/** The links of a fenced `base` block, which Obsidian shows as it does a `.base` file. */
+function baseLinks(text: string, { from, to }: Range): Link[] {
+  if (!BASE_FENCE.test(text.slice(from, endOfLine(text, from)))) return [];
+  const start = startOfNextLine(text, from);
+  // Spaces take the place of a callout's marks, so that the offsets stay as they are.
+  const depth = text.slice(startOfLine(text, from), from).split('>').length - 1;
+  const quoteMarks = new RegExp(`^(?:[ \\t]*>){0,${depth}}`, 'gm');
+  const lines = text.slice(start, to).replace(quoteMarks, (marks) => ' '.repeat(marks.length));
+  const closer = lines.search(/^[ \t]*(?:`{3,}|~{3,})[ \t\r]*$/m);
+  return scanBase(closer < 0 ? lines : lines.slice(0, closer), start).links;
 }

@@ -103,7 +103,9 @@ function reconcileOne(
   if (isRefused(inspections)) return { id, path, outcome: 'kept' };
   const staleReason = inspections.find((each) => each.staleReason)?.staleReason;
   if (!staleReason) return { id, path, outcome: 'kept' };
-  if (onConflict === 'leave') return { id, path, outcome: 'kept', staleReason };
+  // An offloaded note is not gone, and cannot be judged until it is back.
+  const isOffloaded = inspections.some(({ note }) => note.kind === 'offloaded');
+  if (onConflict === 'leave' || isOffloaded) return { id, path, outcome: 'kept', staleReason };
 
   const carried = carry(proposal, inspections, facts.vault);
   if (carried === 'conflict' && onConflict === 'keep') {

@@ -149,3 +149,19 @@ describe('amending', () => {
     expect(vault.pending()).toMatchObject([{ id: 'p1' }]);
   });
 });
+
+test('removing a tag that is in the body says where it is', () => {
+  const vault = given({ 'Fern.md': '---\ntags: [shade]\n---\n#shade\n\nlikes #Damp soil\n' });
+  const without = (tag: string) =>
+    vault.propose({ tool: 'update_frontmatter', path: 'Fern.md', removeTags: [tag] });
+
+  expect(without('damp')).toMatchObject({
+    status: 'unchanged',
+    message: expect.stringMatching(/nothing was filed\. .*#Damp at line 6 of Fern.md/),
+  });
+  expect(without('shade')).toMatchObject({
+    status: 'proposed',
+    message: expect.stringContaining('#shade at line 4 of Fern.md'),
+  });
+  expect(without('sun')).toMatchObject({ message: expect.stringContaining('already like that') });
+});

@@ -1,6 +1,7 @@
+import { findInBody } from '#markdown';
 import type { WriteAnswer } from '../answers';
 import type { CommandOf, WriteCall } from '../commands';
-import { applyCall } from '../draft/calls';
+import { applyCall, draftNote } from '../draft/calls';
 import { Draft } from '../draft/draft';
 import { netEffectOf } from '../draft/net-effect';
 import { draftOf, explainedByDraft } from '../draft/pending';
@@ -25,12 +26,15 @@ import { lockEventsAfter, locksOn, softLocked } from './locks';
 
 type Write = CommandOf<'write'>;
 
+const ALREADY_SO = ': the note is already like that';
+const MAX_TAGS_NAMED = 10;
+
 const MESSAGES: Record<WriteAnswer['status'], string> = {
   proposed:
     'Nothing has changed yet: this is a proposal, and the person will accept or reject it. ' +
     'Do not file it again.',
   applied: 'The change has been made in the vault.',
-  unchanged: 'Nothing has changed, and nothing was filed: the note is already like that.',
+  unchanged: `Nothing has changed, and nothing was filed${ALREADY_SO}.`,
 };
 
 const OTHERS_PENDING =
@@ -54,14 +58,20 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   if (refused) return neverProposes || amended ? refused : explained(refused, call, vault);
   const effect = netEffectOf(draft);
   if (isRefused(effect)) return effect;
+  const leftInBody = tagsLeftInBody(call, draft);
   if (effect) {
     const isLive = neverProposes || (!amended && mayWrite(effect, vault));
-    return isLive ? apply(command, effect, facts) : propose(command, effect, facts, amended);
+    const decision = isLive
+      ? apply(command, effect, facts)
+      : propose(command, effect, facts, amended);
+    if (!isRefused(decision)) decision.answer.message += leftInBody;
+    return decision;
   }
 
   const path = draft.pathsWhere(() => true)[0] ?? '';
   const answer = answerOf({ status: 'unchanged', path }, [path], vault, amended?.id);
   if (call.tool === 'rename_tag' && !amended) answer.message = noTag(call.tag);
+  if (leftInBody) answer.message = answer.message.replace(ALREADY_SO, '') + leftInBody;
   return { events: amended ? [resolved('proposalWithdrawn', amended)] : [], answer };
 }
 
@@ -86,6 +96,21 @@ function explained(refused: Refused, call: WriteCall, vault: VaultFacts): Refuse
     vault,
     (draft) => !applyCall(draft, call),
   );
+}
+
+/** A sentence on the tags that `removeTags` names and the note's body still has, or nothing. */
+function tagsLeftInBody(call: WriteCall, draft: Draft): string {
+  const places = (call.tool === 'apply_changes' ? call.steps : [call]).flatMap((step) => {
+    if (step.tool !== 'update_frontmatter' || !step.removeTags?.length) return [];
+    const note = draftNote(draft, step.path);
+    if (isRefused(note)) return [];
+    return findInBody(note.text, step.removeTags).map(
+      ({ tag, line }) => `#${tag} at line ${line} of ${note.path}`,
+    );
+  });
+  if (places.length === 0) return '';
+  const named = places.slice(0, MAX_TAGS_NAMED).join(', ');
+  return ` removeTags changes only the frontmatter, and the body has ${named}. Use apply_edits for that.`;
 }
 
 function noTag(tag: string): string {

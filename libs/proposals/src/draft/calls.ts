@@ -57,6 +57,9 @@ function editText(draft: Draft, call: TextCall): Refused | undefined {
     draft.tick();
     return void draft.create(found.path, call.content);
   }
+  if (found.kind === 'offloaded' && call.tool === 'write_note') {
+    return { error: { ...found.error, code: 'targetAlreadyExists' } };
+  }
   const note = noteFrom(draft, found, call.ifVersion);
   if (isRefused(note)) return note;
   const text = textAfter(call, note.text);
@@ -139,8 +142,9 @@ function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | unde
     source: source.path,
     exact: source.file.text === null,
   });
-  if (found.kind === 'file' || found.kind === 'unreadable' || found.kind === 'occupied') {
-    const message = found.kind === 'occupied' ? found.error.message : `${found.path} is taken.`;
+  const isBlocked = found.kind === 'occupied' || found.kind === 'offloaded';
+  if (isBlocked || found.kind === 'file' || found.kind === 'unreadable') {
+    const message = isBlocked ? found.error.message : `${found.path} is taken.`;
     return refuse('destinationOccupied', message, 'Choose another newPath.');
   }
   if (found.kind !== 'absent') return { error: found.error };

@@ -1,4 +1,4 @@
-import { foldTag, updateFrontmatter, type FrontmatterChange } from '#markdown';
+import { foldTag, keyFor, spelledAsIn, updateFrontmatter, type FrontmatterChange } from '#markdown';
 import { isMapping, sameValue, splitVersions } from './frontmatter';
 
 /**
@@ -19,12 +19,15 @@ export function updateAgain(
   // What the call asked for but found already so is left out, as it could only undo a later save.
   const isWanted = (key: string): boolean =>
     !sameValue(old[key], proposed[key]) && !sameValue(saved[key], proposed[key]);
-  const set = Object.entries(args.set ?? {}).filter(([key]) => isWanted(key));
-  const remove = (args.remove ?? []).filter(isWanted);
+  const spelled = spelledAsIn(old, args);
+  const set = spelled.set.filter(([key]) => isWanted(key));
+  const remove = spelled.remove.filter(isWanted);
   const keys = [...set.map(([key]) => key), ...remove];
-  if (keys.some((key) => !sameValue(old[key], saved[key]))) return undefined;
+  const isChanged = (key: string): boolean =>
+    !sameValue(old[keyFor(old, key)], saved[keyFor(saved, key)]);
+  if (keys.some(isChanged)) return undefined;
 
-  const had = keys.includes('tags') ? undefined : tagsOf(old);
+  const had = keys.some((key) => /^tags$/i.test(key)) ? undefined : tagsOf(old);
   const text = updateFrontmatter(current, {
     set: Object.fromEntries(set),
     remove,
@@ -35,7 +38,7 @@ export function updateAgain(
 }
 
 function tagsOf(values: Record<string, unknown>): Set<string> {
-  const tags = values.tags ?? Object.entries(values).find(([key]) => /^tags$/i.test(key))?.[1];
+  const tags = values[keyFor(values, 'tags')];
   const list: unknown[] = typeof tags === 'string' ? tags.split(/[,\s]+/) : [tags ?? []].flat();
   return new Set(list.map((tag) => foldTag(String(tag).trim())));
 }

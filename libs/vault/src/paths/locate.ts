@@ -57,7 +57,9 @@ export class Locator {
     const mayBeBare = name !== fileName && statsOf(`${this.root}/${folder}${name}`);
     const bare = mayBeBare ? this.entry(folder, name, lookup) : undefined;
     const isExact = bare?.path === folder + name && ['file', 'symlink'].includes(bare.kind);
-    const found = isExact ? bare : this.entry(folder, fileName, lookup);
+    const found = isExact
+      ? bare
+      : (this.entry(folder, fileName, lookup) ?? this.attachment(folder, name, fileName, lookup));
     if (!found) return absent(folder + fileName, nameFault);
     if (found.kind !== 'folder') return found;
     return obstacle('occupied', found.path, `${found.path} is a folder, not a note.`);
@@ -90,6 +92,18 @@ export class Locator {
     return parts;
   }
 
+  /** A name such as `shot.png` that is no note's may be a file's, in an equivalent spelling. */
+  private attachment(
+    folder: string,
+    name: string,
+    fileName: string,
+    lookup: CachedLookup,
+  ): Entry | undefined {
+    if (name === fileName || !name.includes('.')) return undefined;
+    const found = this.entry(folder, name, lookup);
+    return found?.kind === 'folder' ? undefined : found;
+  }
+
   private entry(
     folder: string,
     name: string,
@@ -102,12 +116,13 @@ export class Locator {
       !vacated?.has(folder + other) ||
       (other === name && !!statsOf(`${this.root}/${folder}${name}`)?.isDirectory());
     const names = like.filter(isThere);
+    if (names.length === 0) return this.offloaded(folder, name, listings);
     if (names.length > 1) {
       const all = names.map((other) => folder + other).join(', ');
       return obstacle('ambiguous', folder + name, `${folder + name} could mean any of: ${all}.`);
     }
     const path = folder + names[0];
-    const stats = names.length === 1 ? (exact ?? statsOf(`${this.root}/${path}`)) : undefined;
+    const stats = exact ?? statsOf(`${this.root}/${path}`);
     if (!stats) return undefined;
     if (stats.isSymbolicLink()) {
       return obstacle('symlink', path, `${path} is a symlink, and Lettuce never follows one.`);
@@ -115,7 +130,17 @@ export class Locator {
     return stats.isDirectory() ? { kind: 'folder', path } : { kind: 'file', path };
   }
 
-  /** The exact name if it exists, else all that differ from it only in case or composition. */
+  /** iCloud leaves `.Name.md.icloud` in the place of a file that it has taken off the disk. */
+  private offloaded(folder: string, name: string, listings?: Listings): Blocked | undefined {
+    const [placeholder] = this.namesLike(folder, `.${name}.icloud`, listings);
+    if (placeholder === undefined) return undefined;
+    const path = folder + placeholder.slice(1, -'.icloud'.length);
+    const message = `${path} exists in iCloud, but is not downloaded to this machine.`;
+    const hint = 'Ask the person to download it in Finder.';
+    return { kind: 'offloaded', path, error: { code: 'noteNotFound', message, hint } };
+  }
+
+  /** The exact name if it exists, else all that are equivalent to it. */
   private namesLike(folder: string, name: string, listings?: Listings): string[] {
     let listing = listings?.get(folder);
     if (!listing) {

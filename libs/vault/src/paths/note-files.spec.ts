@@ -25,6 +25,9 @@ function save(name: string, content: string | Buffer = name) {
     'two/x.md',
   )
   .forEach((name) => save(name));
+['Bus\u00a012/Old Oak.md', 'Shot 9.41\u202fAM.png', 'Dir/.Ledger.md.icloud'].forEach((name) =>
+  save(name),
+);
 save('Latin.md', Buffer.from([0x63, 0xe9]));
 fs.symlinkSync(`${scratch}/outside`, `${root}/door`);
 fs.symlinkSync('a.md', `${root}/Link.md`);
@@ -46,6 +49,7 @@ it.each([
   [`${COMPOSED}/${DECOMPOSED}`.toUpperCase(), `${DECOMPOSED}/${COMPOSED}.md`],
   ['C# why?/con', 'C# why?/con.md'],
   ['readme', 'README.md'],
+  ['Bus 12/Old\u202fOak', 'Bus\u00a012/Old Oak.md'],
 ])('reads %j as %j', (given, found) => {
   expect(notes.note(given)).toMatchObject({ kind: 'present', path: found, text: found });
 });
@@ -157,3 +161,14 @@ it('never leads any path out of the vault, into a dot folder or through a symlin
   };
   fc.assert(fc.property(fc.array(piece, { maxLength: 6 }), check), { seed: 1, numRuns: 2000 });
 });
+
+it('finds an attachment whatever kind of space its name has', () => {
+  expect(notes.locate('Shot 9.41 AM.png')).toEqual({ kind: 'file', path: 'Shot 9.41\u202fAM.png' });
+});
+
+it.each(['Dir/Ledger.md', 'dir/ledger'])(
+  'takes %j for a note that iCloud has offloaded',
+  (given) => {
+    expect(notes.note(given)).toMatchObject({ kind: 'offloaded', path: 'Dir/Ledger.md' });
+  },
+);

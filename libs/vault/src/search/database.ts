@@ -2,7 +2,7 @@ import path from 'node:path';
 import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
 
 /** Raise it when the schema, or what is parsed or folded into it, changes. */
-export const INDEX_FORMAT = 2;
+export const INDEX_FORMAT = 3;
 
 /**
  * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
