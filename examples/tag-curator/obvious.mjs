@@ -1,6 +1,8 @@
 const MENTIONS = 3;
 const FRONTMATTER = /^\ufeff?---\r?\n[^]*?\n---/;
 const NOT_PROSE = /^(```|~~~)[^]*?^\1|`[^`\n]*`|\w+:\/\/\S+|!\[\[.*?\]\]/gm;
+const TEMPLATE_FOLDER = /(?:^|\/)[^/\p{L}]*templates?\//iu;
+const TEMPLATE_CODE = /<%[^]*?%>|\{\{\s*(?:date|time|title)\b[^}]*\}\}/i;
 
 /** The words that a tag stands for: `food/street-food` is "street food". */
 export function phraseOf(tag) {
@@ -9,6 +11,7 @@ export function phraseOf(tag) {
 
 /** Why the note obviously should have the tag, or undefined. */
 export function whyObvious(note, tag) {
+  if (isTemplate(note)) return undefined;
   const wanted = tag.toLowerCase();
   if (note.tags.some((had) => `${had.toLowerCase()}/`.startsWith(`${wanted}/`))) return undefined;
 
@@ -17,6 +20,11 @@ export function whyObvious(note, tag) {
   if (count(phrase, title) > 0) return `"${phrase}" is in the title`;
   const mentions = count(phrase, note.content.replace(FRONTMATTER, '').replace(NOT_PROSE, ' '));
   return mentions >= MENTIONS ? `"${phrase}" is mentioned ${mentions} times` : undefined;
+}
+
+/** A tag on a template would be copied into every note that is made from it. */
+function isTemplate({ path, content }) {
+  return TEMPLATE_FOLDER.test(path) || TEMPLATE_CODE.test(content.replace(NOT_PROSE, ' '));
 }
 
 function count(phrase, text) {

@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { addressOf, REPAIR_INDEX, VaultClient, VaultServer } from '#queue';
+import { addressOf, checkRedis, REPAIR_INDEX, VaultClient, VaultServer } from '#queue';
 import { log, logFault, nestLogger, runService } from '#service';
 import { errorCode, Vault } from '#vault';
 import {
@@ -24,6 +24,7 @@ const FLUSH_MS = 500;
 runService('gateway', async (settings) => {
   const redisUrl = requireRedisUrl(settings);
   const { vaultId } = openStateFolder(settings.stateDir);
+  await checkRedis(redisUrl, vaultId);
   const context = new GatewayContext(settings, adminTokenOf(settings), vaultId, redisUrl);
   const worker = new VaultClient(addressOf(redisUrl), vaultId);
   const vault = new Vault(settings.vault, settings.stateDir, (fault) => {

@@ -21,6 +21,7 @@ import * as failures from './failures';
 import { announcementsOf, Projections } from './projections';
 import { Recovery } from './recovery';
 import { TaskQueue } from './task-queue';
+import { AttributionUpkeep } from './write-path/attribution-upkeep';
 import { Relinking, relinkingReport } from './write-path/relinking';
 import { Rollback } from './write-path/rollback';
 import { RuleUpkeep } from './write-path/rule-upkeep';
@@ -46,6 +47,7 @@ interface Handled {
 
 /** The worker without Redis. Make it only while holding the vault's lock. */
 export class Engine {
+  readonly attributions: AttributionUpkeep;
   private readonly tasks = new TaskQueue();
   private readonly eventLog: EventLog;
   private readonly staging: Staging;
@@ -66,6 +68,7 @@ export class Engine {
     const transactions = (this.transactions = new Transactions(writing));
     const relinking = (this.relinking = new Relinking({ ...writing, transactions }));
     const ruleUpkeep = (this.ruleUpkeep = new RuleUpkeep(writing));
+    this.attributions = new AttributionUpkeep(environment);
     this.recovery = new Recovery({ ...writing, transactions, relinking, ruleUpkeep });
   }
 
@@ -234,11 +237,20 @@ export class Engine {
     while (!stopping.aborted) {
       await clock.sleep(CLEAN_UP_EVERY_MS);
       if (this.recovery.isNeeded || this.eventLog.hasErasable(clock.now())) await this.cleanUp();
+      if (!this.recovery.isNeeded && this.attributions.takeDue()) this.pruneAttributions();
     }
     const end = clock.now() + 3 * SECOND_LOOK_MS;
     while (this.eventLog.entries().length > 0 && clock.now() < end) {
       await clock.sleep(CLEAN_UP_EVERY_MS).then(() => this.cleanUp());
     }
+  }
+
+  /** In a turn of its own, since in the middle of a command a note can be out of its place. */
+  private pruneAttributions(): void {
+    const task = async (): Promise<void> => {
+      if (!this.recovery.isNeeded && !this.obstacle()) await this.attributions.removeOrphans();
+    };
+    this.tasks.enqueue(task).catch((fault) => logFault('Attribution could not be removed', fault));
   }
 
   idle(): Promise<void> {
@@ -255,6 +267,9 @@ export class Engine {
     const absence = this.environment.vault.absence()?.error.message;
     const blocked =
       absence ?? (fault && `Commands are refused until this clears: ${describe(fault)}.`);
+    const isRelinking = this.eventLog
+      .entries()
+      .some((entry) => !entry.outcome && relinkingPlanOf(entry));
     const hasSetAside = this.eventLog.setAsideFiles().length > 0;
     return {
       serving: !blocked,
@@ -263,6 +278,7 @@ export class Engine {
       writeMethod: this.staging.method(),
       problems: [
         blocked,
+        fault && isRelinking && 'A move is unfinished. Its links are rewritten once that clears.',
         this.cleanUpFault && `Cannot tidy up after commands: ${describe(this.cleanUpFault)}.`,
         hasSetAside && `The state folder's set-aside folder holds events that were not applied.`,
         ...list(notices, 'Some saves or links need a look.'),

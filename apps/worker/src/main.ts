@@ -2,10 +2,15 @@ import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NestFactory } from '@nestjs/core';
 import type { Announcement } from '#proposals';
-import { addressOf, ANNOUNCEMENTS, RedisLink, VaultClient, VaultServer } from '#queue';
+import { addressOf, ANNOUNCEMENTS, checkRedis, RedisLink, VaultClient, VaultServer } from '#queue';
 import { log, logFault, nestLogger, runService } from '#service';
 import { Vault } from '#vault';
-import { openStateFolder, requireRedisUrl, StartupFault } from '#vault/settings';
+import {
+  checkVaultOwnsState,
+  openStateFolder,
+  requireRedisUrl,
+  StartupFault,
+} from '#vault/settings';
 import { realDisk } from './disk/disk';
 import { lockStateFolder, VaultLock } from './disk/locks';
 import { storageFault } from './disk/storage-fault';
@@ -21,6 +26,8 @@ const LAST_ANSWER_MS = 1000;
 runService('worker', async (settings, stopping) => {
   const redisUrl = requireRedisUrl(settings);
   const { vaultId } = openStateFolder(settings.stateDir);
+  checkVaultOwnsState(settings);
+  await checkRedis(redisUrl, vaultId);
   const vault = new Vault(settings.vault, settings.stateDir, (fault) => {
     if (fault) logFault('A query of the index failed', fault);
   });
@@ -65,10 +72,13 @@ async function work(
   const gateways = new VaultClient(address, vaultId);
   const announce = (all: Announcement[]): void => gateways.tell(ANNOUNCEMENTS, all);
   const indexer = startIndexThread(vault.layout, {
-    onOutsideChange: (paths) => announce(paths.map((path) => ({ type: 'noteChanged', path }))),
+    onOutsideChange(paths) {
+      engine.attributions.onOutsideChange(paths);
+      announce(paths.map((path) => ({ type: 'noteChanged', path })));
+    },
     onFault: (fault) => logFault('The index failed, and is being rebuilt', fault),
   });
-  const engine = new Engine({
+  const engine: Engine = new Engine({
     vault,
     disk: realDisk,
     clock: { now: Date.now, sleep },

@@ -76,7 +76,9 @@ export function nextRunAfter(schedule: Schedule, time: number): number {
 
 /** True once a run's time has come, however many were missed, until the next run. */
 export function isDue(schedule: Schedule, now: number): boolean {
-  return nextRunAfter(schedule, Date.parse(schedule.lastRunAt ?? schedule.setAt)) <= now;
+  const last = Date.parse(schedule.lastRunAt ?? schedule.setAt);
+  // A time in the future was taken from a clock that has since been set back.
+  return last > now || nextRunAfter(schedule, last) <= now;
 }
 
 export function describeSchedule(schedule: Schedule, now: number): ScheduleAnswer {

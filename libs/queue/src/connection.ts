@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import { log } from '#service';
-import { type Envelope, QUEUE_PREFIX } from './contract';
+import { StartupFault } from '#vault/settings';
+import { channelOf, type Envelope, QUEUE_PREFIX } from './contract';
 
 export const RECONNECT_DELAY_MS = 100;
 /**
@@ -48,6 +49,45 @@ export function unlessSilent<Answer>(answer: Promise<Answer>): Promise<Answer> {
     }, TICK_MS);
     void answer.then(resolve, reject).finally(() => clearInterval(timer));
   });
+}
+
+/**
+ * Throws a `StartupFault` if Redis answers, but lacks the database or withholds what Lettuce needs.
+ * A Redis that is not there yet is no fault: `RedisLink` waits for it.
+ */
+export async function checkRedis(redisUrl: string, vaultId: string): Promise<void> {
+  const { db = 0, ...address } = addressOf(redisUrl);
+  const redis = new Redis({
+    ...address,
+    lazyConnect: true,
+    enableReadyCheck: false,
+    retryStrategy: () => null,
+  });
+  redis.on('error', () => {});
+  const name = channelOf(vaultId, 'check');
+  const tryOut = async (): Promise<void> => {
+    await redis.connect();
+    if (db !== 0) await redis.select(db);
+    await redis.exists(name);
+    await redis.publish(name, '');
+    await redis.subscribe(name);
+  };
+  try {
+    await unlessSilent(tryOut());
+  } catch (cause) {
+    const { message } = cause as Error;
+    if (/DB index|SELECT is not allowed/.test(message)) {
+      const why = `REDIS_URL names database ${db}, which that Redis does not have. Use a lower number.`;
+      throw new StartupFault(why, { cause });
+    }
+    if (message.startsWith('NOPERM')) {
+      const rules = `~${QUEUE_PREFIX}:* &${QUEUE_PREFIX}:* +@all -@dangerous`;
+      const why = `The user in REDIS_URL needs the ACL rules "${rules}". Redis says: ${message}`;
+      throw new StartupFault(why, { cause });
+    }
+  } finally {
+    redis.disconnect();
+  }
 }
 
 /** What runs on one set of connections, from when they open until any of them ends. */
@@ -106,6 +146,7 @@ export class RedisLink {
     const redis = new Redis({
       ...this.address,
       lazyConnect: true,
+      enableReadyCheck: false,
       enableOfflineQueue: false,
       autoResendUnfulfilledCommands: false,
       maxRetriesPerRequest: null,
@@ -120,6 +161,8 @@ export class RedisLink {
     redis.once('end', () => ending.abort());
     ending.signal.addEventListener('abort', () => redis.disconnect());
     await redis.connect().catch((error: Error) => Promise.reject(cause ?? error));
+    // After a SELECT that failed, ioredis would carry on in database 0.
+    if (cause) throw cause;
     return redis;
   }
 
@@ -128,6 +171,8 @@ export class RedisLink {
     const queue = new Queue<Envelope>(this.vaultId, {
       connection,
       prefix: QUEUE_PREFIX,
+      // Like ioredis's ready check it needs INFO, which a user without `@dangerous` may not send.
+      skipVersionCheck: true,
       // Nobody reads BullMQ's own event stream. It gets job ids and names, never data or results.
       streams: { events: { maxLen: 1 } },
     });

@@ -15,6 +15,7 @@ type TransportOptions = ConstructorParameters<typeof ClientRedis>[0];
 function optionsFor(address: Address): TransportOptions {
   return {
     ...address,
+    enableReadyCheck: false,
     retryAttempts: Infinity,
     retryDelay: RECONNECT_DELAY_MS,
     // Nest leaves some commands' promises unhandled, so they must wait rather than fail.

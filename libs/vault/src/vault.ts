@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { type Principal, type Refused, refuse } from '#proposals';
 import { Layout } from './layout';
 import { Folders } from './paths/folders';
@@ -6,6 +5,7 @@ import { NoteFiles } from './paths/note-files';
 import { ProposalFiles } from './proposals/proposal-files';
 import { statsOf } from './read-file';
 import { IndexReader } from './search';
+import { isBare, isOtherVault } from './settings';
 import { StateFiles } from './state/state-files';
 import { VaultView } from './view';
 
@@ -18,6 +18,7 @@ export class Vault {
   readonly state: StateFiles;
   readonly index: IndexReader;
   private identity?: string;
+  private readonly stateId?: string;
 
   constructor(
     root: string,
@@ -32,7 +33,8 @@ export class Vault {
     this.index = new IndexReader(this.layout, onIndexFailure);
     // A vault that was served before and is utterly empty now is a disk that is not mounted.
     const isMountPoint = statsOf(this.layout.eventLog) && isBare(root);
-    this.identity = isMountPoint ? undefined : identityOf(root);
+    this.identity = isMountPoint || this.isOther() ? undefined : identityOf(root);
+    this.stateId = this.state.vaultId();
   }
 
   /** Tools and decisions read through this, and through nothing else. */
@@ -44,7 +46,8 @@ export class Vault {
   isPresent(): boolean {
     try {
       const identity = identityOf(this.layout.root);
-      if (statsOf(this.layout.own)) this.identity = identity;
+      const isBack = identity !== this.identity && statsOf(this.layout.own) && !this.isOther();
+      if (isBack) this.identity = identity;
       return identity !== undefined && identity === this.identity;
     } catch {
       return false;
@@ -66,19 +69,29 @@ export class Vault {
     );
   }
 
-  /** The refusal for any request while the vault is not present. */
-  absence(): Refused | undefined {
-    if (this.isPresent()) return undefined;
+  private isOther(): boolean {
+    return isOtherVault({ vault: this.layout.root, stateDir: this.layout.stateDir });
+  }
+
+  /** The refusal for any request once the state folder is not the one that this process opened. */
+  stateLoss(): Refused | undefined {
+    if (this.stateId === undefined || this.state.vaultId() === this.stateId) return undefined;
     return refuse(
       'unavailable',
-      "The vault's folder is missing: it was moved, deleted or unmounted.",
+      "Lettuce's state folder, which holds the keys, was deleted or replaced while it ran. Restart Lettuce.",
+      'Notes and pending proposals are unharmed. Restore the folder from a backup first, or make new keys.',
+    );
+  }
+
+  /** The refusal for any request while the vault or the state folder is not present. */
+  absence(): Refused | undefined {
+    if (this.isPresent()) return this.stateLoss();
+    return refuse(
+      'unavailable',
+      "The vault's folder is missing: it was moved, deleted, replaced or unmounted.",
       'Put it back, and Lettuce carries on. To start afresh, make a folder .lettuce there.',
     );
   }
-}
-
-function isBare(folder: string): boolean {
-  return fs.readdirSync(folder).every((name) => name === 'lost+found' || name === '.DS_Store');
 }
 
 /** With the creation time, since a folder that is made anew often gets the old one's inode. */

@@ -31,6 +31,19 @@ export function addServerCommands(program: Command): void {
     .summary('run only the worker')
     .description('Run only the worker, which writes the vault. Needs LETTUCE_VAULT and REDIS_URL.')
     .action(async () => (await import('./one-process.js')).runWorker());
+
+  program
+    .command('adopt')
+    .summary('give a vault that has moved its keys back')
+    .description(
+      'Give a vault that has moved the state that it had before: keys, schedules, attribution ' +
+        'and the admin token. Stop Lettuce first.',
+    )
+    .argument('<dir>', "the vault's folder now")
+    .option('--from <dir>', 'where it was (default: found by the id in its .lettuce)')
+    .action(async (dir: string, flags: { from?: string }) =>
+      (await import('./adopt.js')).adopt(dir, flags),
+    );
 }
 
 function listening(command: Command): Command {

@@ -1,10 +1,14 @@
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
+import net from 'node:net';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { userStateFolder } from '#vault/settings';
 
-/** A socket's whole path must fit in about 100 bytes, and it also goes into a URL. */
-const SHORT_AND_PLAIN = /^[\w/.-]{1,70}$/;
+/** On macOS a socket's whole path, with a closing NUL, must fit in 104 bytes. */
+const MAX_SOCKET_BYTES = 103;
+const SOCKET = 'redis.sock';
+const PING_TIMEOUT_MS = 3000;
 
 const BLOCK_SIGNALS = '--block-signal=INT,TERM';
 
@@ -13,12 +17,13 @@ export interface PrivateRedis {
   /** Only its owner can enter it. */
   folder: string;
   launch: () => ChildProcess;
+  /** Whether a new connection gets an answer. */
+  isReachable: () => Promise<boolean>;
 }
 
 export function privateRedis(server: string): PrivateRedis {
-  const parent = SHORT_AND_PLAIN.test(os.tmpdir()) ? path.resolve(os.tmpdir()) : '/tmp';
-  const folder = fs.mkdtempSync(path.join(parent, 'lettuce-'));
-  const socket = path.join(folder, 'redis.sock');
+  const folder = makeSocketFolder();
+  const socket = path.join(folder, SOCKET);
   const args = [
     ...['--port', '0', '--unixsocket', socket, '--unixsocketperm', '600'],
     ...['--save', '', '--appendonly', 'no', '--dir', folder, '--loglevel', 'warning'],
@@ -38,7 +43,41 @@ export function privateRedis(server: string): PrivateRedis {
         env: { ...process.env, LC_ALL: 'C' },
       },
     );
-  return { url: `unix://${socket}`, folder, launch: () => quietUnlessItFails(launch()) };
+  return {
+    url: `unix://${pathToFileURL(socket).pathname}`,
+    folder,
+    launch() {
+      // Whatever removed the socket may have removed its folder too.
+      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      fs.chmodSync(folder, 0o700);
+      return quietUnlessItFails(launch());
+    },
+    isReachable: () => answersPing(socket),
+  };
+}
+
+/** Not in the usual temp folder, from which macOS clears files that are a few days old. */
+function makeSocketFolder(): string {
+  const parent = path.resolve(userStateFolder(), 'run');
+  try {
+    if (Buffer.byteLength(path.join(parent, 'XXXXXX', SOCKET)) <= MAX_SOCKET_BYTES) {
+      fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+      return fs.mkdtempSync(`${parent}/`);
+    }
+  } catch {
+    // A home that cannot be written must not stop a server.
+  }
+  return fs.mkdtempSync('/var/tmp/lettuce-');
+}
+
+function answersPing(socket: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const connection = net.connect({ path: socket, timeout: PING_TIMEOUT_MS });
+    connection.on('data', () => resolve(true)).on('close', () => resolve(false));
+    for (const event of ['data', 'timeout', 'error'])
+      connection.on(event, () => connection.destroy());
+    connection.write('PING\r\n');
+  });
 }
 
 /** Redis greets with advice on kernel tuning that does not apply without persistence. */

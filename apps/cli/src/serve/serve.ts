@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Health } from '#proposals';
 import {
   adminTokenOf,
+  checkVaultOwnsState,
   openStateFolder,
   readSettings,
   StartupFault,
@@ -44,7 +45,10 @@ export async function serve(
 ): Promise<Serving | undefined> {
   const settings = readSettings(env);
   await checkThereIsRoom(settings);
-  openStateFolder(settings.stateDir);
+  // Each process checks these too, but then the person would read every message twice.
+  const { vaultId } = openStateFolder(settings.stateDir);
+  checkVaultOwnsState(settings);
+  if (settings.redisUrl) await (await import('#queue')).checkRedis(settings.redisUrl, vaultId);
   const server = {
     vault: settings.vault,
     url: localUrl(settings),

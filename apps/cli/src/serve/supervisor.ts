@@ -11,6 +11,9 @@ import { launchWatchdog, tellWatchdog } from './watchdog';
 const DRAIN_MS = 3000;
 /** How long the command in hand may take. Past that, the next start recovers it from the log. */
 const GRACE_MS = 30_000;
+/** A Redis that misses this many pings in a row is started anew. */
+const MAX_MISSED_PINGS = 3;
+const PING_EVERY_MS = 1000;
 
 export interface Plan {
   env: NodeJS.ProcessEnv;
@@ -28,6 +31,7 @@ export class Supervisor {
   private readonly worker: Child;
   private readonly redis?: Child;
   private readonly watchdog: Child;
+  private readonly pingRedis?: () => Promise<boolean>;
   private readonly scratchFolders: string[];
 
   constructor({ env, redis, scratchFolders }: Plan) {
@@ -52,6 +56,7 @@ export class Supervisor {
     this.scratchFolders = redis ? [...scratchFolders, redis.folder] : scratchFolders;
     this.watchdog = new Child('the watchdog', () => launchWatchdog(this.scratchFolders), events);
     this.redis = redis && new Child('Redis', redis.launch, events);
+    this.pingRedis = redis?.isReachable;
     this.worker = service('worker');
     this.gateway = service('gateway');
   }
@@ -59,6 +64,18 @@ export class Supervisor {
   start(): void {
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void this.stop(0));
     for (const child of [this.watchdog, this.redis, this.gateway, this.worker]) child?.start();
+    void this.keepRedisReachable();
+  }
+
+  /** A Redis whose socket was deleted runs on, though nothing can connect to it any more. */
+  private async keepRedisReachable(): Promise<void> {
+    for (let missed = 0; this.pingRedis && !this.stopping; await sleep(PING_EVERY_MS)) {
+      missed = !this.hasServed || (await this.pingRedis()) ? 0 : missed + 1;
+      if (missed < MAX_MISSED_PINGS || this.stopping) continue;
+      console.error('lettuce serve: Redis does not answer on its socket, and is being stopped.');
+      this.redis?.process?.kill('SIGKILL');
+      missed = 0;
+    }
   }
 
   async stop(exitCode: number): Promise<void> {

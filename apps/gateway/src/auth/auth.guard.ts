@@ -98,6 +98,9 @@ export class AuthGuard implements CanActivate {
     const unauthorized = (why: string): Refused => refuse('unauthorized', why, HOW_TO_GET[role]);
     const hash = tokenHashOf(request);
     if (!hash) return unauthorized('The request has no Authorization: Bearer header.');
+    // Without its state folder no key is known, which is not to be blamed on the caller.
+    const loss = this.vault.stateLoss();
+    if (loss) return loss;
     if (hash === this.adminHash) {
       if (role === 'person') return undefined;
       return refuse('forbidden', 'The admin token is not an agent key.', HOW_TO_GET.agent);

@@ -80,7 +80,8 @@ function listFor(level: AccessLevel): Tool[] {
     inputSchema: schemaOf(tool.Arguments),
     annotations: {
       readOnlyHint: tool.needs === 'read',
-      destructiveHint: tool.destructive ?? false,
+      // A proposal destroys nothing, and some clients ask for approval of each destructive call.
+      destructiveHint: level === 'write' && (tool.destructive ?? false),
       openWorldHint: false,
     },
   }));

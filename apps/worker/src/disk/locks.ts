@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { tryLock } from 'fs-native-extensions';
 import { logFault } from '#service';
 import { type Layout, statsOf } from '#vault';
-import { StartupFault } from '#vault/settings';
+import { describeVault, idFileOf, ownerFileOf, ownerOf, StartupFault } from '#vault/settings';
 import { type Disk, PRIVATE_FILE, PRIVATE_FOLDER } from './disk';
 import { makeFolders, replaceDurably } from './durable';
 import { StorageFault, storageFault } from './storage-fault';
@@ -37,7 +39,17 @@ export class VaultLock {
     const ignore = `${this.layout.own}/.gitignore`;
     if (!statsOf(ignore)) replaceDurably(this.disk, ignore, '*\n');
     this.makePrivate();
+    this.recordOwner();
     return true;
+  }
+
+  /** Ties the state folder to this vault, so that another one at this path gets none of its keys. */
+  private recordOwner(): void {
+    const { root, stateDir } = this.layout;
+    if (!describeVault(root).id) replaceDurably(this.disk, idFileOf(root), `${randomUUID()}\n`);
+    const owner = describeVault(root);
+    if (isDeepStrictEqual(owner, ownerOf(stateDir))) return;
+    replaceDurably(this.disk, ownerFileOf(stateDir), `${JSON.stringify(owner)}\n`);
   }
 
   /** Proposals hold notes' text. An older version, or a restored backup, leaves them open to others. */

@@ -29,6 +29,11 @@ export function storageFault(error: unknown): string | undefined {
   return STORAGE_FAULTS[code] && `${STORAGE_FAULTS[code]} (${code}${where})`;
 }
 
+/** Whether the words of `storageFault` say that there is no room. */
+export function saysNoRoom(description: string | undefined): boolean {
+  return /\((?:ENOSPC|EDQUOT)\b/.test(description ?? '');
+}
+
 export function indexFault(cause: Error): never {
   throw new StorageFault(`the index cannot be brought up to date (${cause.message})`, { cause });
 }

@@ -8,8 +8,17 @@ import type { Store } from './store';
 const FORMER_LINKS_MS = 1000;
 const MAX_BYTES = 4 * LIMITS.noteBytes;
 
+interface Sources {
+  store: Store;
+  root: string;
+  formerLinks: FormerLinks;
+  passedOver: ReadonlyMap<string, string>;
+}
+
+export const UNLISTED = 'cannot be listed';
+
 export function affectedBy(
-  { store, root, formerLinks }: { store: Store; root: string; formerLinks: FormerLinks },
+  { store, root, formerLinks, passedOver }: Sources,
   map: PathMap,
 ): Affected {
   const keys = keysOf(map);
@@ -24,6 +33,8 @@ export function affectedBy(
     taken.add(foldName(path));
   }
   const unreadable = [...store.faults.keys()].filter((path) => mayMention(`${root}/${path}`, keys));
+  for (const [folder, why] of passedOver)
+    if (why.startsWith(UNLISTED)) unreadable.push(`${folder}/`);
   return { linking: [...linking], unreadable: unreadable.sort() };
 }
 

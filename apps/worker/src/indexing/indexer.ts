@@ -10,7 +10,7 @@ export interface IndexStatus {
 export interface Affected {
   /** Files whose links may have to be rewritten. */
   linking: string[];
-  /** Files whose links are unknown, and that may name one of the files. */
+  /** Files whose links are unknown, and that may name one of the files; and such folders, with a `/`. */
   unreadable: string[];
 }
 
@@ -22,6 +22,8 @@ export interface Indexer {
   catchUp(): Promise<void>;
   /** Catches up first, since an incomplete answer would break links. */
   affectedBy(map: PathMap): Promise<Affected>;
+  /** Those of the digests that are of no file's path. None while the index is being built. */
+  unknownDigests(digests: readonly string[]): Promise<string[]>;
   /** While paused, the changes that the watcher reports are left for later. */
   pauseWatching(isPaused: boolean): void;
   /** Checks the whole index in the background, and rebuilds it if it is missing or damaged. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { PathMap } from '#markdown';
-import { indexFileOf } from '#vault';
+import { digestOf, indexFileOf } from '#vault';
 import { affectedBy } from './affected';
 import type { Affected, Indexer, IndexStatus } from './indexer';
 import { isDamaged } from './integrity';
@@ -38,7 +38,6 @@ export class LocalIndexer implements Indexer {
   private fault?: { message: string; count: number; retryAt: number };
   private heartbeat?: NodeJS.Timeout;
   private checking?: Promise<void>;
-  private nextPollAt = 0;
   private isPaused = false;
   private closed = false;
 
@@ -70,6 +69,12 @@ export class LocalIndexer implements Indexer {
       problems.unshift(
         `The vault cannot be watched (${upkeep.watcher.failure}), so other programs' changes ` +
           'show late. On Linux, raise fs.inotify.max_user_watches and max_user_instances.',
+      );
+    }
+    if (upkeep?.polling.hasFoundMissed) {
+      problems.unshift(
+        "The vault's file system does not report every change, so Lettuce looks for them every " +
+          "few seconds, and other programs' changes show late.",
       );
     }
     if (fault && !upkeep?.store.isReady)
@@ -105,6 +110,13 @@ export class LocalIndexer implements Indexer {
     return affectedBy(this.open().survey, map);
   }
 
+  unknownDigests(digests: readonly string[]): Promise<string[]> {
+    const store = this.upkeep?.store;
+    const unknown = new Set(store?.isReady ? digests : []);
+    for (const path of store?.stamps.keys() ?? []) unknown.delete(digestOf(path));
+    return Promise.resolve([...unknown]);
+  }
+
   repair(): void {
     this.attempt((upkeep) => this.check(upkeep));
   }
@@ -117,12 +129,7 @@ export class LocalIndexer implements Indexer {
   }
 
   private beat(): void {
-    this.attempt((upkeep) => {
-      if (!upkeep.watcher.failure || !upkeep.store.isReady || Date.now() < this.nextPollAt) return;
-      // A second for every 5,000 files keeps sweeping to a few hundredths of one core.
-      this.nextPollAt = Date.now() + Math.max(2000, upkeep.store.stamps.size / 5);
-      upkeep.report('');
-    });
+    this.attempt((upkeep) => upkeep.store.isReady && upkeep.poll());
   }
 
   private reportStatus(): void {
@@ -132,7 +139,7 @@ export class LocalIndexer implements Indexer {
   }
 
   private attempt(work: (upkeep: Upkeep) => void): void {
-    if (this.closed || (!this.upkeep && Date.now() < (this.fault?.retryAt ?? 0))) return;
+    if (this.closed || (!this.upkeep && performance.now() < (this.fault?.retryAt ?? 0))) return;
     try {
       work(this.open());
     } catch (error) {
@@ -188,9 +195,9 @@ export class LocalIndexer implements Indexer {
   private fail(error: unknown): void {
     void this.closeUpkeep(error);
     if (error instanceof VaultAway) return;
-    const isAgain = Date.now() < (this.fault?.retryAt ?? 0) + 60_000;
+    const isAgain = performance.now() < (this.fault?.retryAt ?? 0) + 60_000;
     const count = isAgain ? (this.fault?.count ?? 0) + 1 : 1;
-    const retryAt = Date.now() + Math.min(5000, Math.max(0, count - 3) * 1000);
+    const retryAt = performance.now() + Math.min(5000, Math.max(0, count - 3) * 1000);
     this.fault = { message: (error as Error).message, count, retryAt };
     if (!(error instanceof OtherFormat)) this.options.onFault(error);
     this.reportStatus();

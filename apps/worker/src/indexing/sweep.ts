@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
 import { errorCode, isMissing, plainStatsOf } from '#vault';
-import type { FormerLinks } from './affected';
+import { type FormerLinks, UNLISTED } from './affected';
+import type { Backlog } from './backlog';
 import { isRealPath, refresh } from './refresh';
 import type { Store } from './store';
 
@@ -12,6 +13,7 @@ export interface Survey {
   /** Folders and names that could not be taken in, and why. */
   passedOver: Map<string, string>;
   formerLinks: FormerLinks;
+  backlog: Backlog;
   /** Called before a folder is listed, so that a watch on it leaves no gap. */
   onFolder: (path: string) => void;
   onChange: (path: string) => void;
@@ -28,7 +30,7 @@ export function* sweep(
   start: string,
   progress: Progress = { done: 0, total: 0 },
 ): Generator<void, void> {
-  const { store, root, passedOver, formerLinks, onChange } = survey;
+  const { store, root, passedOver, formerLinks, backlog, onChange } = survey;
   for (const path of passedOver.keys()) if (isWithin(path, start)) passedOver.delete(path);
   const found = new Set<string>();
   const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
@@ -45,19 +47,23 @@ export function* sweep(
     progress.total = found.size;
     yield;
   }
-  for (const path of store.pathsAt(start)) {
-    if (found.has(path)) continue;
-    // It may lie unchanged behind a symlink that has taken its folder's place.
-    const stamp = store.stamps.get(path);
-    if (stamp) stamp.settled = false;
-    if (refresh(store, root, path, formerLinks)) onChange(path);
-    yield;
-  }
+  // All are compared before any is read, so that readers learn early of a large change.
+  const due = store.pathsAt(start).filter((path) => !found.has(path));
+  for (const path of due) backlog.add(path);
   for (const path of found) {
     // The listing says all that matters of an attachment, unless that was not listed.
     const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
-    if (!isCurrent && refresh(store, root, path, formerLinks)) onChange(path);
-    progress.done++;
+    if (isCurrent || (store.isReady && backlog.compare(path) === 'unchanged')) progress.done++;
+    else due.push(path);
+    yield;
+  }
+  for (const path of due) {
+    // One that was not found may lie unchanged behind a symlink that has taken its folder's place.
+    const stamp = store.stamps.get(path);
+    if (found.has(path)) progress.done++;
+    else if (stamp) stamp.settled = false;
+    if (refresh(store, root, path, formerLinks)) onChange(path);
+    backlog.delete(path);
     yield;
   }
 }
@@ -83,7 +89,7 @@ function list({ root, passedOver, onFolder }: Survey, folder: string): fs.Dirent
   try {
     return fs.readdirSync(`${root}/${folder}`, { withFileTypes: true });
   } catch (error) {
-    if (!isMissing(error)) passedOver.set(folder, `cannot be listed (${errorCode(error)})`);
+    if (!isMissing(error)) passedOver.set(folder, `${UNLISTED} (${errorCode(error)})`);
     return [];
   }
 }

@@ -26,6 +26,7 @@ export function startIndexThread(
     update: remote.update,
     catchUp: remote.catchUp,
     affectedBy: remote.affectedBy,
+    unknownDigests: remote.unknownDigests,
     pauseWatching: (isPaused) => void remote.pauseWatching(isPaused),
     repair: () => void remote.repair(),
     close: remote.close,

@@ -1,5 +1,7 @@
 import { FINISHING_TOUCHES } from '#vault';
 import { FormerLinks } from './affected';
+import { Backlog } from './backlog';
+import { Polling } from './polling';
 import { refresh } from './refresh';
 import type { Store } from './store';
 import { isVisible, sweep, type Progress, type Survey } from './sweep';
@@ -33,6 +35,7 @@ interface Options {
 export class Upkeep {
   readonly store: Store;
   readonly watcher: Watcher;
+  readonly polling: Polling;
   readonly survey: Survey;
   progress: Progress = { done: 0, total: 0 };
   private wholeSweep?: Generator<void, void>;
@@ -50,20 +53,40 @@ export class Upkeep {
   constructor(private readonly options: Options) {
     const { store, root } = options;
     this.store = store;
-    this.watcher = watch(root, (path) => this.report(path));
+    this.polling = new Polling(root);
+    this.watcher = watch(root, (path) => this.onHeard(path));
     this.survey = {
       store,
       root,
       passedOver: new Map(),
       formerLinks: new FormerLinks(store.db),
+      backlog: new Backlog(store, root),
       onFolder: (folder) => this.watcher.cover(folder),
-      onChange: (path) => (this.store.isReady || !store.isNew) && this.changed.push(path),
+      onChange: (path) => {
+        this.polling.onFound(path);
+        if (store.isReady || !store.isNew) this.changed.push(path);
+      },
     };
     void this.watcher.started.then(() => this.report('', 0));
   }
 
+  /** Sweeps the whole vault if it is time to. */
+  poll(): void {
+    if (this.isIdle() && this.polling.startIfDue(!this.watcher.failure)) this.report('', 0);
+  }
+
+  private isIdle(): boolean {
+    return this.reported.size === 0 && !this.wholeSweep && !this.partSweep;
+  }
+
+  private onHeard(path: string): void {
+    this.polling.onHeard(path);
+    if (this.store.isReady) this.survey.backlog.compare(path);
+    this.report(path);
+  }
+
   /** Has a path, or with `''` the whole vault, looked at soon. */
-  report(path: string, delay = GATHER_MS): void {
+  private report(path: string, delay = GATHER_MS): void {
     if (!this.reported.has(path)) this.reported.set(path, performance.now() + delay);
     this.schedule();
   }
@@ -76,6 +99,7 @@ export class Upkeep {
         if (stamp) stamp.settled = false;
         refresh(store, root, path);
         this.survey.formerLinks.forget(path);
+        this.survey.backlog.delete(path);
       }
       confirmVault();
     };
@@ -159,9 +183,14 @@ export class Upkeep {
   private sweepSome(milliseconds: number): void {
     const { store, confirmVault } = this.options;
     const end = performance.now() + milliseconds;
+    const { backlog } = this.survey;
     confirmVault();
+    store.db.transaction(() => backlog.publish());
     store.db.transaction(() => {
       while (this.sweepStep() && performance.now() < end);
+      // What is left then was made and removed again before any sweep came to it.
+      if (this.isIdle()) backlog.clear();
+      backlog.publish();
       confirmVault();
     });
   }
@@ -182,6 +211,7 @@ export class Upkeep {
     }
     if (!this.wholeSweep?.next().done) return this.wholeSweep !== undefined;
     this.wholeSweep = undefined;
+    this.polling.onSweepEnded();
     if (!this.store.isReady) this.becomeReady();
     return false;
   }

@@ -32,6 +32,7 @@ export class Consumer {
     await schedules.restore();
     session.ended.throwIfAborted();
     if (this.stopped) return;
+    schedules.followClock(session);
 
     const delayedReplies = new Map<string | undefined, () => void>();
     const process = async (job: Job<Envelope>): Promise<void> => {
@@ -51,6 +52,7 @@ export class Consumer {
       connection: redis,
       prefix: QUEUE_PREFIX,
       lockDuration: JOB_LOCK_MS,
+      skipVersionCheck: true,
       skipStalledCheck: true,
       skipLockRenewal: true,
       removeOnComplete: { count: 0 },

@@ -11,12 +11,13 @@ import {
   type PassSlice,
   type Schedule,
 } from '#proposals';
-import { type Envelope, jobOptionsFor, needsIndex } from '#queue';
+import { type Envelope, jobOptionsFor, needsIndex, type Session } from '#queue';
 import type { Vault } from '#vault';
 
 /** A scheduled run has nobody waiting, and is worth making however late. */
 const RUN_WITHIN_MS = 60_000;
 const INDEX_WAIT_MS = 1000;
+const CLOCK_CHECK_MS = 250;
 const JOB_OPTIONS = jobOptionsFor({ kind: 'schedule' });
 
 /** Mirrors the keys' schedules, which are the truth, in BullMQ's job schedulers. */
@@ -29,7 +30,18 @@ export class Schedules {
     private readonly vault: Vault,
   ) {}
 
+  /** BullMQ holds each next run for a time of day, which is too far off once the clock goes back. */
+  followClock(session: Session): void {
+    let last = Date.now();
+    const timer = setInterval(() => {
+      if (Date.now() < last) this.restore().catch(() => session.end());
+      last = Date.now();
+    }, CLOCK_CHECK_MS);
+    session.ended.addEventListener('abort', () => clearInterval(timer));
+  }
+
   async restore(): Promise<void> {
+    this.running.clear();
     for (const { key } of await this.queue.getJobSchedulers()) {
       await this.queue.removeJobScheduler(key);
     }

@@ -12,7 +12,7 @@ import {
 } from '#proposals';
 import { logFault } from '#service';
 import { statsOf } from '#vault';
-import { indexFault, storageFault } from '../disk/storage-fault';
+import { indexFault, saysNoRoom, StorageFault, storageFault } from '../disk/storage-fault';
 import type { Environment } from '../environment';
 import type { EventLog } from '../event-log/event-log';
 import {
@@ -56,7 +56,8 @@ interface Parts extends Environment {
 
 /**
  * Rewrites the links to files that a transaction has moved. Each linking file is a transaction of
- * its own, made from its text on disk at that moment.
+ * its own, made from its text on disk at that moment. A file that cannot be written is skipped, but
+ * a full disk throws: recovery then goes on from there, once there is room.
  */
 export class Relinking {
   constructor(private readonly parts: Parts) {}
@@ -111,7 +112,8 @@ export class Relinking {
       // The link was saved after the decision, which would otherwise have made this a proposal.
       if (access.at(found.path) !== 'write') return { path: found.path, kind: 'skip' };
       return this.parts.transactions.stageRelinking(found, actor).catch((fault: unknown) => {
-        if (storageFault(fault)) return { path: found.path, kind: 'skip' };
+        const cause = storageFault(fault);
+        if (cause && !saysNoRoom(cause)) return { path: found.path, kind: 'skip' };
         throw fault;
       });
     };
@@ -122,8 +124,19 @@ export class Relinking {
       next = chunks.next();
       // Wait for all before throwing any fault; otherwise recovery would meet writes in progress.
       await this.parts.tasks.yieldFor(Promise.allSettled([...staging, next]));
-      yield Promise.all(staging);
+      yield Promise.all(staging).catch((fault: unknown) => this.discard(staging, fault));
     }
+  }
+
+  /** Removes what was staged of a chunk that failed; otherwise each retry would use up more room. */
+  private async discard(chunk: Promise<Finding | Transaction>[], fault: unknown): Promise<never> {
+    const { disk, staging } = this.parts;
+    for (const result of await Promise.allSettled(chunk)) {
+      const steps =
+        result.status === 'fulfilled' && 'steps' in result.value ? result.value.steps : [];
+      for (const { staged } of steps) disk.remove(staging.file(staged));
+    }
+    throw fault;
   }
 
   private async *readChunks(
@@ -187,6 +200,9 @@ export class Relinking {
     for (const [index, { steps }] of started.entries()) {
       const verdict = verdicts[index];
       if (verdict?.type !== 'transactionRolledBack') continue;
+      if (verdict.refusal.code === 'storageFailed' && saysNoRoom(verdict.refusal.message)) {
+        throw new StorageFault('the disk is full (ENOSPC)');
+      }
       const isFinal = isLastRound || verdict.refusal.code === 'storageFailed';
       (isFinal ? skipped : again).push(...pathsOf(steps));
     }

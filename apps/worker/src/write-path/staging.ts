@@ -103,10 +103,14 @@ export class Staging {
   private probe(): { exchange: boolean; link: boolean } {
     const [a, b, c] = [this.temporaryFile(), this.temporaryFile(), this.temporaryFile()];
     try {
-      this.disk.write(a, '');
-      this.disk.write(b, '');
-      const exchange = succeeds(() => this.disk.exchange(a, b));
-      return { exchange, link: succeeds(() => this.disk.link(a, c)) };
+      this.disk.write(a, 'a');
+      this.disk.write(b, 'b');
+      // Docker Desktop's shared folders report success for an exchange, and do a plain rename.
+      const exchange =
+        succeeds(() => this.disk.exchange(a, b)) &&
+        fingerprint(a) === digestOf('b') &&
+        fingerprint(b) === digestOf('a');
+      return { exchange, link: succeeds(() => this.disk.link(statsOf(a) ? a : b, c)) };
     } finally {
       for (const file of [a, b, c]) this.disk.remove(file);
     }

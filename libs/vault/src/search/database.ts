@@ -7,6 +7,7 @@ export const INDEX_FORMAT = 3;
 /**
  * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
  * query, until its words are erased; its row in `texts` says which words those are.
+ * `behind` lists the folders in which a large outside change is still being read.
  */
 export const SCHEMA = `
   CREATE TABLE state (format INT, unicode TEXT, ready INT, merge_owed INT);
@@ -37,6 +38,7 @@ export const SCHEMA = `
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL, aliases TEXT NOT NULL, headings TEXT NOT NULL, text TEXT NOT NULL
   );
+  CREATE TABLE behind (folder TEXT NOT NULL);
   CREATE TABLE dead (id INTEGER PRIMARY KEY);
   CREATE VIRTUAL TABLE words USING fts5(
     name, aliases, headings, body, content = '', tokenize = 'ascii'
@@ -71,6 +73,14 @@ export function withoutNul(text: string): string {
 
 function bound(values: Value[]): Value[] {
   return values.map((value) => (typeof value === 'string' ? withoutNul(value) : value));
+}
+
+/** By its message, since the driver gives only some of its errors a number. */
+export function isFaultOfFile(fault: unknown): boolean {
+  const { code, message } = fault as NodeJS.ErrnoException;
+  const ofFile =
+    /image is malformed|database schema|not a database|corrupt|vtable constructor|I\/O|is locked|locking protocol|unable to open/;
+  return code === 'ERR_SQLITE_ERROR' && ofFile.test(message);
 }
 
 export function indexFileOf(stateDir: string): string {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { type Access, IndexNeeded, isRefused, type LinkIndex, type Refused } from '#proposals';
 import { statsOf } from '../read-file';
 import type { Layout } from '../layout';
-import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
+import { INDEX_FORMAT, indexFileOf, isFaultOfFile, openDatabase, type Database } from './database';
 import type { Filter } from './filter';
 import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden, type Visibility } from './hidden-files';
 import { linkIndexOf } from './link-index';
@@ -24,7 +24,10 @@ type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
 /** Each filtered reader has a connection and a cache of its own. */
 const MAX_FILTERED_READERS = 16;
 
-/** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
+/**
+ * Answers from the index that the worker keeps. A missing or damaged index counts as empty. Any
+ * other fault in a query is a defect, and is thrown.
+ */
 export class IndexReader {
   private readonly file: string;
   private open?: { db: Database; inode: bigint; since: number };
@@ -116,8 +119,16 @@ export class IndexReader {
     query: (db: Database) => Answer | Refused,
     empty: Answer,
   ): Answered<Answer> {
-    const { value, ready } = this.read(query) ?? { value: empty, ready: false };
-    return ready || isRefused(value) ? value : { ...value, incomplete: true };
+    const result = this.read((db) => ({ value: query(db), isBehind: this.isBehind(db) }));
+    const { value, isBehind } = result?.value ?? { value: empty, isBehind: true };
+    const isComplete = result?.ready && !isBehind;
+    return isComplete || isRefused(value) ? value : { ...value, incomplete: true };
+  }
+
+  /** Changes in hidden folders do not count, or the flag would tell of them. */
+  private isBehind(db: Database): boolean {
+    const folders = db.all<{ folder: string }>('SELECT folder FROM behind');
+    return folders.some(({ folder }) => this.visibility?.canSee(folder) ?? true);
   }
 
   /** Throws rather than give an incomplete answer, which would miss or misdirect a change. */
@@ -132,15 +143,18 @@ export class IndexReader {
     query: (db: Database) => Value,
   ): { value: Value; ready: boolean } | undefined {
     let failure: unknown;
+    let isOpen = false;
     try {
       const db = this.connection();
       const result = db?.transaction(() => {
         const state = stateOf(db);
+        isOpen = true;
         if (state && this.visibility) markHidden(db, this.visibility);
         return state && { value: query(db), ready: state.ready === 1 };
       });
       if (result) return result;
     } catch (fault) {
+      if (isOpen && !isFaultOfFile(fault)) throw fault;
       failure = fault;
     }
     // The driver frees a closed connection only when it is collected, so not one for each call.

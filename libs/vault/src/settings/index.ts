@@ -1,4 +1,5 @@
 // A separate entry point, so that the CLI starts without loading parsers or SQLite.
+export * from './ownership';
 export * from './settings';
 export * from './startup-fault';
 export * from './state-folder';

@@ -70,7 +70,8 @@ function vaultFolder(given: string | undefined): string {
   throw new StartupFault(`The vault ${given} is not a folder. Give the folder that holds it.`);
 }
 
-function stateFolderOf(vault: string, env: Environment): string {
+/** The state folder of the vault that is, or was, at this real path. */
+export function stateFolderOf(vault: string, env: Environment): string {
   if (!env.LETTUCE_STATE_DIR) {
     const digest = createHash('sha256').update(vault).digest('hex').slice(0, 12);
     const name = path.basename(vault).replace(/[^\w-]+/g, '-');
@@ -116,6 +117,20 @@ function adminToken(token: string | undefined): string | undefined {
 
 function redisUrl(url: string | undefined): string | undefined {
   if (!url) return undefined;
-  if (/^(rediss?|unix):\/\//.test(url) && URL.canParse(url)) return url;
-  throw new StartupFault('REDIS_URL must be a redis://, rediss:// or unix:// URL.');
+  if (!/^(rediss?|unix):\/\//.test(url) || !URL.canParse(url)) {
+    throw new StartupFault('REDIS_URL must be a redis://, rediss:// or unix:// URL.');
+  }
+  const { protocol, username, password, pathname, searchParams } = new URL(url);
+  try {
+    for (const part of [username, password, pathname]) decodeURIComponent(part);
+  } catch {
+    throw new StartupFault(
+      'REDIS_URL has a % that starts no escape. In a password, write it as %25.',
+    );
+  }
+  const databases = [protocol === 'unix:' ? '' : pathname.slice(1), searchParams.get('db') ?? ''];
+  if (databases.every((database) => /^\d*$/.test(database))) return url;
+  throw new StartupFault(
+    'The database in REDIS_URL must be a number. In a password, write / as %2F.',
+  );
 }

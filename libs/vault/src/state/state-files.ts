@@ -12,6 +12,10 @@ export class StateFiles {
 
   constructor(private readonly layout: Layout) {}
 
+  vaultId(): string | undefined {
+    return (parse(textOf(this.layout.state) ?? '{}') as { vaultId?: string } | undefined)?.vaultId;
+  }
+
   keys(): readonly Key[] {
     return this.list(this.layout.keys, 'keys') as Key[];
   }

@@ -1,0 +1,63 @@
+// Which vault a state folder belongs to. The path cannot say, since another vault may come to have it.
+import fs from 'node:fs';
+import type { Settings } from './settings';
+import { StartupFault } from './startup-fault';
+
+/** The content of `vault.json` in the state folder. */
+export interface Owner {
+  /** As in the vault's `.lettuce/id`, which goes with it when it is moved or copied. */
+  id: string;
+  /** The folder's inode and creation time, which stay when `.lettuce` is deleted. */
+  folder: string;
+  path: string;
+}
+
+type Folders = Pick<Settings, 'vault' | 'stateDir'>;
+
+export function idFileOf(vault: string): string {
+  return `${vault}/.lettuce/id`;
+}
+
+export function ownerFileOf(stateDir: string): string {
+  return `${stateDir}/vault.json`;
+}
+
+/** The vault as its state folder would record it. Its `id` is empty until a worker has served it. */
+export function describeVault(vault: string): Owner {
+  const { ino, birthtimeNs } = fs.statSync(vault, { bigint: true });
+  return { id: textOf(idFileOf(vault)).trim(), folder: `${ino}:${birthtimeNs}`, path: vault };
+}
+
+export function ownerOf(stateDir: string): Owner | undefined {
+  try {
+    return JSON.parse(textOf(ownerFileOf(stateDir))) as Owner;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isOtherVault({ vault, stateDir }: Folders): boolean {
+  const [owner, here] = [ownerOf(stateDir), describeVault(vault)];
+  if (!owner || owner.folder === here.folder) return false;
+  // A `.lettuce` with no id was made by hand, which is how the person says to go on there.
+  return here.id ? here.id !== owner.id : !fs.existsSync(`${vault}/.lettuce`);
+}
+
+/** An utterly empty folder may be a disk that is not mounted. */
+export function isBare(folder: string): boolean {
+  return fs.readdirSync(folder).every((name) => name === 'lost+found' || name === '.DS_Store');
+}
+
+export function checkVaultOwnsState({ vault, stateDir }: Folders): void {
+  if (!isOtherVault({ vault, stateDir }) || isBare(vault)) return;
+  throw new StartupFault(
+    `${vault} is not the vault that the keys in ${stateDir} were made for.\n` +
+      '  If that vault has moved, run: lettuce adopt ITS_NEW_FOLDER\n' +
+      `  If this is that vault, restored or cloned, run: lettuce adopt "${vault}" --from "${vault}"\n` +
+      '  To start afresh, remove that state folder.',
+  );
+}
+
+function textOf(file: string): string {
+  return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+}
