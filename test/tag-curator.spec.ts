@@ -21,6 +21,8 @@ beforeAll(async () => {
       'Garden party.md': 'Guests and bulbs, bulbs, bulbs.\n',
       'Weekend.md': 'Dig the garden, weed the garden, sit in the garden.\n',
       'Errands.md': 'The garden centre. `garden` `garden`\n',
+      'Templates/Garden log.md': 'Weather:\n',
+      'Garden day.md': '# <% tp.date.now() %>\n',
       'Garden template.md': '---\nbroken: [\n---\n',
     },
   });

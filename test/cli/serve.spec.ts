@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { saveFiles } from '../system/files';
 import { eventually, freePort } from '../system/processes';
 import { serving, survivorsOf, vaultWith } from './serving';
 import { expectTranscript, listen, newHome, run, scratch } from './terminal';
@@ -53,6 +54,22 @@ $ lettuce serve ${scratch()} --port ${new URL(server.url).port}
     });
   });
 
+  test('starts Redis again once its socket has vanished, and commands flow', async () => {
+    const { pid } = server.child(REDIS);
+    fs.rmSync(redisFolder, { recursive: true });
+    await server.shows('Redis does not answer on its socket');
+    await eventually(() => expect(server.child(REDIS).pid).not.toBe(pid));
+    let attempt = 0;
+    const id = await eventually(async () => {
+      const { token } = await server.admin('/keys', { label: `socket ${attempt++}` });
+      const answer = await server.tool(token, 'append_to_note', { path: 'a.md', content: 'two' });
+      expect(answer.status).toBe('proposed');
+      return answer.id;
+    });
+    await server.admin(`/proposals/${id}/accept`);
+    expect(fs.readFileSync(path.join(vault, 'a.md'), 'utf8')).toBe('one\ntwo\n');
+  });
+
   test('keeps trying when a restarted child finds the vault away for a moment', async () => {
     fs.renameSync(vault, `${vault}-away`);
     process.kill(server.child(/ worker$/).pid, 'SIGKILL');
@@ -98,6 +115,27 @@ test.each([
     .map((line) => JSON.parse(line).msg);
   expect(logged).toEqual(['Started', 'Started', 'Stopped', 'Stopped']);
   expect(survivorsOf(children)).toEqual([]);
+});
+
+test('a vault that has moved takes its keys along, and another at its old path gets none', async () => {
+  // The home is too long to hold a socket.
+  const env = { ...newHome(), XDG_STATE_HOME: path.join(scratch(), 'é'.repeat(40)) };
+  const [old, moved] = [vaultWith({ 'a.md': 'one\n' }), path.join(scratch(), 'moved')];
+  const first = await serving(['serve', old], env);
+  const { token } = await first.admin('/keys', { label: 'reader' });
+  expect((await run(env, ['adopt', old, '--from', old])).stderr).toContain('Stop it first');
+  await first.stop();
+  fs.renameSync(old, moved);
+  saveFiles(old, { 'b.md': 'another vault\n' });
+
+  const other = await run(env, ['serve', old, '--port', `${await freePort()}`]);
+  expect(other).toMatchObject({ code: 78, stderr: expect.stringContaining('lettuce adopt') });
+  expect((await run(env, ['adopt', old])).stderr).toContain('--from');
+  expect(await run(env, ['adopt', moved])).toMatchObject({ code: 0 });
+
+  const second = await serving(['serve', moved], env);
+  expect(await second.tool(token, 'read_note', { path: 'a' })).toMatchObject({ content: 'one\n' });
+  await second.stop();
 });
 
 test('what keeps a server from starting is named, with what to do', async () => {

@@ -4,7 +4,8 @@ import { copyModeAndOwner, type Disk, realDisk } from '../../apps/worker/src/dis
 import type { Unsynced } from './unsynced';
 
 export const FILE_SYSTEMS = ['ordinary', 'without exchange', 'without exchange or links'] as const;
-export type FileSystem = (typeof FILE_SYSTEMS)[number];
+/** Once it is probed, one whose exchange lies is one without exchange, so few tests need it. */
+export type FileSystem = (typeof FILE_SYSTEMS)[number] | 'whose exchange only renames';
 
 export interface Operation {
   /** `pause` is the worker waiting for an editor, and cannot fail. */
@@ -72,6 +73,7 @@ export class FaultyDisk implements Disk {
   }
 
   exchange(a: string, b: string) {
+    if (this.fileSystem === 'whose exchange only renames') return this.rename(a, b);
     if (this.fileSystem !== 'ordinary') throw systemError('EINVAL', b);
     this.start({ kind: 'exchange', file: b });
     this.unsynced.changeNames([a, b], () => realDisk.exchange(a, b));

@@ -1,6 +1,8 @@
+import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Access } from '#proposals';
 import { indexFileOf, openDatabase } from '#vault';
 import { indexedVault, soon } from '../../../../test/index/indexed-vault';
 
@@ -105,6 +107,51 @@ describe("other programs' changes", () => {
     },
   );
 
+  (process.platform === 'linux' ? describe : describe.skip)('with a watch that never fires', () => {
+    beforeEach(() => {
+      const silent = () => Object.assign(new EventEmitter(), { close() {} });
+      jest.spyOn(fs, 'watch').mockImplementation(silent as any);
+    });
+
+    it('finds a save in the slow sweep, says so, and sweeps quickly from then on', async () => {
+      const vault = await indexedVault();
+      vault.save({ 'a.md': 'word' });
+      const now = performance.now.bind(performance);
+      jest.spyOn(performance, 'now').mockImplementation(() => now() + 30_000);
+      await soon(() => expect(vault.indexer.status().problems.join()).toContain('does not report'));
+      vault.save({ 'b.md': 'word' });
+      await soon(() => expect(vault.found('word').sort()).toEqual(['a.md', 'b.md']));
+    });
+
+    it("sweeps quickly from the start on WSL's Windows drive", async () => {
+      jest.spyOn(fs, 'statfsSync').mockReturnValue({ type: 0x01021997 } as any);
+      const vault = await indexedVault();
+      vault.save({ 'a.md': 'word' });
+      await soon(() => expect(vault.found('word')).toEqual(['a.md']));
+    });
+  });
+
+  it('marks answers as incomplete during a large change, unless it is hidden', async () => {
+    const vault = await indexedVault({ 'Open/a.md': '', 'Diary/a.md': '' });
+    const rules = [{ folder: 'Diary', access: 'hidden' } as const];
+    const confined = vault.reader.within(new Access({ mode: 'read', rules }));
+    // Each look at the clock takes a millisecond, so that the change needs several slices.
+    let time = performance.now();
+    jest.spyOn(performance, 'now').mockImplementation(() => (time += 1));
+    vault.save(
+      Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`Diary/${n}.md`, 'word'])),
+    );
+
+    const partial: any[] = [];
+    for (let answer; answer?.total !== 600; await sleep(1)) {
+      answer = vault.reader.search({ query: 'word' });
+      if (answer.total > 0 && answer.total < 600) partial.push(answer.incomplete);
+      expect(confined.search({ query: 'word' })).toEqual({ results: [], total: 0 });
+    }
+    expect(new Set(partial)).toEqual(new Set([true]));
+    await soon(() => expect(vault.reader.listTags({})).toEqual({ tags: [] }));
+  });
+
   it('reads only what changed while it was stopped', async () => {
     const vault = await indexedVault({ 'same.md': 'x', 'edited.md': 'old', 'gone/a.md': 'x' });
     await sleep(2100);
@@ -123,8 +170,12 @@ describe("other programs' changes", () => {
     await expect(vault.indexer.catchUp()).rejects.toThrow('not there');
     await sleep(600);
     expect(vault.found('one')).toEqual(['sub/a.md']);
+    const opens = [jest.spyOn(fs, 'openSync'), jest.spyOn(fs, 'writeFileSync')];
     fs.renameSync(`${vault.root}-away`, vault.root);
     await soon(() => expect(vault.indexer.status().state).toBe('ready'));
+    // Closing any descriptor of the file would drop the lock that SQLite holds on it.
+    const opened = opens.flatMap(({ mock }) => mock.calls.map((call) => call[0]));
+    expect(opened).not.toContain(indexFileOf(vault.stateDir));
     vault.save({ 'sub/a.md': 'two' });
     await soon(() => expect(vault.found('two')).toEqual(['sub/a.md']));
   });
@@ -169,6 +220,12 @@ describe('a broken index', () => {
     await soon(() => isSound(file));
     vault.write({ 'b.md': 'word' });
     expect(vault.found('word').sort()).toEqual(['a.md', 'b.md']);
+  });
+
+  it('is not blamed for a query that fails on a sound file', async () => {
+    const vault = await indexedVault({ 'a.md': 'word' });
+    expect(() => vault.reader.listNotes({ tag: 7 as any })).toThrow(TypeError);
+    expect(vault.listed()).toEqual(['a.md']);
   });
 
   it('is rebuilt when it has another format', async () => {

@@ -17,13 +17,15 @@ import type { Vault } from '#vault';
 /** A scheduled run has nobody waiting, and is worth making however late. */
 const RUN_WITHIN_MS = 60_000;
 const INDEX_WAIT_MS = 1000;
-const CLOCK_CHECK_MS = 250;
+const CLOCK_CHECK_MS = 1000;
 const JOB_OPTIONS = jobOptionsFor({ kind: 'schedule' });
 
 /** Mirrors the keys' schedules, which are the truth, in BullMQ's job schedulers. */
 export class Schedules {
   /** Agents whose pass is under way. They get no second one beside it. */
   private readonly running = new Set<string>();
+  /** The latest time by which a next run was worked out. */
+  private lastPlannedAt = 0;
 
   constructor(
     private readonly queue: Queue<Envelope>,
@@ -32,16 +34,15 @@ export class Schedules {
 
   /** BullMQ holds each next run for a time of day, which is too far off once the clock goes back. */
   followClock(session: Session): void {
-    let last = Date.now();
     const timer = setInterval(() => {
-      if (Date.now() < last) this.restore().catch(() => session.end());
-      last = Date.now();
+      if (Date.now() < this.lastPlannedAt) this.restore().catch(() => session.end());
     }, CLOCK_CHECK_MS);
     session.ended.addEventListener('abort', () => clearInterval(timer));
   }
 
   async restore(): Promise<void> {
     this.running.clear();
+    this.lastPlannedAt = 0;
     for (const { key } of await this.queue.getJobSchedulers()) {
       await this.queue.removeJobScheduler(key);
     }
@@ -54,6 +55,7 @@ export class Schedules {
   envelopeOf({ data }: Job<Envelope>): Envelope | undefined {
     const { command } = data;
     if (command.type !== 'runSchedule') return data;
+    this.notePlanning();
     // A run that format 1 left in Redis has no principal. `restore` has queued it again.
     if (!command.principal) return undefined;
     if (!command.cursor && this.running.has(foldLabel(labelOf(command.principal))))
@@ -81,10 +83,15 @@ export class Schedules {
     const schedule = this.vault.state.key(label)?.schedule;
     await this.queue.removeJobScheduler(id);
     if (!schedule) return;
+    this.notePlanning();
     const template = { name: 'runSchedule', data: runOf(label), opts: JOB_OPTIONS };
     await this.queue.upsertJobScheduler(id, repeatOptions(schedule), template);
     // A new scheduler starts with the next run, so one that is due already needs its own job.
     if (isDue(schedule, Date.now())) await this.enqueue(label);
+  }
+
+  private notePlanning(): void {
+    this.lastPlannedAt = Math.max(this.lastPlannedAt, Date.now());
   }
 
   private async enqueue(label: string, cursor?: PassCursor, delay?: number): Promise<void> {
