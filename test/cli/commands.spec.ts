@@ -387,7 +387,9 @@ describe('connect', () => {
     expect(url).toBe(`${lettuce.url}/mcp`);
     expect(await run(env, ['connect', 'claude-code'])).toMatchObject({ code: 1, stdout: '' });
     expect((await lettuce.tool(key!, 'list_tags', {})).status).toBe(200);
-    expect(await run(env, ['connect', 'claude-code', '--rotate'])).toMatchObject({ code: 0 });
+    expect((await run(env, ['connect', 'claude-code', '--rotate'])).stdout).toMatch(
+      /^claude mcp remove --scope user lettuce\nclaude mcp add .* --scope user$/m,
+    );
     expect((await lettuce.tool(key!, 'list_tags', {})).status).toBe(401);
   });
 
@@ -412,6 +414,7 @@ $ lettuce connect cursor --write
       `
 $ lettuce connect cursor --write
 Added Lettuce to ${file}. Restart cursor to pick it up.
+Its entry "lettuce" leads to ${lettuce.vault}.
 The file as it was is in ${dotfile}.bak.`,
     );
     const written = fs.readFileSync(dotfile, 'utf8');
@@ -421,4 +424,56 @@ The file as it was is in ${dotfile}.bak.`,
     );
     expect(fs.readFileSync(`${dotfile}.bak`, 'utf8')).toBe(original);
   });
+
+  test("--write leaves another vault's entry alone, and finds its own again", async () => {
+    const file = path.join(env.HOME, '.config/Claude/claude_desktop_config.json');
+    const other = { env: { LETTUCE_URL: lettuce.url, LETTUCE_VAULT_ID: 'another' } };
+    const bin = path.join(env.HOME, 'bin');
+    for (const folder of [bin, path.dirname(file)]) fs.mkdirSync(folder, { recursive: true });
+    fs.symlinkSync(process.execPath, `${bin}/node`);
+    fs.writeFileSync(file, JSON.stringify({ mcpServers: { lettuce: other } }));
+    const own = { ...env, PATH: `${path.dirname(process.execPath)}:${bin}` };
+    const connect = async (...flags: string[]) => {
+      await run(own, ['connect', 'claude-desktop', '--write', ...flags]);
+      return JSON.parse(fs.readFileSync(file, 'utf8')).mcpServers;
+    };
+
+    await connect();
+    await connect('--rotate');
+    const servers = await connect('--label', 'second', '--name', 'garden');
+
+    expect(Object.keys(servers).sort()).toEqual(['garden', 'lettuce', 'lettuce-vault']);
+    expect(servers.lettuce).toEqual(other);
+    expect(servers['lettuce-vault'].command).toBe(`${bin}/node`);
+    const key = servers['lettuce-vault'].env.LETTUCE_KEY;
+    expect((await lettuce.tool(key, 'list_tags', {})).status).toBe(200);
+  });
+
+  test('under WSL, gives Claude Desktop an entry to paste', async () => {
+    const wsl = { ...env, WSL_DISTRO_NAME: 'Debian', XDG_CONFIG_HOME: `${env.HOME}/unused` };
+    const { stdout } = await run(wsl, ['connect', 'claude-desktop', '--write', '--label', 'wsl']);
+    expect(JSON.parse(stdout).mcpServers.lettuce).toMatchObject({
+      command: 'wsl.exe',
+      args: expect.arrayContaining(['Debian', 'mcp']),
+      env: { WSLENV: 'LETTUCE_URL:LETTUCE_KEY' },
+    });
+    expect(fs.existsSync(wsl.XDG_CONFIG_HOME)).toBe(false);
+  });
+
+  test.each([
+    ['gemini', /^gemini mcp add --scope user .* garden http/],
+    ['codex', /^\[mcp_servers.garden]\n.*\nhttp_headers = { Authorization = "Bearer \S+" }\n$/],
+  ])('sets %s up for every folder and shell, and names the vault', async (client, pattern) => {
+    const { stdout, stderr } = await run(env, ['connect', client, '--name', 'garden']);
+    expect([stdout, stderr]).toEqual([
+      expect.stringMatching(pattern),
+      expect.stringContaining(lettuce.vault),
+    ]);
+  });
+});
+
+test('status --json counts the proposals that wait', async () => {
+  const { total } = (await lettuce.admin('GET', '/proposals')).body;
+  const { stdout } = await run(env, ['status', '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({ status: 'ok', waiting: total });
 });

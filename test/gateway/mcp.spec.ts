@@ -67,6 +67,7 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
     const warned = tools.filter((tool: any) => tool.description.includes('files a proposal'));
     expect(warned.map((tool: any) => tool.name).join(' ')).toBe(mode === 'propose' ? WRITING : '');
     const instructions = clients[mode].getInstructions();
+    expect(instructions).toMatch(/^Vault: "vault"/);
     expect(Buffer.byteLength(instructions)).toBeLessThan(2000);
     expect(instructions).toContain('missing from list_my_proposals was resolved');
   });
@@ -87,6 +88,15 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
         destructiveHint: READING.includes(tool.name) ? false : expect.any(Boolean),
       });
     }
+  });
+
+  it('calls a tool destructive only for a key that can write live', async () => {
+    const destructiveFor = async (mode: string) =>
+      (await clients[mode].listTools()).tools
+        .filter((tool) => tool.annotations.destructiveHint)
+        .map((tool) => tool.name);
+    expect(await destructiveFor('propose')).toEqual([]);
+    expect(await destructiveFor('write')).toContain('delete_note');
   });
 
   it('gets refusals as results that a model can read', async () => {

@@ -11,49 +11,68 @@ export const CLIENTS = [
 
 export type Client = (typeof CLIENTS)[number];
 
+export const DEFAULT_NAME = 'lettuce';
+
+/** Where an entry in a JSON file says which vault it is for. The gateway reads neither. */
+const VAULT_HEADER = 'X-Lettuce-Vault';
+const VAULT_VARIABLE = 'LETTUCE_VAULT_ID';
+
 export interface Connection {
   /** The gateway's base URL, without `/mcp`. */
   url: string;
   token: string;
-  cli: { node: string; script: string };
+  cli: { node: string; script: string; wslDistro?: string };
+  /** What the client is to call the server. */
+  name?: string;
+  vaultId?: string;
+  /** The client may still have this entry, with the token before. */
+  isRotated?: boolean;
 }
 
 export interface ClientConfiguration {
   /** Where the text goes, as a sentence. */
   instruction: string;
   text: string;
-  /** For a client that is set up in a JSON file: `entry` goes at `[section].lettuce`. */
-  json?: { section: string; entry: object };
+  /** For a client that is set up in a JSON file: `entry` goes at `[section][name]`. */
+  json?: { section: string; name: string; entry: object };
 }
 
 export function clientConfiguration(client: Client, connection: Connection): ClientConfiguration {
-  const { token, cli } = connection;
+  const { token, name = DEFAULT_NAME, vaultId, isRotated } = connection;
   const url = `${connection.url}/mcp`;
-  const headers = { Authorization: `Bearer ${token}` };
+  const headers = { Authorization: `Bearer ${token}`, ...(vaultId && { [VAULT_HEADER]: vaultId }) };
   const header = `--header "Authorization: Bearer ${token}"`;
+  const jsonFile = (file: string, section: string, entry: object): ClientConfiguration => ({
+    instruction: `Add this to ${file}.`,
+    text: JSON.stringify({ [section]: { [name]: entry } }, null, 2),
+    json: { section, name, entry },
+  });
+  // Without `--scope user`, only the folder in which the command is run would get the tools.
   switch (client) {
-    case 'claude-code':
-      return command(`claude mcp add --transport http lettuce ${shellWord(url)} ${header}`);
+    case 'claude-code': {
+      const add = `claude mcp add --transport http ${name} ${shellWord(url)} ${header} --scope user`;
+      // It refuses to add a name that it has.
+      return command(isRotated ? `claude mcp remove --scope user ${name}\n${add}` : add);
+    }
     case 'gemini':
-      return command(`gemini mcp add --transport http ${header} lettuce ${shellWord(url)}`);
+      return command(
+        `gemini mcp add --scope user --transport http ${header} ${name} ${shellWord(url)}`,
+      );
     case 'cursor':
       return jsonFile('~/.cursor/mcp.json', 'mcpServers', { url, headers });
     case 'vscode':
       return jsonFile('.vscode/mcp.json', 'servers', { type: 'http', url, headers });
-    case 'claude-desktop':
-      return jsonFile('claude_desktop_config.json', 'mcpServers', {
-        command: cli.node,
-        args: [cli.script, 'mcp'],
-        env: { LETTUCE_URL: connection.url, LETTUCE_KEY: token },
-      });
+    case 'claude-desktop': {
+      const folder = connection.cli.wslDistro ? '%APPDATA%\\Claude\\' : '';
+      return jsonFile(`${folder}claude_desktop_config.json`, 'mcpServers', bridgeEntry(connection));
+    }
     case 'codex':
       return {
-        instruction: 'Add this to ~/.codex/config.toml, and set the variable that it names.',
+        instruction: 'Add this to ~/.codex/config.toml.',
         text: [
-          '[mcp_servers.lettuce]',
+          `[mcp_servers.${name}]`,
           `url = ${JSON.stringify(url)}`,
-          'bearer_token_env_var = "LETTUCE_KEY"',
-          `# In the shell that starts Codex: export LETTUCE_KEY=${token}`,
+          `http_headers = { Authorization = "Bearer ${token}" }`,
         ].join('\n'),
       };
   }
@@ -63,11 +82,32 @@ function command(text: string): ClientConfiguration {
   return { instruction: 'Run this in a terminal.', text };
 }
 
-function jsonFile(file: string, section: string, entry: object): ClientConfiguration {
+function bridgeEntry({ url, token, cli, vaultId }: Connection): object {
+  const env = {
+    LETTUCE_URL: url,
+    LETTUCE_KEY: token,
+    ...(vaultId && { [VAULT_VARIABLE]: vaultId }),
+  };
+  if (!cli.wslDistro) return { command: cli.node, args: [cli.script, 'mcp'], env };
   return {
-    instruction: `Add this to ${file}.`,
-    text: JSON.stringify({ [section]: { lettuce: entry } }, null, 2),
-    json: { section, entry },
+    command: 'wsl.exe',
+    args: ['--distribution', cli.wslDistro, '--exec', cli.node, cli.script, 'mcp'],
+    // Only the variables that WSLENV lists get from Windows into WSL.
+    env: { ...env, WSLENV: 'LETTUCE_URL:LETTUCE_KEY' },
+  };
+}
+
+/** What an entry in a client's JSON file says of the server that it leads to. */
+export function targetOf(entry: unknown): { vaultId?: string; url?: string } {
+  type Strings = Record<string, string | undefined>;
+  const { url, headers, env } = (entry ?? {}) as {
+    url?: unknown;
+    headers?: Strings;
+    env?: Strings;
+  };
+  return {
+    vaultId: headers?.[VAULT_HEADER] ?? env?.[VAULT_VARIABLE],
+    url: typeof url === 'string' ? url.replace(/\/mcp$/, '') : env?.LETTUCE_URL,
   };
 }
 

@@ -245,7 +245,9 @@ export interface Health {
 
 export interface ServerInfo {
   vault: string;
+  /** Tells the vault from others, also once it has moved and taken its state along. */
+  id: string;
   version: string;
   /** How to run this installation's `lettuce`, by absolute paths. */
-  cli: { node: string; script: string };
+  cli: { node: string; script: string; wslDistro?: string };
 }

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientConfiguration } from '#clients';
 import { failure } from '../exit-codes';
-import { withLettuce } from './merge-json';
+import { entriesIn, withEntry } from './merge-json';
 
 interface ClientFile {
   path: string;
+  /** The servers that it has, by name. */
+  entries: Record<string, unknown>;
   /** Gives the backup's path, if there was a file to back up. */
   write(configuration: ClientConfiguration): string | undefined;
 }
@@ -22,15 +24,19 @@ export function openClientFile(file: string, sample: ClientConfiguration): Clien
   });
   return {
     path: file,
+    entries: explained(file, () => entriesIn(textOf(file), sample.json?.section ?? '')),
     write: (configuration) => explained(file, () => replace(file, merged(file, configuration))),
   };
 }
 
 function merged(file: string, { json }: ClientConfiguration): string {
   if (!json) throw new Error('this client has no JSON configuration');
+  return withEntry(textOf(file), json.section, json.name, json.entry);
+}
+
+function textOf(file: string): string {
   const bytes = fs.lstatSync(file, { throwIfNoEntry: false }) && fs.readFileSync(file);
-  const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  return withLettuce(text, json.section, json.entry);
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
 }
 
 function replace(file: string, text: string): string | undefined {

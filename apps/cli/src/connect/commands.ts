@@ -12,6 +12,7 @@ export function addConnectCommands(program: Command): void {
       .description("Make a key for an MCP client, and print that client's configuration.")
       .addArgument(new Argument('<client>', 'the client').choices(CLIENTS))
       .option('--label <label>', "the key's label (default: the client's name)")
+      .option('--name <name>', "the server's name in the client (default: lettuce)")
       .addOption(modeOption())
       .addOption(folderOption())
       .option('--rotate', 'if a key has that label, replace it')

@@ -1,7 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
-import { clientConfiguration, type Client, type ClientConfiguration } from '#clients';
-import type { IssuedKey, KeyMode } from '#proposals';
+import { clientConfiguration, type Client, DEFAULT_NAME, targetOf } from '#clients';
+import type { IssuedKey, KeyMode, ListedKey, ServerInfo } from '#proposals';
+import { lastingCommand } from '#vault/settings';
 import { failure } from '../exit-codes';
 import { entryPoint } from '../installation';
 import { changeKey, createKey, findKey, keyRoute } from '../keys/keys';
@@ -12,6 +13,7 @@ import { openClientFile } from './client-file';
 
 export interface ConnectFlags {
   label?: string;
+  name?: string;
   mode?: KeyMode;
   folder?: string[];
   rotate?: boolean;
@@ -19,16 +21,40 @@ export interface ConnectFlags {
 }
 
 export async function connect(admin: Admin, client: Client, flags: ConnectFlags): Promise<void> {
-  const cli = { node: process.execPath, script: entryPoint('cli') };
-  const configurationWith = (token: string): ClientConfiguration =>
-    clientConfiguration(client, { url: admin.server.url, token, cli });
+  if (flags.name !== undefined && !/^\w[\w-]{0,63}$/.test(flags.name)) {
+    const message = `--name is "${flags.name}". It must be up to 64 letters, digits, "_" and "-".`;
+    throw failure('wrongUsage', message);
+  }
+  const cli = lastingCommand(entryPoint('cli'));
+  const { url } = admin.server;
+  const server = await admin.call<ServerInfo>('GET', '/server');
+  const connection = { url, token: '', cli, vaultId: server.id };
+  // Claude Desktop runs on Windows then, and reads no file in WSL.
+  const isOutOfReach = client === 'claude-desktop' && cli.wslDistro !== undefined;
+  if (flags.write && isOutOfReach)
+    console.error('Under WSL, --write cannot reach Claude Desktop. No file was changed.');
 
   // Before the key: one that is made and then lost would have to be rotated.
-  const file = flags.write ? openClientFile(fileOf(client), configurationWith('')) : undefined;
-  const key = await issueKey(admin, flags.label ?? client, flags);
-  const configuration = configurationWith(key.token);
+  const file =
+    flags.write && !isOutOfReach
+      ? openClientFile(fileOf(client), clientConfiguration(client, connection))
+      : undefined;
+  const label = flags.label ?? client;
+  const taken = await findKey(admin, label);
+  const isRotated = taken !== undefined;
+  const name = flags.name ?? entryName(file?.entries ?? {}, { ...server, url, isRotated });
+  const key = taken ? await rotateKey(admin, taken, flags) : await createKey(admin, label, flags);
+  const configuration = clientConfiguration(client, {
+    ...connection,
+    token: key.token,
+    name,
+    isRotated,
+  });
   const printConfiguration = (): void => {
-    if (!admin.json) console.error(`${configuration.instruction} The key is not shown again.\n`);
+    const vault = `It connects ${client} to ${visibleLine(server.vault)}, as "${name}"`;
+    const other = flags.name ? '' : ' (for a second vault, choose another --name)';
+    const advice = `${configuration.instruction} ${vault}${other}. The key is not shown again.\n`;
+    if (!admin.json) console.error(advice);
     admin.print({ ...key, configuration }, () => visibleText(configuration.text));
   };
   if (!file) return printConfiguration();
@@ -38,6 +64,7 @@ export async function connect(admin: Admin, client: Client, flags: ConnectFlags)
     admin.print({ ...key, configuration, file: file.path, backup }, () =>
       [
         `Added Lettuce to ${file.path}. Restart ${client} to pick it up.`,
+        `Its entry "${name}" leads to ${server.vault}.`,
         ...(backup ? [`The file as it was is in ${backup}.`] : []),
         ...(client === 'vscode' ? ['It now holds a key: keep it out of version control.'] : []),
       ]
@@ -50,9 +77,26 @@ export async function connect(admin: Admin, client: Client, flags: ConnectFlags)
   }
 }
 
-async function issueKey(admin: Admin, label: string, flags: ConnectFlags): Promise<IssuedKey> {
-  const taken = await findKey(admin, label);
-  if (!taken) return createKey(admin, label, flags);
+/** The vault's own entry if the file has one, and else a name that no other server has. */
+function entryName(
+  entries: Record<string, unknown>,
+  { vault, id, url, isRotated }: ServerInfo & { url: string; isRotated: boolean },
+): string {
+  const own = Object.keys(entries).filter((name) => {
+    const target = targetOf(entries[name]);
+    // An entry may name no vault. Its URL alone is not enough, as vaults can take turns on a port.
+    return target.vaultId ? target.vaultId === id : isRotated && target.url === url;
+  });
+  const words = path.basename(vault).normalize('NFD').replace(/\p{M}/gu, '').match(/\w+/g) ?? [];
+  const named = [DEFAULT_NAME, ...words].join('-').toLowerCase().slice(0, 32);
+  const usual = [DEFAULT_NAME, named, `${named}-${id}`];
+  // An entry with a chosen name may hold another key of this vault, which a new key must not oust.
+  const chosen = isRotated && own.length === 1 ? own[0] : undefined;
+  const free = usual.find((name) => !Object.hasOwn(entries, name));
+  return usual.find((name) => own.includes(name)) ?? chosen ?? free ?? `${named}-${id}`;
+}
+
+async function rotateKey(admin: Admin, taken: ListedKey, flags: ConnectFlags): Promise<IssuedKey> {
   const message = `There is already a ${taken.mode} key labelled ${taken.label}.`;
   if (flags.mode && flags.mode !== taken.mode) {
     const hint = 'Change its mode with `lettuce keys edit`, or make another with --label.';

@@ -1,5 +1,5 @@
 import { parse } from 'jsonc-parser';
-import { withLettuce } from './merge-json';
+import { withEntry } from './merge-json';
 
 const entry = { url: 'http://127.0.0.1:4747/mcp' };
 
@@ -14,14 +14,14 @@ test.each([
   ['an earlier entry', '{\n  // mine\n  "servers": { "lettuce": { "old": true }, "other": 1 }\n}'],
 ])('a file with %s gains the entry and keeps the rest', (_name, text) => {
   const before = parse(text) ?? {};
-  const merged = withLettuce(text, 'servers', entry);
+  const merged = withEntry(text, 'servers', 'lettuce', entry);
   expect(parse(merged)).toEqual({ ...before, servers: { ...before.servers, lettuce: entry } });
   for (const comment of text.match(/\/\/ .*|\/\*.*\*\//g) ?? []) expect(merged).toContain(comment);
 });
 
 test('the lines of other servers, the indent and a byte order mark stay as they are', () => {
   const other = '    "servers": {\n        "other": { "args": [1,2] } // mine\n    }\n';
-  expect(withLettuce(`\ufeff{\n${other}}\n`, 'servers', entry)).toBe(`\ufeff{
+  expect(withEntry(`\ufeff{\n${other}}\n`, 'servers', 'lettuce', entry)).toBe(`\ufeff{
     "servers": {
         "lettuce": {
             "url": "http://127.0.0.1:4747/mcp"
@@ -38,5 +38,5 @@ test.each([
   ['{ "servers": [] }', '"servers" is not an object'],
   ['{ "servers": {}, "servers": {} }', 'is there twice'],
 ])('%j is refused', (text, why) => {
-  expect(() => withLettuce(text, 'servers', entry)).toThrow(why);
+  expect(() => withEntry(text, 'servers', 'lettuce', entry)).toThrow(why);
 });

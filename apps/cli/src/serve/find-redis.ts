@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { StartupFault } from '#vault/settings';
-import { onPath } from '../terminal/programs';
+import { onPath, StartupFault } from '#vault/settings';
 import { confirm } from '../terminal/questions';
 
 /** The path of a Redis or Valkey server. If the machine has none, gets one, saying so first. */

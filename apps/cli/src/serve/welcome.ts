@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CLIENTS, shellWord } from '#clients';
+import { onPath } from '#vault/settings';
 import { entryPoint } from '../installation';
 import { paint } from '../terminal/colour';
-import { onPath } from '../terminal/programs';
 
 interface Server {
   url: string;

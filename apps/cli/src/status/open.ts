@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Admin } from '../rest/admin';
 import { reviewLink } from '../serve/welcome';
-import { onPath } from '../terminal/programs';
+import { onPath } from '#vault/settings';
 
 export async function open(admin: Admin): Promise<void> {
   // A clear refusal here beats a blank page there.

@@ -16,13 +16,14 @@ export async function status(admin: Admin): Promise<void> {
 
   const well = health.status === 'ok';
   const message = `Lettuce is ${well ? 'running' : 'up, but cannot apply changes,'} at ${url}`;
+  const { lines, waiting } = adminToken ? await adminFacts(admin) : { lines: [] };
   const facts = [
-    ...(adminToken && !admin.json ? await adminFacts(admin) : []),
+    ...lines,
     `Redis      ${health.redis}`,
     `Worker     ${health.worker}`,
     `Index      ${indexInWords(health)}`,
   ];
-  admin.print(health, () =>
+  admin.print({ ...health, waiting }, () =>
     [
       paint(well ? 'green' : 'red', message),
       ...facts.map((fact) => `  ${visibleLine(fact)}`),
@@ -33,17 +34,16 @@ export async function status(admin: Admin): Promise<void> {
 }
 
 /** Health is worth telling even when these cannot be had, as when the vault's disk is gone. */
-async function adminFacts(admin: Admin): Promise<string[]> {
-  const facts: string[] = [];
+async function adminFacts(admin: Admin): Promise<{ lines: string[]; waiting?: number }> {
+  const lines: string[] = [];
   try {
     const { vault, version } = await admin.call<ServerInfo>('GET', '/server');
-    facts.push(`Vault      ${vault}`, `Version    ${version}`);
+    lines.push(`Vault      ${vault}`, `Version    ${version}`);
     const { total } = await admin.call<ProposalList>('GET', '/proposals?limit=1');
-    facts.push(`Waiting    ${count(total, 'proposal')}`);
+    return { lines: [...lines, `Waiting    ${count(total, 'proposal')}`], waiting: total };
   } catch (fault) {
-    facts.push(`Waiting    not known: ${(fault as Error).message}`);
+    return { lines: [...lines, `Waiting    not known: ${(fault as Error).message}`] };
   }
-  return facts;
 }
 
 function indexInWords({ index, indexProgress }: Health): string {

@@ -1,7 +1,9 @@
 import { Get, Header } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import type { FolderList, Refused, ServerInfo } from '#proposals';
-import { Vault } from '#vault';
+import { digestOf, Vault } from '#vault';
+import { lastingCommand } from '#vault/settings';
+import { GatewayContext } from '../context';
 import { CLI_SCRIPT, VERSION } from '../installation';
 import { Metrics } from '../metrics/metrics';
 import { AdminController, AdminEndpoint } from './endpoint';
@@ -9,6 +11,7 @@ import { AdminController, AdminEndpoint } from './endpoint';
 @AdminController('Server')
 export class ServerController {
   constructor(
+    private readonly context: GatewayContext,
     private readonly vault: Vault,
     private readonly metrics: Metrics,
   ) {}
@@ -16,11 +19,11 @@ export class ServerController {
   @Get('server')
   @AdminEndpoint(
     'Describe this server',
-    "vault, version, and cli: how to run this installation's command",
+    "vault, id, version, and cli: how to run this installation's command",
   )
   describe(): ServerInfo {
-    const cli = { node: process.execPath, script: CLI_SCRIPT };
-    return { vault: this.vault.layout.root, version: VERSION, cli };
+    const id = digestOf(this.context.vaultId).slice(0, 12);
+    return { vault: this.vault.layout.root, id, version: VERSION, cli: lastingCommand(CLI_SCRIPT) };
   }
 
   @Get('folders')

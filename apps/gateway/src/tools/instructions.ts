@@ -34,7 +34,12 @@ const MIXED =
   `there. For all other calls:\n\n${PROPOSALS}`;
 
 /** What an MCP client is told as it connects. It names no hidden folder. */
-export function instructionsFor(access: Access): string {
+export function instructionsFor(access: Access, vaultName: string): string {
+  // A client may be connected to several vaults, whose tools all have the same names.
+  return `Vault: ${JSON.stringify(vaultName)}. ${guidanceFor(access)}`;
+}
+
+function guidanceFor(access: Access): string {
   const most = access.mostWithin('');
   if (most === 'hidden') return 'This key has access to no folder of the vault.';
   if (!access.hasRules) return BY_MODE[most];

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { type AuthInfo, createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
 import { All, Controller, Req, Res } from '@nestjs/common';
@@ -6,6 +7,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ACCESS_LEVELS, type AccessLevel, isRefused } from '#proposals';
 import { schemaOf } from '../arguments/fields';
 import { type Agent, Allow, Caller } from '../auth/auth.guard';
+import { GatewayContext } from '../context';
 import { VERSION } from '../installation';
 import { instructionsFor } from './instructions';
 import { ToolCalls, toolsFor } from './tool-calls';
@@ -25,7 +27,10 @@ export class McpController {
     createMcpHandler(({ authInfo }) => this.serverFor(authInfo?.extra?.agent as Agent)),
   );
 
-  constructor(private readonly calls: ToolCalls) {}
+  constructor(
+    private readonly context: GatewayContext,
+    private readonly calls: ToolCalls,
+  ) {}
 
   @All()
   @Allow('agent')
@@ -46,9 +51,10 @@ export class McpController {
   }
 
   private serverFor(agent: Agent): Server {
+    const instructions = instructionsFor(agent.access, basename(this.context.settings.vault));
     const server = new Server(
       { name: 'lettuce', title: 'Lettuce', version: VERSION },
-      { capabilities: { tools: {} }, instructions: instructionsFor(agent.access) },
+      { capabilities: { tools: {} }, instructions },
     );
     server.setRequestHandler('tools/list', () => ({
       tools: LISTS.get(agent.access.mostWithin('')) ?? [],
