@@ -13,9 +13,9 @@ const UNWATCHABLE = new Set([
   0xfe534d42, // SMB 2
   0xff534d42, // CIFS
 ]);
-/** The pause between sweeps: at least `ms`, and longer where that keeps them to a small share of a core. */
-const QUICK = { ms: 2000, timesLastSweep: 10 };
-const SLOW = { ms: 30_000, timesLastSweep: 100 };
+/** The pause between sweeps grows with their cost, so that they take a small share of a core. */
+const QUICK = { minMs: 2000, maxMs: 60_000, timesLastSweep: 20 };
+const SLOW = { minMs: 30_000, maxMs: 600_000, timesLastSweep: 100 };
 /** An event may still be on its way when a sweep has already found the change. */
 const EVENT_DELAY_MS = 1000;
 
@@ -44,7 +44,10 @@ export class Polling {
       this.poll = undefined;
     }
     const pause = !isWatching || this.isUnwatchable || this.hasFoundMissed ? QUICK : SLOW;
-    const pauseMs = Math.max(pause.ms, pause.timesLastSweep * this.last.ms);
+    const pauseMs = Math.min(
+      pause.maxMs,
+      Math.max(pause.minMs, pause.timesLastSweep * this.last.ms),
+    );
     if (now < this.last.endedAt + pauseMs) return false;
     this.poll = { startedAt: now, hasEnded: false, found: [], heard: new Set() };
     return true;
