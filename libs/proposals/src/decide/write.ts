@@ -6,7 +6,7 @@ import { Draft } from '../draft/draft';
 import { netEffectOf } from '../draft/net-effect';
 import { draftOf, explainedByDraft } from '../draft/pending';
 import { resolved } from '../events';
-import { reaches } from '../forbidden';
+import { forbiddenEffect, reaches } from '../forbidden';
 import { sameLabel } from '../key';
 import { LIMITS } from '../limits';
 import { proposalNotFound } from '../not-found';
@@ -60,6 +60,8 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   if (isRefused(effect)) return effect;
   const leftInBody = tagsLeftInBody(call, draft);
   if (effect) {
+    const forbidden = forbiddenEffect(vault.access, effect);
+    if (forbidden) return forbidden;
     const isLive = neverProposes || (!amended && mayWrite(effect, vault));
     const decision = isLive
       ? apply(command, effect, facts)
