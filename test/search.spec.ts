@@ -96,18 +96,21 @@ it.each([
   );
 });
 
-it('logs a fault in a query of the index, with its cause', async () => {
+it('answers a fault in a query of the index as one, and logs its cause', async () => {
   const db = openDatabase(indexFileOf(lettuce.state), { readOnly: false });
   lettuce.worker.child.kill('SIGSTOP');
   try {
     db.exec('DROP TABLE tags');
-    expect(await call('list_tags')).toEqual({ tags: [], incomplete: true });
+    expect(await lettuce.tool(key, 'list_tags')).toMatchObject({
+      status: 500,
+      body: { error: { code: 'internal' } },
+    });
   } finally {
     db.close();
     lettuce.worker.child.kill('SIGCONT');
   }
   await eventually(() =>
-    expect(lettuce.gateway.output()).toMatch(/no such table: tags.*A query of the index failed/),
+    expect(lettuce.gateway.output()).toMatch(/no such table: tags.*A request failed/),
   );
   await eventually(async () => expect(await call('list_tags')).not.toHaveProperty('incomplete'));
 });

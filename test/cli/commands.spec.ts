@@ -464,7 +464,7 @@ The file as it was is in ${dotfile}.bak.`,
     ['gemini', /^gemini mcp add --scope user .* garden http/],
     ['codex', /^\[mcp_servers.garden]\n.*\nhttp_headers = { Authorization = "Bearer \S+" }\n$/],
   ])('sets %s up for every folder and shell, and names the vault', async (client, pattern) => {
-    const { stdout, stderr } = await run(env, ['connect', client, '--name', 'garden']);
+    const { stdout, stderr } = await run(env, ['connect', client, '--name', 'garden', '--rotate']);
     expect([stdout, stderr]).toEqual([
       expect.stringMatching(pattern),
       expect.stringContaining(lettuce.vault),

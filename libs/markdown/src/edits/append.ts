@@ -73,7 +73,7 @@ function placeIn(source: string, { leaves, comments }: Blocks, isSection: boolea
   const hidden = [...comments, ...leaves.flatMap((leaf) => htmlComment(source, leaf) ?? [])];
   const closing = isSection
     ? [...hidden, ...leaves.filter(({ kind }) => kind === 'rule')]
-    : hidden.filter(({ from, to }) => to > endOfLine(source, from));
+    : hidden.filter(({ from, to }) => /[\r\n]/.test(source.slice(from, to)));
   // By where each ends. Sorted so that of two with one end, the outer one is kept.
   const starts = new Map(
     closing
