@@ -189,10 +189,14 @@ test('a symlink in place of the staging folder stops commands, and is not follow
   expect(isStored(await write('Linked', 'x'))).toBe(true);
 });
 
-test('the vault holds only proposals, a staging folder, the lock and a .gitignore', async () => {
+test('the vault holds only proposals, a staging folder, the lock, its id and a .gitignore', async () => {
   await eventually(() => expect(fs.readdirSync(`${lettuce.vault}/.lettuce/staging`)).toEqual([]));
 
   const own = readFiles(`${lettuce.vault}/.lettuce`, { hidden: true });
   const others = Object.entries(own).filter(([name]) => !name.startsWith('proposals/'));
-  expect(Object.fromEntries(others)).toEqual({ '.gitignore': '*\n', lock: '' });
+  expect(Object.fromEntries(others)).toEqual({
+    '.gitignore': '*\n',
+    id: expect.any(String),
+    lock: '',
+  });
 });
