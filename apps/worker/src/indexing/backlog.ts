@@ -50,6 +50,11 @@ export class Backlog {
     this.paths.clear();
   }
 
+  /** True if it has grown large, and readers have yet to be told. */
+  isUnannounced(): boolean {
+    return this.paths.size >= MANY_FILES && this.published === '[]';
+  }
+
   /** Once published, the backlog stays so until its last file is read. */
   publish(): void {
     const isShown = this.paths.size >= MANY_FILES || this.published !== '[]';

@@ -187,7 +187,7 @@ export class Upkeep {
     confirmVault();
     store.db.transaction(() => backlog.publish());
     store.db.transaction(() => {
-      while (this.sweepStep() && performance.now() < end);
+      while (this.sweepStep() && performance.now() < end && !backlog.isUnannounced());
       // What is left then was made and removed again before any sweep came to it.
       if (this.isIdle()) backlog.clear();
       backlog.publish();
