@@ -54,7 +54,9 @@ export async function listProposals(
   const proposals: ListedProposal[] = [];
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
   const keys = vault.state.keys();
-  const rowOf = async (found: Proposal | ChangesetReview): Promise<ListedProposal> => {
+  const rowOf = async (
+    found: NonNullable<ReturnType<ReviewCache['get']>>,
+  ): Promise<ListedProposal> => {
     const isChangeset = found instanceof ChangesetReview;
     const row = isChangeset
       ? await found.row(view, turns)
