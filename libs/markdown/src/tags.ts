@@ -65,7 +65,7 @@ export function maskTemplateCode(text: string): string {
 }
 
 /** What the value of `tags` lists, tag or not, without `#` and with template code masked. */
-export function listedNames(value: unknown): string[] {
+function listedNames(value: unknown): string[] {
   if (typeof value === 'string') return splitTags(maskTemplateCode(value)).map(withoutHash);
   const items = [value].flat().map((item) => {
     const isText = typeof item === 'string' || typeof item === 'boolean';
