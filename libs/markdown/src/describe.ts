@@ -1,4 +1,6 @@
 import { readFrontmatter } from './frontmatter/read';
+import type { Anchors } from './links/anchors';
+import { placedLinks, type PlacedLink } from './links/placed-links';
 import { scanFile } from './links/scan-file';
 import type { Tag } from './syntax/inline';
 import { scanMarkdown } from './syntax/markdown';
@@ -13,7 +15,11 @@ interface ParsedFile {
   tags: string[];
   aliases: string[];
   headings: string[];
-  links: { target: string }[];
+  anchors?: Anchors;
+  properties: Record<string, unknown>;
+  links: PlacedLink[];
+  /** Those within the note, whose target is empty. */
+  innerLinks: PlacedLink[];
   /** False if the file is broken or too intricate, so that links may be missing. */
   complete: boolean;
 }
@@ -29,12 +35,16 @@ export function describeNote(text: string): NoteDescription {
 
 /** What the index keeps of a note, canvas or base. */
 export function parseFile(path: string, text: string): ParsedFile {
-  const { values, tags, headings, links, complete } = scanFile(path, text);
+  const { values, tags, headings, anchors, links, complete } = scanFile(path, text);
+  const placed = placedLinks(text, links);
   return {
     tags: allTags(values, tags),
     aliases: aliasesOf(values),
     headings,
-    links: links.filter(({ target }) => target !== '').map(({ target }) => ({ target })),
+    anchors,
+    properties: values ?? {},
+    links: placed.filter(({ target }) => target !== ''),
+    innerLinks: placed.filter(({ target, fragment }) => target === '' && fragment),
     complete,
   };
 }

@@ -1,13 +1,14 @@
 export { describeNote, linksIn, parseFile } from './describe';
 export { applyEdits, type Edit } from './edits/apply-edits';
-export { renameHeading } from './edits/headings';
+export { outlineOf, renameHeading, type OutlineEntry } from './edits/headings';
 export { renameTag } from './edits/rename-tag';
 export { appendToNote, sectionUnder } from './edits/sections';
 export { readFrontmatter } from './frontmatter/read';
 export { updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
-export { anchorsOf, mayLoseAnchors } from './links/anchors';
+export { anchorsOf, anchorTest, mayLoseAnchors, type Anchors } from './links/anchors';
 export { looseLinksIn, replaceLooseLinks } from './links/loose-links';
 export { mentionsIn } from './links/mentions';
+export { firstPathOf, type PlacedLink } from './links/placed-links';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
 export * from './links/relocation';
 export { rewriteLinks } from './links/rewrite';

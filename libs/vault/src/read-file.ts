@@ -7,6 +7,11 @@ export type FileReading =
   | { kind: 'notUtf8' | 'tooLarge'; stats: fs.BigIntStats }
   | { kind: 'notAFile' | 'missing' };
 
+type BytesReading =
+  | { kind: 'bytes'; bytes: Buffer; stats: fs.BigIntStats }
+  | { kind: 'tooLarge'; stats: fs.BigIntStats }
+  | { kind: 'notAFile' | 'missing' };
+
 // O_NONBLOCK, so that a named pipe with a note's name cannot hang the process.
 const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
@@ -16,6 +21,15 @@ const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_N
  * Faults such as a refused permission are thrown.
  */
 export function readFile(file: string, maxBytes: number = LIMITS.noteBytes): FileReading {
+  const reading = readBytes(file, maxBytes);
+  if (reading.kind !== 'bytes') return reading;
+  const { bytes, stats } = reading;
+  if (!isUtf8(bytes)) return { kind: 'notUtf8', stats };
+  return { kind: 'text', text: bytes.toString('utf8'), bytes, stats };
+}
+
+/** Like `readFile`, for a file of any kind. */
+export function readBytes(file: string, maxBytes: number = LIMITS.noteBytes): BytesReading {
   let descriptor: number;
   try {
     descriptor = fs.openSync(file, FLAGS);
@@ -28,9 +42,7 @@ export function readFile(file: string, maxBytes: number = LIMITS.noteBytes): Fil
     const stats = fs.fstatSync(descriptor, { bigint: true });
     if (!stats.isFile()) return { kind: 'notAFile' };
     if (stats.size > maxBytes) return { kind: 'tooLarge', stats };
-    const bytes = fs.readFileSync(descriptor);
-    if (!isUtf8(bytes)) return { kind: 'notUtf8', stats };
-    return { kind: 'text', text: bytes.toString('utf8'), bytes, stats };
+    return { kind: 'bytes', bytes: fs.readFileSync(descriptor), stats };
   } finally {
     fs.closeSync(descriptor);
   }

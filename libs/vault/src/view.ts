@@ -1,5 +1,13 @@
 import type fs from 'node:fs';
-import { keysOf, type PathMap, type Relocation, relocationOf, rewriteLinks } from '#markdown';
+import { basename } from 'node:path';
+import {
+  keysOf,
+  type PathMap,
+  type Relocation,
+  relocationOf,
+  resolveLink,
+  rewriteLinks,
+} from '#markdown';
 import {
   Access,
   type Attribution,
@@ -18,15 +26,18 @@ import {
   type Proposal,
   type ProposalSummary,
   type Refused,
+  refuse,
   rulesOf,
   sameLabel,
   type VaultFacts,
 } from '#proposals';
-import type { Folders } from './paths/folders';
+import { type ObsidianSettings, readObsidianSettings } from './obsidian-settings';
+import { type Folders, type ListedFolder, nearestFolders } from './paths/folders';
 import type { Listings } from './paths/locate';
 import type { NoteFiles, NoteOnDisk } from './paths/note-files';
 import { splitPath } from './paths/path-rules';
 import type { ProposalFiles } from './proposals/proposal-files';
+import { readBytes } from './read-file';
 import type { IndexReader } from './search';
 import type { StateFiles } from './state/state-files';
 
@@ -38,7 +49,7 @@ interface Sources {
   index: IndexReader;
 }
 
-type Query = 'search' | 'listNotes' | 'listTags' | 'links';
+type Query = 'search' | 'listNotes' | 'listTags' | 'links' | 'texts';
 type ArgumentsOf<Name extends Query> = Parameters<IndexReader[Name]>[0];
 
 /**
@@ -167,14 +178,95 @@ export class VaultView implements VaultFacts {
     return this.currentIndex().arrivals(text, since);
   }
 
-  search(args: ArgumentsOf<'search'>): object {
+  async search(args: ArgumentsOf<'search'>): Promise<object> {
     const folder = this.folder(args.folder ?? '') || undefined;
-    return isRefused(folder) ? folder : this.index().search({ ...args, folder });
+    if (isRefused(folder)) return folder;
+    const answer = this.index().search({ ...args, folder });
+    if (isRefused(answer) || args.cursor || answer.nextCursor) return answer;
+    const related = await this.index().related({ ...args, folder }, answer.results);
+    return related.length > 0 ? { ...answer, related } : answer;
   }
 
-  listNotes(args: ArgumentsOf<'listNotes'>): object {
+  async listNotes(args: ArgumentsOf<'listNotes'>): ReturnType<IndexReader['listNotes']> {
     const folder = this.folder(args.folder ?? '') || undefined;
     return isRefused(folder) ? folder : this.index().listNotes({ ...args, folder });
+  }
+
+  /** The folders below this one, at any depth. */
+  async listFolders(below: string): Promise<ListedFolder[] | Refused> {
+    const folder = this.folder(below);
+    return isRefused(folder) ? folder : this.vault.folders.below(folder, this.access);
+  }
+
+  /** Undefined if the folder exists, and else the folders that may have been meant. */
+  async foldersLikeMissing(given: string): Promise<string[] | undefined> {
+    const folder = this.folder(given);
+    if (isRefused(folder) || folder === '') return undefined;
+    // A closed folder that holds an open one is known only through that.
+    if (this.access.inFolder(folder) !== 'hidden' && this.existingFolder(folder)) return undefined;
+    const all = (await this.vault.folders.below('', this.access)).map(({ path }) => path);
+    return all.includes(folder) ? undefined : nearestFolders(folder, all);
+  }
+
+  texts(args: ArgumentsOf<'texts'>): ReturnType<IndexReader['texts']> {
+    const folder = this.folder(args.folder ?? '') || undefined;
+    return isRefused(folder) ? folder : this.index().texts({ ...args, folder });
+  }
+
+  overview(): ReturnType<IndexReader['overview']> {
+    return this.index().overview();
+  }
+
+  name(): string {
+    return basename(this.vault.notes.root);
+  }
+
+  /** They may name hidden folders, so check each path with `locate` or `folder` before telling it. */
+  obsidianSettings(): ObsidianSettings {
+    return readObsidianSettings(this.vault.notes.root);
+  }
+
+  /** Where a note is, or would be. */
+  locate(path: string): { path: string; exists: boolean } | Refused {
+    const found = this.forbiddenIfHidden(path, 'file') ?? this.vault.notes.locate(path);
+    if ('error' in found) return { error: found.error };
+    return { path: found.path, exists: found.kind === 'file' };
+  }
+
+  /** The file that a link from the top of the vault leads to. */
+  resolve(target: string): string | null {
+    return resolveLink(target, '', this.index().linkIndex().filesNamed);
+  }
+
+  /** Any file, by its path or else as an embed would find it. */
+  attachment(given: string): { path: string; bytes: Buffer } | Refused {
+    const exact =
+      this.forbiddenIfHidden(given, 'file') ?? this.vault.notes.locate(given, { exact: true });
+    // A bare name says nothing of the top folder, which may be closed to this key.
+    const isSought =
+      'error' in exact
+        ? exact.error.code === 'forbidden' && !given.includes('/')
+        : exact.kind === 'absent';
+    const resolved = isSought ? this.resolve(given) : null;
+    const found = resolved === null ? exact : this.vault.notes.locate(resolved, { exact: true });
+    if ('error' in found) return { error: found.error };
+    const { path } = found;
+    const reading = readBytes(`${this.vault.notes.root}/${path}`);
+    switch (reading.kind) {
+      case 'bytes':
+        return { path, bytes: reading.bytes };
+      case 'tooLarge':
+        return refuse('tooLarge', `${path} is larger than the limit of 5 MiB.`);
+      case 'notAFile':
+        return refuse('unsupportedFile', `${path} is not a regular file.`);
+      case 'missing': {
+        const near = this.nearNames(path).join(', ');
+        const hint = near
+          ? `Files with similar names: ${near}`
+          : 'Find it with list_notes and kind "attachments".';
+        return refuse('noteNotFound', `There is no file at ${path}.`, hint);
+      }
+    }
   }
 
   listTags(args: ArgumentsOf<'listTags'>): object {
@@ -182,9 +274,9 @@ export class VaultView implements VaultFacts {
   }
 
   links(args: ArgumentsOf<'links'>): object | Refused {
-    const found = this.forbiddenIfHidden(args.path, 'file') ?? this.vault.notes.locate(args.path);
-    if ('error' in found) return { error: found.error };
-    if (found.kind === 'absent') return noteNotFound(found.path, this);
+    const found = this.locate(args.path);
+    if (isRefused(found)) return found;
+    if (!found.exists) return noteNotFound(found.path, this);
     return this.index().links({ ...args, path: found.path });
   }
 

@@ -50,6 +50,16 @@ export function Text(
   ]);
 }
 
+/** Text in the schema, which can name one type only. A number or a boolean is taken too. */
+export function Scalar(description: string, max: number): PropertyDecorator {
+  const validate = (value: unknown): boolean => typeof value !== 'object';
+  const message = '$property must be one text, number or boolean';
+  return field({ type: 'string', description }, { optional: true }, [
+    rule.ValidateBy({ name: 'scalar', validator: { validate } }, { message }),
+    lengthRule(max, 'characters'),
+  ]);
+}
+
 export function OneOf(
   description: string,
   values: readonly string[],

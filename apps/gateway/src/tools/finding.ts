@@ -1,45 +1,46 @@
-import { LIMITS } from '#proposals';
-import { Text } from '../arguments/fields';
-import { NotePath, PageArguments, PATH_LENGTH } from './shared-arguments';
+import { isRefused, LIMITS } from '#proposals';
+import { Flag, Text } from '../arguments/fields';
+import { FilterArguments, NotePath, PageArguments } from './shared-arguments';
 import { tool } from './tool';
 
-class FilterArguments extends PageArguments {
-  @Text('Only in this folder and those below it.', { optional: true, ...PATH_LENGTH })
-  folder?: string;
-
-  @Text('Only with this tag; "a" also matches "a/b".', {
-    optional: true,
-    max: LIMITS.queryCharacters,
-  })
-  tag?: string;
-}
+/** What other search tools take as operators, and what does that job here. */
+const OPERATORS: [RegExp, string][] = [
+  [/(?:^|\s)(?:tag|path|folder):\S/i, 'For a tag or a folder, pass tag or folder.'],
+  [
+    /(?:^|[\s[(])(?!tag:|path:|folder:)\p{L}[\p{L}\d_-]*(?:::|:(?!\/\/)\S|:? ?(?:[<>]=?|!?=) ?\S)/iu,
+    'To filter by a property or a date, use list_notes with where or modifiedSince.',
+  ],
+  [
+    /\s(?:OR|AND|\|\|?|&&)\s|(?:^|\s)(?:NOT\s|-\p{L})|\p{L}(?:\*(?!\S)|\|\p{L})|\.[*+]|\\[bdsw]|^\^|^\/.+\/$|\[[ x]\]/u,
+    'For alternatives, parts of words, tasks or a regular expression, use find_lines.',
+  ],
+];
 
 class SearchArguments extends FilterArguments {
-  @Text('Words that must all occur. Double quotes make a phrase.', { max: LIMITS.queryCharacters })
+  @Text('Words or a question. Double quotes make a phrase.', { max: LIMITS.queryCharacters })
   query!: string;
 }
 
 class LinksArguments extends PageArguments {
   @NotePath()
   path!: string;
+
+  @Flag('Add the line and #heading of each backlink.')
+  details?: boolean;
 }
 
 export const searchNotes = tool({
   name: 'search_notes',
   title: 'Search notes',
-  description: 'Full-text search, best match first, with snippets. Case and accents are ignored.',
+  description:
+    'Full-text search, best first, ignoring case and accents. `results` have every word; `related` are the next best.',
   Arguments: SearchArguments,
   needs: 'read',
-  run: (args, { vault }) => vault.search(args),
-});
-
-export const listNotes = tool({
-  name: 'list_notes',
-  title: 'List notes',
-  description: 'The notes of the vault, of a folder or with a tag, by path.',
-  Arguments: FilterArguments,
-  needs: 'read',
-  run: (args, { vault }) => vault.listNotes(args),
+  async run(args, { vault }) {
+    const answer = await vault.search(args);
+    const hint = operatorHint(args.query);
+    return hint && !isRefused(answer) ? { hint, ...answer } : answer;
+  },
 });
 
 export const listTags = tool({
@@ -60,3 +61,10 @@ export const getLinks = tool({
   needs: 'read',
   run: (args, { vault }) => vault.links(args),
 });
+
+function operatorHint(query: string): string | undefined {
+  const unquoted = query.replace(/"[^"]*"/g, 'x').trim();
+  const advice = OPERATORS.filter(([pattern]) => pattern.test(unquoted)).map(([, text]) => text);
+  if (advice.length === 0) return undefined;
+  return ['search_notes has no operators, and took them as words.', ...advice].join(' ');
+}

@@ -1,8 +1,10 @@
 import type { Access, KeyMode } from '#proposals';
 
 const VAULT =
-  "This is a person's vault of Markdown notes. Paths are relative to the vault. Find notes with " +
-  'search_notes, list_notes, list_tags and get_links, and read them with read_note.';
+  "This is a person's vault of Markdown notes. Paths are relative to the vault. Start with " +
+  'describe_vault. Ask search_notes a question, find_lines for tasks and patterns, list_notes for ' +
+  'properties, dates, orphans and broken links, and get_links for backlinks. Read with read_note, ' +
+  'read_notes and read_attachment.';
 
 const JOBS =
   'For a split, a merge or a reorganisation, send all the steps in one apply_changes. A folder, ' +

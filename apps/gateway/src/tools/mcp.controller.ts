@@ -1,5 +1,11 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { type AuthInfo, createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
+import {
+  type AuthInfo,
+  type ContentBlock,
+  createMcpHandler,
+  Server,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import { All, Controller, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -8,6 +14,7 @@ import { schemaOf } from '../arguments/fields';
 import { type Agent, Allow, Caller } from '../auth/auth.guard';
 import { VERSION } from '../installation';
 import { instructionsFor } from './instructions';
+import { Image } from './read-attachment';
 import { ToolCalls, toolsFor } from './tool-calls';
 import { WRITING_TOOLS } from './writing';
 
@@ -55,11 +62,17 @@ export class McpController {
     }));
     server.setRequestHandler('tools/call', async ({ params }) => {
       const result = await this.calls.call(agent, params.name, params.arguments?.sent);
-      const content = [{ type: 'text' as const, text: JSON.stringify(result) }];
+      const content = blocksOf(result);
       return isRefused(result) ? { content, isError: true } : { content };
     });
     return server;
   }
+}
+
+function blocksOf(result: object): ContentBlock[] {
+  if (!(result instanceof Image)) return [{ type: 'text', text: JSON.stringify(result) }];
+  const { data, ...description } = result;
+  return [{ type: 'image', data, mimeType: result.mimeType }, ...blocksOf(description)];
 }
 
 /** The SDK would turn away arguments that are null or a string of JSON, before a tool saw them. */

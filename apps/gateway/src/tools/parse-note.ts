@@ -1,27 +1,51 @@
 // What `read_note` has to parse. This file is also the program of the thread for large notes.
-import { describeNote, sectionUnder } from '#markdown';
+import { describeNote, type OutlineEntry, outlineOf, sectionUnder } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 
 /** The most JSON that `tags` and `frontmatter` may each add to an answer. */
 const MAX_BYTES = 32 * 1024;
+const MAX_OUTLINE_BYTES = 28_000;
+const MAX_HEADING_LENGTH = 1000;
 
 export interface NoteToParse {
   text: string;
   heading?: string;
+  /** Asks for these of the section's headings. */
+  outline?: { offset: number; limit: number };
 }
 
 export interface ParsedNote {
   section: { from: number; to: number };
   frontmatter: Record<string, unknown> | null;
   tags: string[];
+  outline?: { entries: OutlineEntry[]; hasMore: boolean };
   /** How many tags and properties did not fit. */
   omitted?: { tags: number; frontmatter: number };
 }
 
-export function parseNote({ text, heading }: NoteToParse): ParsedNote | Refused {
+export function parseNote({ text, heading, outline }: NoteToParse): ParsedNote | Refused {
   const section =
     heading === undefined ? { from: 0, to: text.length } : sectionUnder(text, heading);
   if (isRefused(section)) return section;
+  if (!outline) return { section, ...boundedDescription(text) };
+  const all = outlineOf(text, section);
+  if (isRefused(all)) return all;
+  const entries: OutlineEntry[] = [];
+  let room = MAX_OUTLINE_BYTES;
+  for (const { level, heading, line } of all.slice(
+    outline.offset,
+    outline.offset + outline.limit,
+  )) {
+    const entry = { level, heading: heading.slice(0, MAX_HEADING_LENGTH).toWellFormed(), line };
+    room -= Buffer.byteLength(JSON.stringify(entry)) + 1;
+    if (room < 0) break;
+    entries.push(entry);
+  }
+  const hasMore = outline.offset + entries.length < all.length;
+  return { section, ...boundedDescription(text), outline: { entries, hasMore } };
+}
+
+function boundedDescription(text: string): Pick<ParsedNote, 'frontmatter' | 'tags' | 'omitted'> {
   const all = describeNote(text);
   const allProperties = Object.entries(all.frontmatter ?? {});
   const [tags, properties] = [thoseThatFit(all.tags), thoseThatFit(allProperties)];
@@ -29,8 +53,8 @@ export function parseNote({ text, heading }: NoteToParse): ParsedNote | Refused 
     tags: all.tags.length - tags.length,
     frontmatter: allProperties.length - properties.length,
   };
-  if (omitted.tags + omitted.frontmatter === 0) return { section, ...all };
-  return { section, frontmatter: all.frontmatter && Object.fromEntries(properties), tags, omitted };
+  if (omitted.tags + omitted.frontmatter === 0) return all;
+  return { frontmatter: all.frontmatter && Object.fromEntries(properties), tags, omitted };
 }
 
 function thoseThatFit<Item>(items: readonly Item[]): Item[] {

@@ -3,9 +3,10 @@ import { Text, Integer } from '../arguments/fields';
 
 export const PATH_LENGTH = { max: LIMITS.pathBytes, unit: 'bytes' } as const;
 
-export function NotePath(
-  description = 'Relative to the vault; ".md" may be left out.',
-): PropertyDecorator {
+/** In characters. Many clients cut an answer that is longer. */
+export const LONG_ANSWER = 30_000;
+
+export function NotePath(description = '".md" is optional.'): PropertyDecorator {
   return Text(description, PATH_LENGTH);
 }
 
@@ -27,9 +28,17 @@ export class LockArguments extends NoteArguments {
 }
 
 export class PageArguments {
-  @Integer('The most items to give.', 1, 1000)
+  @Integer('Most items.', 1, 1000)
   limit?: number;
 
-  @Text('The nextCursor of the page before.', { optional: true })
+  @Text('The last nextCursor.', { optional: true })
   cursor?: string;
+}
+
+export class FilterArguments extends PageArguments {
+  @Text('Only in or below it.', { optional: true, ...PATH_LENGTH })
+  folder?: string;
+
+  @Text('Only with it; "a" includes "a/b".', { optional: true, max: LIMITS.queryCharacters })
+  tag?: string;
 }

@@ -17,7 +17,10 @@ import { Pacing } from '../load/pacing';
 import { RateLimit } from '../load/rate-limit';
 import { SideThread } from '../load/side-thread';
 import { Metrics } from '../metrics/metrics';
-import { getLinks, listNotes, listTags, searchNotes } from './finding';
+import { describeVault } from './describe-vault';
+import { findLines } from './find-lines';
+import { getLinks, listTags, searchNotes } from './finding';
+import { listNotes } from './list-notes';
 import { lockNote, unlockNote } from './locking';
 import {
   listMyProposals,
@@ -25,14 +28,19 @@ import {
   reconcileMyProposals,
   withdrawProposal,
 } from './own-proposals';
-import { readNote } from './read-note';
+import { readAttachment } from './read-attachment';
+import { readNote, readNotes } from './read-note';
 import type { Tool } from './tool';
 import { WRITING_TOOLS } from './writing';
 
 export const TOOLS: readonly Tool[] = [
+  describeVault,
   readNote,
+  readNotes,
+  readAttachment,
   listNotes,
   searchNotes,
+  findLines,
   listTags,
   getLinks,
   ...WRITING_TOOLS,

@@ -6,13 +6,13 @@ import { NotePath, PATH_LENGTH } from './shared-arguments';
 const SOME = { optional: true, max: 1000 };
 
 export class ProposalArguments {
-  @Text('Why, in one line, for the person who reviews it.', {
+  @Text('Why, in one line.', {
     optional: true,
     max: LIMITS.reasonCharacters,
   })
   reason?: string;
 
-  @Text('Your pending proposal to add this to. The new one replaces it.', {
+  @Text('Id of your proposal to add this to.', {
     optional: true,
     format: ID_FORMAT,
   })
@@ -23,7 +23,7 @@ class WriteArguments extends ProposalArguments {
   @NotePath()
   path!: string;
 
-  @Text('The version from read_note. If the note has changed since, the call is refused.', {
+  @Text("read_note's version, to refuse if changed.", {
     optional: true,
   })
   ifVersion?: string;

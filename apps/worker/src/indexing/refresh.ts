@@ -47,7 +47,8 @@ export function refresh(
       store.remove(path);
       return known !== undefined && isTextFile(path);
     case 'attachment':
-      if (!known) store.put(path, found.stamp, arrivedAt);
+      if (known) store.restamp(path, found.stamp);
+      else store.put(path, found.stamp, arrivedAt);
       return false;
     case 'text':
       if (known?.size !== found.stamp.size || !store.holds(path, found.text)) {
@@ -102,14 +103,24 @@ function examine(file: string, known: Stamp | undefined): Finding {
 
 function contentOf(path: string, text: string): Content {
   try {
-    const { tags, aliases, headings, links, complete } = parseFile(path, text);
-    const targets = links.map(({ target }) => target.toWellFormed());
+    const { tags, aliases, headings, anchors, properties, links, innerLinks, complete } = parseFile(
+      path,
+      text,
+    );
     return {
       text,
       aliases: aliases.join('\n').toWellFormed(),
       headings: headings.join('\n').toWellFormed(),
       tags: tags.filter((tag) => tag.length <= MAX_TAG),
-      targets: [...new Set(targets)].filter((target) => target && target.length <= MAX_TARGET),
+      links: [...links, ...innerLinks]
+        .filter(({ target }) => target.length <= MAX_TARGET)
+        .map(({ target, line, fragment }) => ({
+          target: target.toWellFormed(),
+          line,
+          fragment: fragment?.slice(0, MAX_TARGET),
+        })),
+      anchors,
+      properties,
       fault: complete ? undefined : UNPARSABLE,
     };
   } catch {
@@ -119,5 +130,5 @@ function contentOf(path: string, text: string): Content {
 
 /** Such a file is still listed, and found by its name. */
 function unknownContent(fault: string): Content {
-  return { text: '', aliases: '', headings: '', tags: [], targets: [], fault };
+  return { text: '', aliases: '', headings: '', tags: [], links: [], properties: {}, fault };
 }

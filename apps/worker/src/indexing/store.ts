@@ -1,6 +1,22 @@
 import fs from 'node:fs';
-import { foldName, foldTag, isTextFile, nameKey } from '#markdown';
-import { INDEX_FORMAT, SCHEMA, openDatabase, plainStatsOf, statsOf, type Database } from '#vault';
+import {
+  type Anchors,
+  firstPathOf,
+  foldName,
+  foldTag,
+  isTextFile,
+  nameKey,
+  type PlacedLink,
+} from '#markdown';
+import {
+  INDEX_FORMAT,
+  SCHEMA,
+  openDatabase,
+  plainStatsOf,
+  propertyRows,
+  statsOf,
+  type Database,
+} from '#vault';
 import type { Stamp } from './stamp';
 import { addWords } from './words';
 
@@ -10,10 +26,15 @@ export interface Content {
   aliases: string;
   headings: string;
   tags: readonly string[];
-  targets: readonly string[];
+  links: readonly PlacedLink[];
+  anchors?: Anchors;
+  properties: Record<string, unknown>;
   /** Why its links and tags are unknown. */
   fault?: string;
 }
+
+/** How many of a file's links to one target keep their line. */
+const MAX_PLACES = 1000;
 
 export const TAMPERED = 'Another program changed or removed its file.';
 
@@ -122,9 +143,13 @@ export class Store {
     this.stamps.set(path, stamp);
     if (!content) return;
     if (content.fault) this.faults.set(path, content.fault);
-    content.targets.forEach((target, position) => {
-      this.db.run('INSERT INTO links VALUES (?, ?, ?, ?)', id, position, target, nameKey(target));
-    });
+    this.addLinks(id, path, content.links);
+    if (content.anchors) {
+      this.db.run('INSERT INTO anchors VALUES (?, ?)', id, JSON.stringify(content.anchors));
+    }
+    for (const row of propertyRows(content.properties)) {
+      this.db.run('INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?, ?)', id, ...row);
+    }
     for (const tag of content.tags) {
       this.db.run('INSERT OR IGNORE INTO tags VALUES (?, ?, ?)', id, foldTag(tag), tag);
     }
@@ -138,9 +163,27 @@ export class Store {
     const id = this.db.get<{ id: number }>('SELECT id FROM files WHERE path = ?', path)?.id;
     if (id === undefined) throw new Error(`The index has lost ${path}.`);
     this.db.run('DELETE FROM files WHERE id = ?', id);
-    this.db.run('DELETE FROM links WHERE file = ?', id);
-    this.db.run('DELETE FROM tags WHERE file = ?', id);
+    for (const table of ['links', 'tags', 'anchors', 'properties']) {
+      this.db.run(`DELETE FROM ${table} WHERE file = ?`, id);
+    }
     if (isTextFile(path)) this.db.run('INSERT INTO dead VALUES (?)', id);
+  }
+
+  private addLinks(id: number, path: string, links: readonly PlacedLink[]): void {
+    const byTarget = new Map<string, PlacedLink[]>();
+    for (const link of links) {
+      if (!byTarget.get(link.target)?.push(link)) byTarget.set(link.target, [link]);
+    }
+    [...byTarget].forEach(([target, uses], position) => {
+      const fragments = [...new Set(uses.flatMap(({ fragment }) => fragment ?? []))];
+      const places = uses.slice(0, MAX_PLACES).map(({ line, fragment }) => ({ line, fragment }));
+      this.db.run(
+        'INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+        ...[id, position, target, nameKey(target), firstPathOf(target, path), uses.length],
+        fragments.length > 0 ? JSON.stringify(fragments) : null,
+        JSON.stringify(places),
+      );
+    });
   }
 
   private statsOfFiles(): string {

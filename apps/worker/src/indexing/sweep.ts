@@ -54,8 +54,9 @@ export function* sweep(
     yield;
   }
   for (const path of found) {
-    // The listing says all that matters of an attachment, unless that was not listed.
-    const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
+    // Once the index is ready, an attachment's size and time are left to the watcher.
+    const isCurrent =
+      store.isReady && path !== start && !isTextFile(path) && store.stamps.has(path);
     if (!isCurrent && refresh(store, root, path, formerLinks)) onChange(path);
     progress.done++;
     yield;

@@ -11,10 +11,25 @@ import {
   shift,
   startOfLine,
   trimmedEnd,
+  type Range,
   type Splice,
 } from '../text';
 
+export interface OutlineEntry {
+  level: number;
+  heading: string;
+  /** From 1. */
+  line: number;
+}
+
 const MAX_NAMED = 20;
+/** How many of the `#`s in `Parent#Child` are tried as the one that ends the parent's name. */
+const MAX_SPLITS = 6;
+const UNKNOWN_HEADINGS = refuse(
+  'tooLarge',
+  `Headings cannot be found: ${TOO_INTRICATE}.`,
+  'Use apply_edits.',
+);
 /** A single `#` with no space after it belongs to the text, as in "#1 priority". */
 const LEADING_MARKS = /^(?:#{2,6}|#(?!\S))/;
 
@@ -24,10 +39,8 @@ export function findHeading(
   heading: string,
 ): { match: Heading; headings: Heading[] } | TextRefused {
   const headings = headingsOf(text);
-  if (!headings) {
-    return refuse('tooLarge', `Headings cannot be found: ${TOO_INTRICATE}.`, 'Use apply_edits.');
-  }
-  const matches = matching(headings, heading.trim());
+  if (!headings) return UNKNOWN_HEADINGS;
+  const matches = matchingPath(headings, heading.trim());
   const [match] = matches;
   if (!match) {
     const names = headings.slice(0, MAX_NAMED).map((each) => quote(each.text));
@@ -40,10 +53,23 @@ export function findHeading(
     return refuse(
       'headingAmbiguous',
       `${matches.length} headings match ${quote(heading)}, at lines ${lineNumbers(text, starts).join(', ')}.`,
-      'If their levels differ, give the heading with its #s. Otherwise use apply_edits.',
+      'Put a heading above it first, as in "Parent#Child". If their levels differ, give the heading with its #s. Otherwise use apply_edits.',
     );
   }
   return { match, headings };
+}
+
+/** The headings that start a section within the range. */
+export function outlineOf(text: string, { from, to }: Range): OutlineEntry[] | TextRefused {
+  const headings = headingsOf(text)?.filter((each) => each.from >= from && each.from < to);
+  if (!headings) return UNKNOWN_HEADINGS;
+  const starts = headings.map((each) => each.from);
+  const lines = lineNumbers(text, starts);
+  return headings.map(({ level, text: heading }, at) => ({
+    level,
+    heading,
+    line: lines[at] as number,
+  }));
 }
 
 /** Null if the note is too intricate to tell. */
@@ -52,6 +78,30 @@ function headingsOf(text: string): Heading[] | null {
   const { headings, complete } = parseBlocks(text.slice(bodyStart));
   for (const heading of headings) shift(heading, bodyStart);
   return complete ? headings.filter(({ nested }) => !nested) : null;
+}
+
+/** `wanted` as one name, or else as `Parent#Child`. A name may hold a `#` of its own, as "C#" does. */
+function matchingPath(headings: Heading[], wanted: string): Heading[] {
+  const whole = matching(headings, wanted);
+  if (whole.length > 0 || headings.length === 0) return whole;
+  const firstLetter = wanted.search(/[^#]/);
+  for (let tries = 0, at = firstLetter; tries < MAX_SPLITS; tries++) {
+    at = wanted.indexOf('#', at + 1);
+    if (at < 0) break;
+    const parents = new Set(matching(headings, wanted.slice(0, at).trim()));
+    const matches = matchingPath(headingsUnder(parents, headings), wanted.slice(at + 1).trim());
+    if (matches.length > 0) return matches;
+  }
+  return [];
+}
+
+function headingsUnder(parents: ReadonlySet<Heading>, headings: Heading[]): Heading[] {
+  let openLevel = Infinity;
+  return headings.filter((heading) => {
+    if (heading.level > openLevel) return true;
+    openLevel = parents.has(heading) ? heading.level : Infinity;
+    return false;
+  });
 }
 
 /** The strictest reading of `wanted` that matches anything decides. */

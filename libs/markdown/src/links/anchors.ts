@@ -1,7 +1,14 @@
 import { findBlock } from '../frontmatter/read';
 import { foldName } from '../names';
 import { parseBlocks, type Heading } from '../syntax/blocks';
-import { afterBom } from '../text';
+import { afterBom, type Range } from '../text';
+
+/** What a link's fragment can name in a note. It is plain JSON, so that the index can keep it. */
+export interface Anchors {
+  headings: Pick<Heading, 'level' | 'text'>[];
+  /** Folded, each with its `^`. */
+  blockIds: string[];
+}
 
 const IGNORED = /[\s!"#$%&()*+,./:;<=>?@[\\\]^`{|}~]+/g;
 const NOT_IN_A_LINK = /[#:[\\\]^|]|%%/g;
@@ -39,7 +46,13 @@ export function splitFragment(fragment: string): string[] | null {
 
 /** Tells whether a note has the heading or the `^block-id` that a link's fragment names. */
 export function anchorsOf(text: string): (fragment: string) => boolean {
-  const { headings, blockIds } = parseAnchors(text);
+  return anchorTest(parseAnchors(text));
+}
+
+/** Like `anchorsOf`, for a note that has been parsed already. */
+export function anchorTest(anchors: Anchors): (fragment: string) => boolean {
+  const { headings } = anchors;
+  const blockIds = new Set(anchors.blockIds);
   const spellings = new Set([...headings.map(({ text }) => foldName(text)), ...slugsOf(headings)]);
   const above = headingsAbove(headings);
 
@@ -60,20 +73,30 @@ export function anchorsOf(text: string): (fragment: string) => boolean {
 /** False if every link to a heading or block of the old text is sure to work in the new one. */
 export function mayLoseAnchors(before: string, after: string): boolean {
   const [old, now] = [parseAnchors(before), parseAnchors(after)];
-  const isKept = ({ text, level }: Heading, at: number): boolean =>
+  const isKept = ({ text, level }: Anchors['headings'][number], at: number): boolean =>
     now.headings[at]?.text === text && now.headings[at].level === level;
-  return !old.headings.every(isKept) || [...old.blockIds].some((id) => !now.blockIds.has(id));
+  const blockIds = new Set(now.blockIds);
+  return !old.headings.every(isKept) || old.blockIds.some((id) => !blockIds.has(id));
 }
 
-function parseAnchors(text: string): { headings: Heading[]; blockIds: Set<string> } {
+function parseAnchors(text: string): Anchors {
   const body = text.slice(findBlock(text)?.bodyStart ?? afterBom(text));
   const { prose, headings } = parseBlocks(body);
-  const ids = prose.flatMap(({ from, to }) => body.slice(from, to).match(BLOCK_ID) ?? []);
-  return { headings, blockIds: new Set(ids.map(foldName)) };
+  return anchorsIn(body, prose, headings);
+}
+
+export function anchorsIn(body: string, prose: Range[], headings: Heading[]): Anchors {
+  const ids = body.includes('^')
+    ? prose.flatMap(({ from, to }) => body.slice(from, to).match(BLOCK_ID) ?? [])
+    : [];
+  return {
+    headings: headings.map(({ level, text }) => ({ level, text })),
+    blockIds: ids.map(foldName),
+  };
 }
 
 /** GitHub numbers the repeats of a slug: `notes`, `notes-1`, `notes-2`. */
-function slugsOf(headings: Heading[]): string[] {
+function slugsOf(headings: Anchors['headings']): string[] {
   const counts = new Map<string, number>();
   return headings.map(({ text }) => {
     const slug = foldName(slugOf(text));
@@ -84,7 +107,7 @@ function slugsOf(headings: Heading[]): string[] {
 }
 
 /** For each heading's key, the keys of the headings that it stands under. */
-function headingsAbove(headings: Heading[]): Map<string, Set<string>> {
+function headingsAbove(headings: Anchors['headings']): Map<string, Set<string>> {
   const above = new Map<string, Set<string>>();
   let open: { key: string; level: number }[] = [];
   for (const { text, level } of headings) {

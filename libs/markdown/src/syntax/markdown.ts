@@ -1,3 +1,4 @@
+import { anchorsIn, type Anchors } from '../links/anchors';
 import { endOfLine, shift, startOfNextLine, type Range } from '../text';
 import { parseBlocks } from './blocks';
 import { scanInline, type Tag } from './inline';
@@ -8,6 +9,8 @@ export interface Scanned {
   links: Link[];
   tags: Tag[];
   headings: string[];
+  /** Only Markdown has them. */
+  anchors?: Anchors;
   /** If false, some links may be missing or may be code. */
   complete: boolean;
 }
@@ -45,6 +48,7 @@ export function scanMarkdown(text: string): Scanned {
     links,
     tags: tags.length > 0 ? outside(mathRanges(text, dollars), tags) : [],
     headings: headings.map((heading) => heading.text),
+    anchors: anchorsIn(text, prose, headings),
     complete,
   };
 }

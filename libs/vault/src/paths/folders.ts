@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { distance } from 'fastest-levenshtein';
 import { foldName, isTextFile } from '#markdown';
 import { Access, type FolderIdentity, type FolderList, isRefused, type Key } from '#proposals';
@@ -7,6 +8,13 @@ import { statsOf } from '../read-file';
 import type { NoteFiles } from './note-files';
 
 const MAX_NEAR_NAMES = 3;
+const FOLDERS_PER_TURN = 50;
+
+export interface ListedFolder {
+  path: string;
+  /** At any depth. */
+  notes: number;
+}
 
 /** The vault's directories, as folder rules need to know them. */
 export class Folders {
@@ -60,18 +68,37 @@ export class Folders {
     return folders;
   }
 
-  /** The folders whose path or last name is a few slips away from this one. */
+  /**
+   * The folders below one, in path order. A folder that `access` closes is there only as the way to
+   * an open one.
+   */
+  async below(start: string, access: Access): Promise<ListedFolder[]> {
+    let entered = 0;
+    const visit = async (folder: string): Promise<{ notes: number; inner: ListedFolder[] }> => {
+      if (++entered % FOLDERS_PER_TURN === 0) await nextTurn();
+      const found = { notes: 0, inner: [] as ListedFolder[] };
+      for (const entry of this.entriesIn(folder)) {
+        const path = folder ? `${folder}/${entry.name}` : entry.name;
+        if (entry.isFile() && isTextFile(path) && access.canSee(path)) found.notes += 1;
+        if (!entry.isDirectory() || access.mostWithin(path) === 'hidden') continue;
+        const { notes, inner } = await visit(path);
+        if (inner.length === 0 && access.inFolder(path) === 'hidden') continue;
+        found.notes += notes;
+        found.inner = found.inner.concat({ path, notes }, inner);
+      }
+      return found;
+    };
+    const { inner } = await visit(start);
+    return inner.sort((a, b) => (foldName(a.path) < foldName(b.path) ? -1 : 1));
+  }
+
   near(path: string): string[] {
-    const wanted = foldName(path);
-    const lastName = (each: string): string => each.slice(each.lastIndexOf('/') + 1);
-    const slips = Math.ceil(lastName(wanted).length / 3);
-    return this.all()
-      .slice(1)
-      .map(({ path: other }) => ({ other, folded: foldName(other) }))
-      .filter(({ folded }) => distance(lastName(wanted), lastName(folded)) <= slips)
-      .sort((a, b) => distance(wanted, a.folded) - distance(wanted, b.folded))
-      .slice(0, MAX_NEAR_NAMES)
-      .map(({ other }) => other);
+    return nearestFolders(
+      path,
+      this.all()
+        .slice(1)
+        .map((folder) => folder.path),
+    );
   }
 
   /** A folder that cannot be listed counts as empty, and can still have a rule. */
@@ -83,4 +110,17 @@ export class Folders {
       return [];
     }
   }
+}
+
+/** Those of the folders whose path or last name is a few slips away from this one. */
+export function nearestFolders(path: string, folders: readonly string[]): string[] {
+  const wanted = foldName(path);
+  const lastName = (each: string): string => each.slice(each.lastIndexOf('/') + 1);
+  const slips = Math.ceil(lastName(wanted).length / 3);
+  return folders
+    .map((other) => ({ other, folded: foldName(other) }))
+    .filter(({ folded }) => distance(lastName(wanted), lastName(folded)) <= slips)
+    .sort((a, b) => distance(wanted, a.folded) - distance(wanted, b.folded))
+    .slice(0, MAX_NEAR_NAMES)
+    .map(({ other }) => other);
 }

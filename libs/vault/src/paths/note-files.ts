@@ -17,8 +17,8 @@ export class NoteFiles implements Notes {
     this.locator = new Locator(root);
   }
 
-  locate(path: string): Location {
-    return this.locator.locate(path);
+  locate(path: string, lookup?: CachedLookup): Location {
+    return this.locator.locate(path, lookup);
   }
 
   folder(path: string, lookup?: CachedLookup): string | Refused {

@@ -2,11 +2,15 @@ import path from 'node:path';
 import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
 
 /** Raise it when the schema, or what is parsed or folded into it, changes. */
-export const INDEX_FORMAT = 2;
+export const INDEX_FORMAT = 4;
 
 /**
  * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
  * query, until its words are erased; its row in `texts` says which words those are.
+ *
+ * `links` has a row for each target in a file; the target is empty for links within the note. Its
+ * `places` are the JSON of the first links' lines and fragments, and `fragments` that of all the
+ * distinct fragments. `properties` has a row for each item of a property's value.
  */
 export const SCHEMA = `
   CREATE TABLE state (format INT, unicode TEXT, ready INT, merge_owed INT);
@@ -27,7 +31,13 @@ export const SCHEMA = `
   CREATE INDEX notes_by_folder ON files (folded_path, path) WHERE is_note;
   CREATE TABLE links (
     file INT, position INT, target TEXT NOT NULL, name_key TEXT NOT NULL,
+    first_path TEXT, uses INT NOT NULL, fragments TEXT, places TEXT NOT NULL,
     PRIMARY KEY (file, position)
+  ) WITHOUT ROWID;
+  CREATE TABLE anchors (file INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE properties (
+    file INT, key TEXT, position INT, text TEXT, number REAL, time REAL, name TEXT, json TEXT,
+    PRIMARY KEY (file, key, position)
   ) WITHOUT ROWID;
   CREATE TABLE tags (
     file INT, folded TEXT, tag TEXT NOT NULL, PRIMARY KEY (file, folded)
@@ -46,12 +56,13 @@ export const SCHEMA = `
 
 /** For when the first build is done. Until then these would only cost it time. */
 export const FINISHING_TOUCHES = `
-  CREATE INDEX IF NOT EXISTS files_by_name ON files (name_key);
-  CREATE INDEX IF NOT EXISTS links_by_name ON links (name_key);
+  CREATE INDEX IF NOT EXISTS files_by_name ON files (name_key, folded_path);
+  CREATE INDEX IF NOT EXISTS links_by_name ON links (name_key, first_path);
+  CREATE INDEX IF NOT EXISTS property_names ON properties (key, name) WHERE position = 0;
   INSERT INTO words (words, rank) VALUES ('automerge', 8);
 `;
 
-type Value = string | number | null;
+export type Value = string | number | null;
 
 /** A connection that prepares each statement once. */
 export interface Database {

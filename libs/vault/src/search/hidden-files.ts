@@ -17,6 +17,8 @@ export const FILTERING_VIEWS = `
   CREATE TEMP VIEW files AS SELECT * FROM main.files WHERE +id NOT IN hidden;
   CREATE TEMP VIEW links AS SELECT * FROM main.links WHERE +file NOT IN hidden;
   CREATE TEMP VIEW tags AS SELECT * FROM main.tags WHERE +file NOT IN hidden;
+  CREATE TEMP VIEW anchors AS SELECT * FROM main.anchors WHERE +file NOT IN hidden;
+  CREATE TEMP VIEW properties AS SELECT * FROM main.properties WHERE +file NOT IN hidden;
 `;
 
 /** The condition for a row of `words` or `texts` that a query may show. */

@@ -1,13 +1,24 @@
-import { nameKey, remembering, resolveLink, type FilesNamed } from '#markdown';
+import { nameKey, remembering, resolveLink, type FilesNamed, type PlacedLink } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
-import { boundsOf, bytesOf, cursorAt, fill, positionOf, type Paging } from './paging';
+import { boundsOf, bytesOf, cursorAt, fill, INNER_LIST, positionOf, type Paging } from './paging';
 
 export interface LinksAnswer {
   outgoing: { target: string; path: string | null }[];
-  backlinks: { path: string }[];
+  backlinks: Backlink[];
   nextCursor?: string;
 }
+
+interface Backlink {
+  path: string;
+  links?: Place[];
+  /** How many of its links did not fit. */
+  omitted?: number;
+}
+
+type Place = Omit<PlacedLink, 'target'>;
+
+export type LinksArguments = { path: string; details?: boolean } & Paging;
 
 export function filesNamedIn(db: Database, key: string): string[] {
   return db
@@ -28,7 +39,7 @@ export function linksNamed(
 }
 
 /** Both lists advance together, so that the first page shows some of each. */
-export function linksOf(db: Database, args: { path: string } & Paging): LinksAnswer | Refused {
+export function linksOf(db: Database, args: LinksArguments): LinksAnswer | Refused {
   const scope = ['links', args.path];
   const position = positionOf<[number, number]>(scope, args.cursor, [0, 0]);
   if (isRefused(position)) return position;
@@ -36,39 +47,58 @@ export function linksOf(db: Database, args: { path: string } & Paging): LinksAns
   const { count, bytes } = boundsOf(args, 500);
   const targets = db.all<{ target: string }>(
     `SELECT target FROM links JOIN files ON id = file
-     WHERE path = ? ORDER BY position LIMIT ? OFFSET ?`,
+     WHERE path = ? AND target != '' ORDER BY position LIMIT ? OFFSET ?`,
     args.path,
     count + 1,
     position[0],
   );
-  const sources = pathsOf(linksTo(db, args.path, filesNamed)).slice(position[1]);
+  const sources = [...targetsBySource(db, args.path, filesNamed)].slice(position[1]);
   const share = sources.length > 0 ? bytes / 2 : bytes;
   const outgoing = fill(targets, { count, bytes: share }, ({ target }) => ({
     target,
     path: resolveLink(target, args.path, filesNamed),
   }));
-  const backlinks = fill(sources, { count, bytes: bytes - bytesOf(outgoing) }, (path) => ({
-    path,
-  }));
+  const backlinks = fill(
+    sources,
+    { count, bytes: bytes - bytesOf(outgoing) },
+    ([path, spellings]) => (args.details ? detailsOf(db, path, spellings) : { path }),
+  );
   const more = outgoing.length < targets.length || backlinks.length < sources.length;
   const next = [position[0] + outgoing.length, position[1] + backlinks.length];
   return { outgoing, backlinks, ...(more && { nextCursor: cursorAt(scope, next) }) };
 }
 
-function linksTo(
+/** The files that link to `path`, each with the targets by which it does. */
+function targetsBySource(
   db: Database,
   path: string,
   filesNamed: FilesNamed,
-): { path: string; target: string }[] {
-  return linksNamed(db, [nameKey(path)]).filter(
-    (link) => resolveLink(link.target, link.path, filesNamed) === path,
+): Map<string, string[]> {
+  const sources = new Map<string, string[]>();
+  for (const { path: source, target } of linksNamed(db, [nameKey(path)])) {
+    if (resolveLink(target, source, filesNamed) !== path) continue;
+    if (!sources.get(source)?.push(target)) sources.set(source, [target]);
+  }
+  return sources;
+}
+
+function detailsOf(db: Database, path: string, targets: string[]): Backlink {
+  const rows = db.all<{ uses: number; places: string }>(
+    `SELECT uses, places FROM files CROSS JOIN links ON file = id
+     WHERE path = ? AND target IN (SELECT value FROM json_each(?))`,
+    path,
+    JSON.stringify(targets),
   );
+  const places = rows.flatMap((row) => JSON.parse(row.places) as Place[]);
+  const links = fill(
+    places.sort((a, b) => a.line - b.line),
+    INNER_LIST,
+    (place) => place,
+  );
+  const omitted = rows.reduce((sum, { uses }) => sum + uses, 0) - links.length;
+  return { path, links, ...(omitted > 0 && { omitted }) };
 }
 
-function pathsOf(links: readonly { path: string }[]): string[] {
-  return [...new Set(links.map(({ path }) => path))];
-}
-
-function remembered(db: Database): FilesNamed {
+export function remembered(db: Database): FilesNamed {
   return remembering((key) => filesNamedIn(db, key));
 }

@@ -1,46 +1,13 @@
-import { foldName } from '#markdown';
-import { isRefused, type Refused } from '#proposals';
+import { isRefused, type Refused, type Work } from '#proposals';
 import type { Database } from './database';
-import { conditionsOf, type Filter } from './filter';
+import { conditionsOf } from './filter';
 import { boundsOf, cursorAt, fill, positionOf, type Paging } from './paging';
 
-export interface NotesAnswer {
-  notes: { path: string; size: number; modified: string }[];
-  total: number;
-  nextCursor?: string;
-}
+const OVERVIEW_LIST = { count: 40, bytes: 4000 };
 
 export interface TagsAnswer {
   tags: { tag: string; count: number }[];
   nextCursor?: string;
-}
-
-/** The cursor is the last path given, so notes that come and go meanwhile shift nothing. */
-export function listNotes(db: Database, args: Filter & Paging): NotesAnswer | Refused {
-  const scope = ['notes', args.folder, args.tag];
-  const position = positionOf<[string]>(scope, args.cursor, ['']);
-  if (isRefused(position)) return position;
-  const [after] = position;
-  const { sql, values } = conditionsOf(args, {
-    id: 'id',
-    path: '+path',
-    foldedPath: 'folded_path',
-  });
-  const from = `FROM files WHERE is_note ${sql}`;
-  const bounds = boundsOf(args, 120);
-  const total = db.get<{ n: number }>(`SELECT count(*) AS n ${from}`, ...values)?.n ?? 0;
-  const rows = db.all<{ path: string; size: number; modified: number }>(
-    `SELECT path, size, modified ${from} AND (folded_path, path) > (?, ?)
-     ORDER BY folded_path, path LIMIT ?`,
-    ...[...values, foldName(after), after, bounds.count + 1],
-  );
-  const notes = fill(rows, bounds, ({ path, size, modified }) => ({
-    path,
-    size,
-    modified: new Date(Math.round(modified)).toISOString(),
-  }));
-  const last = notes.length < rows.length && notes.at(-1);
-  return { notes, total, ...(last && { nextCursor: cursorAt(scope, [last.path]) }) };
 }
 
 export function listTags(db: Database, args: Paging): TagsAnswer | Refused {
@@ -74,4 +41,35 @@ export function arrivals(db: Database, text: string, since: number): string[] {
   return db
     .all<{ path: string }>(sql, Buffer.byteLength(text), since, text)
     .map(({ path }) => path);
+}
+
+export interface Overview {
+  notes: number;
+  /** The top-level folders with the most notes, at any depth. */
+  folders: { path: string; notes: number }[];
+  /** The properties that the most notes have, each as it is usually spelled. */
+  properties: { key: string; count: number }[];
+}
+
+export function* overviewOf(db: Database): Work<Overview> {
+  const folders = db.all<{ path: string; notes: number }>(
+    `SELECT substr(path, 1, max(0, instr(path, '/') - 1)) AS path, count(*) AS notes
+     FROM files WHERE is_note GROUP BY 1 ORDER BY notes DESC, 1`,
+  );
+  yield;
+  const properties = db.all<{ name: string; count: number }>(
+    `SELECT name, max(uses), sum(uses) AS count
+     FROM (SELECT key, name, count(*) AS uses FROM properties WHERE position = 0 GROUP BY key, name)
+     GROUP BY key ORDER BY count DESC, key LIMIT ?`,
+    OVERVIEW_LIST.count,
+  );
+  return {
+    notes: folders.reduce((sum, { notes }) => sum + notes, 0),
+    folders: fill(
+      folders.filter(({ path }) => path !== ''),
+      OVERVIEW_LIST,
+      (row) => ({ ...row }),
+    ),
+    properties: fill(properties, OVERVIEW_LIST, ({ name, count }) => ({ key: name, count })),
+  };
 }

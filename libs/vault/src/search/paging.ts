@@ -9,6 +9,9 @@ export interface Paging {
 const DEFAULT_BYTES = 7800;
 const MAX_BYTES = 256 * 1024;
 
+/** The bounds of a list that is part of one item. */
+export const INNER_LIST = { count: 1000, bytes: 32 * 1024 };
+
 /** How many items, and how many bytes of their JSON, a page may hold. */
 export function boundsOf({ limit }: Paging, usualCount: number): { count: number; bytes: number } {
   return { count: limit ?? usualCount, bytes: limit === undefined ? DEFAULT_BYTES : MAX_BYTES };

@@ -1,32 +1,58 @@
 import fs from 'node:fs';
-import { type Access, IndexNeeded, isRefused, type LinkIndex, type Refused } from '#proposals';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  type Access,
+  IndexNeeded,
+  isRefused,
+  type LinkIndex,
+  type Refused,
+  type Work,
+} from '#proposals';
 import { statsOf } from '../read-file';
 import type { Layout } from '../layout';
 import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
-import type { Filter } from './filter';
 import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden, type Visibility } from './hidden-files';
 import { linkIndexOf } from './link-index';
-import { filesNamedIn, linksNamed, linksOf, type LinksAnswer } from './link-queries';
+import {
+  filesNamedIn,
+  linksNamed,
+  linksOf,
+  type LinksAnswer,
+  type LinksArguments,
+} from './link-queries';
+import { type ListArguments, listNotes, type NotesAnswer } from './list-notes';
 import {
   arrivals,
-  listNotes,
   listTags,
   notesTagged,
-  type NotesAnswer,
+  type Overview,
+  overviewOf,
   type TagsAnswer,
 } from './listings';
 import { nearNames } from './near-names';
+import { type TextBatch, textBatch, type TextsArguments } from './note-texts';
 import type { Paging } from './paging';
-import { searchNotes, type SearchAnswer, type SearchArguments } from './search-notes';
+import { findRelated } from './related';
+import { type Hit, searchNotes, type SearchAnswer, type SearchArguments } from './search-notes';
+import { Vocabulary, WORD_TABLES } from './vocabulary';
 
 type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
 
+interface Reading<Value> {
+  value: Value;
+  /** False while the index is being built. */
+  ready: boolean;
+}
+
 /** Each filtered reader has a connection and a cache of its own. */
 const MAX_FILTERED_READERS = 16;
+/** A long query lets other requests in this often. */
+const SLICE_MS = 10;
 
 /** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
 export class IndexReader {
   private readonly file: string;
+  private vocabulary = new Vocabulary();
   private open?: { db: Database; inode: bigint; since: number };
   /** By the rules that they obey, the least recently used first. */
   private readonly filtered = new Map<string, IndexReader>();
@@ -64,15 +90,28 @@ export class IndexReader {
     return this.answer((db) => searchNotes(db, args), { results: [], total: 0 });
   }
 
-  listNotes(args: Filter & Paging): Answered<NotesAnswer> {
-    return this.answer((db) => listNotes(db, args), { notes: [], total: 0 });
+  async related(args: SearchArguments, results: readonly Hit[]): Promise<Hit[]> {
+    const found = await this.readInSlices((db) => findRelated(db, this.vocabulary, args, results));
+    return found?.value ?? [];
+  }
+
+  async listNotes(args: ListArguments): Promise<Answered<NotesAnswer>> {
+    return answerOf(await this.readInSlices((db) => listNotes(db, args)), { notes: [], total: 0 });
+  }
+
+  async overview(): Promise<Answered<Overview>> {
+    return answerOf(await this.readInSlices(overviewOf), { notes: 0, folders: [], properties: [] });
+  }
+
+  texts(args: TextsArguments): Answered<TextBatch> {
+    return this.answer((db) => textBatch(db, args), { notes: [] });
   }
 
   listTags(args: Paging): Answered<TagsAnswer> {
     return this.answer((db) => listTags(db, args), { tags: [] });
   }
 
-  links(args: { path: string } & Paging): Answered<LinksAnswer> {
+  links(args: LinksArguments): Answered<LinksAnswer> {
     return this.answer((db) => linksOf(db, args), { outgoing: [], backlinks: [] });
   }
 
@@ -116,8 +155,26 @@ export class IndexReader {
     query: (db: Database) => Answer | Refused,
     empty: Answer,
   ): Answered<Answer> {
-    const { value, ready } = this.read(query) ?? { value: empty, ready: false };
-    return ready || isRefused(value) ? value : { ...value, incomplete: true };
+    return answerOf(this.read(query), empty);
+  }
+
+  /** Each slice is a transaction of its own. The work starts again if the index is opened anew. */
+  private async readInSlices<Value>(
+    query: (db: Database) => Work<Value>,
+  ): Promise<Reading<Value> | undefined> {
+    let running: { db: Database; work: Work<Value> } | undefined;
+    for (let ready = true; ; await nextTurn()) {
+      const slice = this.read((db) => {
+        if (running?.db !== db) running = { db, work: query(db) };
+        const end = performance.now() + SLICE_MS;
+        let step = running.work.next();
+        while (!step.done && performance.now() < end) step = running.work.next();
+        return step;
+      });
+      if (!slice) return undefined;
+      ready &&= slice.ready;
+      if (slice.value.done) return { value: slice.value.value, ready };
+    }
   }
 
   /** Throws rather than give an incomplete answer, which would miss or misdirect a change. */
@@ -128,9 +185,7 @@ export class IndexReader {
   }
 
   /** One transaction, so that the statements of a query all see the same moment. */
-  private read<Value>(
-    query: (db: Database) => Value,
-  ): { value: Value; ready: boolean } | undefined {
+  private read<Value>(query: (db: Database) => Value): Reading<Value> | undefined {
     let failure: unknown;
     try {
       const db = this.connection();
@@ -158,10 +213,20 @@ export class IndexReader {
       const db = openDatabase(this.file, { readOnly: true });
       this.open = { db, inode, since: Date.now() };
       db.exec(`PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY; ${HIDDEN_TABLE}`);
+      db.exec(WORD_TABLES);
+      this.vocabulary = new Vocabulary();
       if (this.visibility) db.exec(FILTERING_VIEWS);
     }
     return this.open.db;
   }
+}
+
+function answerOf<Answer extends object>(
+  reading: Reading<Answer | Refused> | undefined,
+  empty: Answer,
+): Answered<Answer> {
+  const { value, ready } = reading ?? { value: empty, ready: false };
+  return ready || isRefused(value) ? value : { ...value, incomplete: true };
 }
 
 /** Undefined while the worker has yet to make the tables, or to replace another version's. */

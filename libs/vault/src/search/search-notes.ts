@@ -9,8 +9,13 @@ import { phraseFinder, snippetAt } from './snippet';
 
 export type SearchArguments = { query: string } & Filter & Paging;
 
+export interface Hit {
+  path: string;
+  snippet: string;
+}
+
 export interface SearchAnswer {
-  results: { path: string; snippet: string }[];
+  results: Hit[];
   total: number;
   nextCursor?: string;
 }

@@ -43,6 +43,11 @@ export function wordsOf(text: string): string[] {
   return foldWords(text).toLowerCase().match(WORD) ?? [];
 }
 
+/** Whether the word is a single character of a script without spaces, or an emoji. */
+export function standsAlone(word: string): boolean {
+  return STANDS_ALONE.test(word);
+}
+
 function foldRun(run: string): string {
   // Normalising is quadratic in a long row of combining marks.
   return run.length > 256 ? run.replace(PIECE, foldPiece) : foldPiece(run);

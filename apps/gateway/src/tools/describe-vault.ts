@@ -1,0 +1,77 @@
+import moment from 'moment';
+import { type Access, isRefused, refuse } from '#proposals';
+import type { VaultView } from '#vault';
+import { advance } from '../arguments/characters';
+import { Text } from '../arguments/fields';
+import { tool } from './tool';
+
+const DAY = 'YYYY-MM-DD';
+const MAX_INSTRUCTIONS = 16_000;
+
+class DescribeArguments {
+  @Text('YYYY-MM-DD, for dailyNote. Default today.', { optional: true, max: 100 })
+  date?: string;
+}
+
+export const describeVault = tool({
+  name: 'describe_vault',
+  title: 'Describe the vault',
+  description:
+    "Call it first: the vault's instructions, folders, properties and daily note, and today's date.",
+  Arguments: DescribeArguments,
+  needs: 'read',
+  async run({ date }, { vault }) {
+    const day = date ? moment.parseZone(date, moment.ISO_8601, true) : moment();
+    if (!day.isValid()) {
+      const message = `date is not an ISO date: ${JSON.stringify(date)}.`;
+      return refuse('invalidArguments', message, `Today is ${moment().format(DAY)}.`);
+    }
+    const overview = await vault.overview();
+    const { attachmentFolder, unreadable, dailyNotes } = vault.obsidianSettings();
+    const agents = vault.note('AGENTS.md');
+    const text = agents.kind === 'present' ? agents.text.replace(/^\ufeff/, '') : null;
+    const instructions = text && text.slice(0, advance(text, 0, MAX_INSTRUCTIONS, text.length));
+    const hints = [
+      ...(instructions === text ? [] : ['instructions is only the start of AGENTS.md.']),
+      ...(agents.kind === 'unreadable' ? [agents.error.message] : []),
+      ...unreadable.map(
+        (file) => `${file} cannot be read as JSON, so Obsidian's defaults are given.`,
+      ),
+    ];
+    const daily = vault.locate(`./${dailyNotes.folder}/${day.format(dailyNotes.format)}.md`);
+    return {
+      name: vault.name(),
+      today: moment().format(DAY),
+      ...overview,
+      access: describeAccess(vault.access),
+      attachmentFolder: isOpen(attachmentFolder, vault) ? attachmentFolder : null,
+      dailyNote: isRefused(daily)
+        ? null
+        : { ...daily, template: templatePath(dailyNotes.template, vault) },
+      hint: hints.join(' ') || undefined,
+      instructions,
+    };
+  },
+});
+
+/** It names no hidden folder. `mode` holds where no rule does. */
+function describeAccess(access: Access): object {
+  const rules = (access.grant.rules ?? [])
+    .filter((rule) => rule.folder !== '/' && rule.access !== 'hidden')
+    .map((rule) => ({ folder: rule.folder, access: rule.access }));
+  return { mode: access.inFolder(''), rules };
+}
+
+function isOpen(attachmentFolder: string, vault: VaultView): boolean {
+  if (/^\.(?:\/|$)/.test(attachmentFolder)) return true;
+  const folder = vault.folder(attachmentFolder);
+  return !isRefused(folder) && vault.access.inFolder(folder) !== 'hidden';
+}
+
+/** Obsidian takes the setting as a link, so a name alone will do. */
+function templatePath(setting: string, vault: VaultView): string | null {
+  if (setting === '') return null;
+  const found = vault.locate(setting);
+  if (isRefused(found)) return null;
+  return found.exists ? found.path : (vault.resolve(setting) ?? found.path);
+}

@@ -1,0 +1,147 @@
+import moment from 'moment';
+import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
+import {
+  boundsOf,
+  type Condition,
+  cursorAt,
+  fill,
+  OPERATORS,
+  positionOf,
+  type VaultView,
+} from '#vault';
+import { List, OneOf, Scalar, Text, Texts } from '../arguments/fields';
+import { FilterArguments } from './shared-arguments';
+import { tool } from './tool';
+
+const MAX_PROPERTIES = 20;
+const NOT_FOR_FOLDERS = ['tag', 'where', 'fields', 'modifiedSince', 'links'] as const;
+
+class ConditionArguments implements Condition {
+  @Text('A frontmatter key.', { max: LIMITS.queryCharacters })
+  key!: string;
+
+  @OneOf('"!=" also matches notes without the key.', OPERATORS, { optional: false })
+  op!: Condition['op'];
+
+  @Scalar('Text, a number or an ISO date.', LIMITS.queryCharacters)
+  value?: Condition['value'];
+}
+
+class ListArguments extends FilterArguments {
+  @List('All must hold. A list matches by any item.', ConditionArguments, MAX_PROPERTIES, {
+    optional: true,
+  })
+  where?: ConditionArguments[];
+
+  @Texts('Frontmatter keys to show.', { optional: true, max: MAX_PROPERTIES })
+  fields?: string[];
+
+  @Text('path, modified, size or a frontmatter key.', {
+    optional: true,
+    max: LIMITS.queryCharacters,
+  })
+  sort?: string;
+
+  @OneOf('Default asc.', ['asc', 'desc'])
+  order?: 'asc' | 'desc';
+
+  @Text('An ISO date or time.', { optional: true, max: 100 })
+  modifiedSince?: string;
+
+  @OneOf('Nothing links to it; or it has broken links.', ['orphan', 'broken'])
+  links?: 'orphan' | 'broken';
+
+  @OneOf('Default notes.', ['notes', 'attachments', 'folders'])
+  kind?: 'notes' | 'attachments' | 'folders';
+}
+
+export const listNotes = tool({
+  name: 'list_notes',
+  title: 'List notes',
+  description:
+    'Lists notes by folder, tag, properties, date or links; also attachments or folders.',
+  Arguments: ListArguments,
+  needs: 'read',
+  async run(args, { vault }) {
+    const { kind } = args;
+    const answer = await (kind === 'folders'
+      ? folders(args, vault)
+      : files({ ...args, kind }, vault));
+    if (isRefused(answer) || answer.total > 0) return answer;
+    return { ...answer, hint: await missingFolderHint(args.folder, vault) };
+  },
+});
+
+export async function missingFolderHint(
+  folder: string | undefined,
+  vault: VaultView,
+): Promise<string | undefined> {
+  const near = await vault.foldersLikeMissing(folder ?? '');
+  if (!near) return undefined;
+  const advice =
+    near.length > 0
+      ? `Folders with similar names: ${near.join(', ')}`
+      : 'See the folders with list_notes and kind "folders".';
+  return `There is no folder ${JSON.stringify(folder)}. ${advice}`;
+}
+
+async function files(
+  args: ListArguments & { kind?: 'notes' | 'attachments' },
+  vault: VaultView,
+): Promise<{ total: number } | Refused> {
+  const fault = args.where?.map(conditionFault).find(Boolean);
+  if (fault) return fault;
+  const since = args.modifiedSince ? moment(args.modifiedSince, moment.ISO_8601, true) : undefined;
+  if (since?.isValid() === false) {
+    return refuse(
+      'invalidArguments',
+      `modifiedSince is not an ISO date or time: ${JSON.stringify(args.modifiedSince)}.`,
+      `Write it as ${moment().format('YYYY-MM-DD')} or ${moment().format()}.`,
+    );
+  }
+  return vault.listNotes({
+    ...args,
+    sort: args.sort || undefined,
+    modifiedSince: since?.valueOf(),
+  });
+}
+
+function conditionFault({ op, value }: Condition, at: number): Refused | undefined {
+  if (op !== 'exists' && op !== 'missing') {
+    if (value !== undefined) return undefined;
+    const hint = 'To ask whether a note has the key, use "exists" or "missing".';
+    return refuse(
+      'invalidArguments',
+      `where[${at}].value is missing, and "${op}" needs one.`,
+      hint,
+    );
+  }
+  if (String(value) !== 'false') return undefined;
+  const hint = 'The opposite of "exists" is "missing".';
+  return refuse('invalidArguments', `where[${at}]: "${op}" takes no value.`, hint);
+}
+
+async function folders(
+  args: ListArguments,
+  vault: VaultView,
+): Promise<{ notes: object[]; total: number; nextCursor?: string } | Refused> {
+  const isGiven = (name: keyof ListArguments): boolean => String(args[name] ?? '') !== '';
+  const misfit = isGiven('sort') && args.sort !== 'path' ? 'sort' : NOT_FOR_FOLDERS.find(isGiven);
+  if (misfit) {
+    const message = `${misfit} does not apply to folders, which are listed by path.`;
+    return refuse('invalidArguments', message, 'Leave it out, or leave out kind.');
+  }
+  const scope = ['folders', args.folder, args.order];
+  const position = positionOf<[number]>(scope, args.cursor, [0]);
+  if (isRefused(position)) return position;
+  const all = await vault.listFolders(args.folder ?? '');
+  if (isRefused(all)) return all;
+  if (args.order === 'desc') all.reverse();
+  const notes = fill(all.slice(position[0]), boundsOf(args, 200), (folder) => folder);
+  const next = position[0] + notes.length;
+  return {
+    notes,
+    total: all.length,
+    ...(next < all.length && { nextCursor: cursorAt(scope, [next]) }),
+  };
+}

@@ -1,0 +1,65 @@
+import { isUtf8 } from 'node:buffer';
+import { lookup } from 'mrmime';
+import { isRefused, refuse } from '#proposals';
+import { advance } from '../arguments/characters';
+import { Integer } from '../arguments/fields';
+import { LONG_ANSWER, NotePath } from './shared-arguments';
+import { tool } from './tool';
+
+/** The kinds of image that models take, by how their files start. */
+const SIGNATURES: [mimeType: string, start: RegExp][] = [
+  ['image/png', /^\x89PNG/],
+  ['image/jpeg', /^\xff\xd8\xff/],
+  ['image/gif', /^GIF8[79]a/],
+  ['image/webp', /^RIFF.{4}WEBP/s],
+];
+/** A small file of these types can happen to be valid UTF-8. `.ts` is listed as `video/mp2t`. */
+const NEVER_TEXT = /^audio\/|^video\/(?!mp2t)|\/(?:pdf|zip)$/;
+
+class AttachmentArguments {
+  @NotePath('Its path, or its name as in an embed.')
+  path!: string;
+
+  @Integer('Characters of text to skip.', 0)
+  offset?: number;
+}
+
+/** An answer that MCP gives as an image block. */
+export class Image {
+  constructor(
+    readonly path: string,
+    readonly mimeType: string,
+    readonly size: number,
+    /** In base64. */
+    readonly data: string,
+  ) {}
+}
+
+export const readAttachment = tool({
+  name: 'read_attachment',
+  title: 'Read an attachment',
+  description: 'Shows an image, or the text of a file such as SVG or CSV.',
+  Arguments: AttachmentArguments,
+  needs: 'read',
+  run({ path: given, offset = 0 }, { vault }) {
+    const file = vault.attachment(given);
+    if (isRefused(file)) return file;
+    const { path, bytes } = file;
+    const size = bytes.length;
+    const mimeType = lookup(path) ?? 'text/plain';
+    if (mimeType.startsWith('image/') && mimeType !== 'image/svg+xml') {
+      // Pictures saved from the web often have the wrong ending, and models refuse a wrong type.
+      const start = bytes.toString('latin1', 0, 12);
+      const [actual = mimeType] = SIGNATURES.find(([, pattern]) => pattern.test(start)) ?? [];
+      return new Image(path, actual, size, bytes.toString('base64'));
+    }
+    if (NEVER_TEXT.test(mimeType) || bytes.includes(0) || !isUtf8(bytes)) {
+      return refuse('unsupportedFile', `${path} is neither an image nor text in UTF-8.`);
+    }
+    const text = new TextDecoder().decode(bytes);
+    const from = advance(text, 0, offset, text.length);
+    const to = advance(text, from, LONG_ANSWER, text.length);
+    const nextOffset = to < text.length ? offset + LONG_ANSWER : undefined;
+    return { path, mimeType, size, nextOffset, content: text.slice(from, to) };
+  },
+});

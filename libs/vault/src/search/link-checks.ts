@@ -1,0 +1,99 @@
+// Orphans and broken links. SQL sets aside the many links whose end is plain to see, and only the
+// rest are resolved in full.
+import { anchorTest, type Anchors, resolveLink } from '#markdown';
+import type { Work } from '#proposals';
+import type { Database } from './database';
+import { linksNamed, remembered } from './link-queries';
+
+const FILES_PER_STEP = 500;
+
+/** Whether the row of `links` leads to the row of `files` named `goal`, or to a namesake of it. */
+const FITS_GOAL = `links.name_key = goal.name_key
+  AND (first_path IS NULL OR goal.folded_path IN (first_path, first_path || '.md'))`;
+const GOAL_HAS_NAMESAKE = `EXISTS
+  (SELECT 1 FROM files AS other WHERE other.name_key = goal.name_key AND other.id != goal.id)`;
+/** Whether each of the link's fragments is one of the goal's anchors, letter for letter. */
+const FRAGMENTS_ARE_EXACT = `NOT EXISTS (SELECT 1 FROM json_each(fragments) WHERE NOT EXISTS
+  (SELECT 1 FROM anchors WHERE anchors.file = goal.id
+    AND (instr(anchors.json, '"text":' || json_quote(value))
+      OR value GLOB '^*' AND instr(anchors.json, json_quote(value)))))`;
+
+/** The ids of the notes, or else the attachments, that no other file links to. */
+export function* findOrphans(db: Database, ofNotes: boolean): Work<number[]> {
+  const filesNamed = remembered(db);
+  const checkedKeys = new Set<string>();
+  const linked = new Set<string>();
+  const orphans: number[] = [];
+  for (const range of idRanges(db)) {
+    const candidates = db.all<{ id: number; path: string; key: string }>(
+      `SELECT id, path, name_key AS key FROM files AS goal
+       WHERE id BETWEEN ? AND ? AND is_note = ? AND (${GOAL_HAS_NAMESAKE}
+         OR NOT EXISTS (SELECT 1 FROM links WHERE ${FITS_GOAL} AND file != goal.id))`,
+      ...range,
+      Number(ofNotes),
+    );
+    const keys = new Set(candidates.map(({ key }) => key).filter((key) => !checkedKeys.has(key)));
+    for (const key of keys) checkedKeys.add(key);
+    for (const { path, target } of linksNamed(db, keys)) {
+      const goal = resolveLink(target, path, filesNamed);
+      if (goal !== null && goal !== path) linked.add(goal);
+      yield;
+    }
+    for (const { id, path } of candidates) if (!linked.has(path)) orphans.push(id);
+    yield;
+  }
+  return orphans;
+}
+
+/** By the id of its file, each target that leads nowhere, and each missing `Note#Heading`. */
+export function* findBrokenLinks(db: Database): Work<Map<number, string[]>> {
+  const filesNamed = remembered(db);
+  const anchorTests = new Map<string, (fragment: string) => boolean>();
+  const hasAnchor = (path: string, fragment: string): boolean => {
+    let test = anchorTests.get(path);
+    if (!test) anchorTests.set(path, (test = anchorTestOf(db, path)));
+    return test(fragment);
+  };
+  const broken = new Map<number, string[]>();
+  for (const range of idRanges(db)) {
+    const doubtful = db.all<{ id: number; path: string; target: string; fragments: string | null }>(
+      `SELECT file AS id, (SELECT path FROM files WHERE id = file) AS path, target, fragments
+       FROM links WHERE file BETWEEN ? AND ? AND NOT EXISTS (SELECT 1 FROM files AS goal
+         WHERE ${FITS_GOAL}
+           AND (fragments IS NULL OR NOT ${GOAL_HAS_NAMESAKE} AND ${FRAGMENTS_ARE_EXACT}))
+       ORDER BY file, position`,
+      ...range,
+    );
+    for (const { id, path, target, fragments } of doubtful) {
+      const goal = target === '' ? path : resolveLink(target, path, filesNamed);
+      const faults =
+        goal === null
+          ? [target]
+          : (JSON.parse(fragments ?? '[]') as string[])
+              .filter((fragment) => !hasAnchor(goal, fragment))
+              .map((fragment) => `${target}#${fragment}`);
+      for (const fault of faults) if (!broken.get(id)?.push(fault)) broken.set(id, [fault]);
+      yield;
+    }
+    yield;
+  }
+  return broken;
+}
+
+/** In a file that is not Markdown a fragment is a page, a view or a time, which cannot be checked. */
+function anchorTestOf(db: Database, path: string): (fragment: string) => boolean {
+  const sql = 'SELECT json FROM files CROSS JOIN anchors ON file = id WHERE path = ?';
+  const row = db.get<{ json: string }>(sql, path);
+  return row ? anchorTest(JSON.parse(row.json) as Anchors) : () => true;
+}
+
+/** First and last ids that together cover all files. One that is saved meanwhile gets a later id. */
+function* idRanges(db: Database): Generator<[number, number]> {
+  const sql = 'SELECT max(id) AS last FROM (SELECT id FROM files WHERE id > ? ORDER BY id LIMIT ?)';
+  for (let after = 0; ;) {
+    const last = db.get<{ last: number | null }>(sql, after, FILES_PER_STEP)?.last;
+    if (!last) return;
+    yield [after + 1, last];
+    after = last;
+  }
+}

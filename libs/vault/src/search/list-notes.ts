@@ -1,0 +1,129 @@
+import { foldName } from '#markdown';
+import { isRefused, type Refused, type Work } from '#proposals';
+import type { Database, Value } from './database';
+import { conditionsOf, type Filter } from './filter';
+import { findBrokenLinks, findOrphans } from './link-checks';
+import { boundsOf, cursorAt, fill, INNER_LIST, positionOf, type Paging } from './paging';
+import { type Condition, conditionOn, propertiesOf, sortValueOf } from './properties';
+
+export interface ListArguments extends Filter, Paging {
+  kind?: 'notes' | 'attachments';
+  where?: Condition[];
+  fields?: string[];
+  /** `path`, `modified`, `size` or a property. */
+  sort?: string;
+  order?: 'asc' | 'desc';
+  /** In milliseconds since 1970. */
+  modifiedSince?: number;
+  links?: 'orphan' | 'broken';
+}
+
+interface ListedNote {
+  path: string;
+  size: number;
+  modified: string;
+  properties?: Record<string, unknown>;
+  broken?: string[];
+  /** How many properties and broken links did not fit. */
+  omitted?: { properties: number; broken: number };
+}
+
+export interface NotesAnswer {
+  notes: ListedNote[];
+  total: number;
+  nextCursor?: string;
+}
+
+interface Row {
+  id: number;
+  path: string;
+  size: number;
+  modified: number;
+}
+
+interface Clause {
+  sql: string;
+  values: Value[];
+}
+
+/**
+ * In path order the cursor is the last path given, so notes that come and go meanwhile shift
+ * nothing. In any other order it counts positions.
+ */
+export function* listNotes(db: Database, args: ListArguments): Work<NotesAnswer | Refused> {
+  const { folder, tag, kind = 'notes', where, sort = 'path', order = 'asc', links } = args;
+  const scope = ['notes', folder, tag, kind, where, sort, order, args.modifiedSince, links];
+  const position = positionOf<[string, number]>(scope, args.cursor, ['', 0]);
+  if (isRefused(position)) return position;
+  const [after, offset] = position;
+
+  const broken = links === 'broken' ? yield* findBrokenLinks(db) : undefined;
+  const orphans = links === 'orphan' ? yield* findOrphans(db, kind === 'notes') : undefined;
+  const from = selectionOf(args, broken ? [...broken.keys()] : orphans);
+  const total = db.get<{ n: number }>(`SELECT count(*) AS n ${from.sql}`, ...from.values)?.n ?? 0;
+  yield;
+
+  const bounds = boundsOf(args, 120);
+  const ordering = orderingOf(sort, order === 'desc', after);
+  const rows = db.all<Row>(
+    `SELECT id, path, size, modified ${from.sql} ${ordering.sql} LIMIT ? OFFSET ?`,
+    ...[...from.values, ...ordering.values, bounds.count + 1, offset],
+  );
+  const notes = fill(rows, bounds, (row) => noteOf(db, row, args.fields, broken?.get(row.id)));
+  const last = notes.length < rows.length && notes.at(-1);
+  if (!last) return { notes, total };
+  const next = sort === 'path' ? [last.path, 0] : ['', offset + notes.length];
+  return { notes, total, nextCursor: cursorAt(scope, next) };
+}
+
+function selectionOf(args: ListArguments, ids?: number[]): Clause {
+  const { kind, where = [], modifiedSince } = args;
+  const clauses: Clause[] = [
+    { sql: `FROM files WHERE ${kind === 'attachments' ? 'NOT is_note' : 'is_note'}`, values: [] },
+    conditionsOf(args, { id: 'id', path: '+path', foldedPath: 'folded_path' }),
+    ...where.map(conditionOn),
+  ];
+  if (ids) {
+    clauses.push({
+      sql: 'AND id IN (SELECT value FROM json_each(?))',
+      values: [JSON.stringify(ids)],
+    });
+  }
+  if (modifiedSince !== undefined) {
+    clauses.push({ sql: 'AND round(modified) >= ?', values: [modifiedSince] });
+  }
+  return {
+    sql: clauses.map(({ sql }) => sql).join(' '),
+    values: clauses.flatMap(({ values }) => values),
+  };
+}
+
+function orderingOf(sort: string, isDescending: boolean, after: string): Clause {
+  const direction = isDescending ? 'DESC' : 'ASC';
+  if (sort === 'path') {
+    const order = `ORDER BY folded_path ${direction}, path ${direction}`;
+    if (after === '') return { sql: order, values: [] };
+    const sql = `AND (folded_path, path) ${isDescending ? '<' : '>'} (?, ?) ${order}`;
+    return { sql, values: [foldName(after), after] };
+  }
+  const column = ['modified', 'size'].find((each) => each === sort);
+  const { sql, values } = column ? { sql: column, values: [] } : sortValueOf(sort);
+  return { sql: `ORDER BY ${sql} ${direction} NULLS LAST, folded_path, path`, values };
+}
+
+function noteOf(db: Database, row: Row, fields?: string[], allBroken?: string[]): ListedNote {
+  const shown = fields && propertiesOf(db, row.id, fields);
+  const broken = allBroken && fill(allBroken, INNER_LIST, (target) => target);
+  const omitted = {
+    properties: shown?.omitted ?? 0,
+    broken: (allBroken?.length ?? 0) - (broken?.length ?? 0),
+  };
+  return {
+    path: row.path,
+    size: row.size,
+    modified: new Date(Math.round(row.modified)).toISOString(),
+    ...(shown && { properties: shown.properties }),
+    ...(broken && { broken }),
+    ...(omitted.properties + omitted.broken > 0 && { omitted }),
+  };
+}

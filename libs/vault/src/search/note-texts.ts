@@ -1,0 +1,48 @@
+import { foldName } from '#markdown';
+import type { Database } from './database';
+import { conditionsOf, type Filter } from './filter';
+
+export interface TextsArguments extends Filter {
+  /** The path to start at, in path order. */
+  from: string;
+  /** Leaves out the notes that lack this text, in any case. It must be ASCII. */
+  containing: string;
+}
+
+export interface TextBatch {
+  /** As UTF-8, since decoding takes longer than reading. */
+  notes: { path: string; bytes: Uint8Array }[];
+  /** Where the next batch starts. */
+  next?: string;
+}
+
+const MAX_NOTES = 500;
+const MAX_BYTES = 2 * 1024 * 1024;
+
+/** As many notes as can be looked through in a few milliseconds. */
+export function textBatch(db: Database, args: TextsArguments): TextBatch {
+  const filter = conditionsOf(args, { id: '+id', path: '+path', foldedPath: 'folded_path' });
+  const row = db.get<{ json: string }>(
+    `SELECT json_group_array(json_array(id, size)) AS json FROM (SELECT id, size FROM files
+       WHERE is_note AND (folded_path, path) >= (?, ?) ${filter.sql}
+       ORDER BY folded_path, path LIMIT ?)`,
+    ...[foldName(args.from), args.from, ...filter.values, MAX_NOTES + 1],
+  );
+  const files = JSON.parse(row?.json ?? '[]') as [id: number, size: number][];
+  const ids: number[] = [];
+  let bytes = 0;
+  for (const [id, size] of files.slice(0, MAX_NOTES)) {
+    ids.push(id);
+    if ((bytes += size) > MAX_BYTES) break;
+  }
+  const notes = db.all<TextBatch['notes'][number]>(
+    `SELECT texts.path, CAST(text AS BLOB) AS bytes
+     FROM json_each(?1) CROSS JOIN texts ON texts.id = value
+     WHERE octet_length(text) > 0 AND (?2 = '' OR text LIKE '%' || ?2 || '%' ESCAPE '\\')`,
+    JSON.stringify(ids),
+    args.containing.replace(/[%_\\]/g, '\\$&'),
+  );
+  const [nextId] = files[ids.length] ?? [];
+  const next = db.get<{ path: string }>('SELECT path FROM files WHERE id = ?', nextId ?? null);
+  return { notes, next: next?.path };
+}

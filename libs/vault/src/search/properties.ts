@@ -1,0 +1,139 @@
+// Frontmatter properties: the rows that the index keeps of them, and conditions on those rows.
+import { foldName } from '#markdown';
+import type { Database, Value } from './database';
+
+export const OPERATORS = [
+  '=',
+  '!=',
+  '<',
+  '<=',
+  '>',
+  '>=',
+  'contains',
+  'exists',
+  'missing',
+] as const;
+
+export interface Condition {
+  key: string;
+  op: (typeof OPERATORS)[number];
+  value?: string | number | boolean;
+}
+
+/** A single value in each of the forms in which it can be compared. */
+interface Comparable {
+  text: string;
+  number: number | null;
+  /** In milliseconds. A time without a zone counts as UTC, so the index is the same everywhere. */
+  time: number | null;
+}
+
+const MAX_KEY_LENGTH = 1000;
+/** A listing leaves out a value whose JSON is longer. */
+const MAX_SHOWN_BYTES = 8 * 1024;
+const WIKILINK = /^!?\[\[([^[\]|]+)(?:\|[^[\]]*)?\]\]$/;
+const NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/;
+const DATE = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[-+]\d\d:?\d\d)?)?$/;
+const DAY_LENGTH = 'YYYY-MM-DD'.length;
+
+/**
+ * The columns from `key` on. A property's first row also has its `name` as written and its whole
+ * value as `json`, and is there even if the value is empty.
+ */
+export function propertyRows(properties: Record<string, unknown>): Value[][] {
+  const counts = new Map<string, number>();
+  return Object.entries(properties).flatMap(([name, value]) => {
+    if (name.length > MAX_KEY_LENGTH) return [];
+    const key = keyOf(name);
+    const json = JSON.stringify(value);
+    const whole = [name.toWellFormed(), Buffer.byteLength(json) > MAX_SHOWN_BYTES ? null : json];
+    const items: Partial<Comparable>[] = itemsOf(value);
+    if (items.length === 0) items.push({});
+    // Keys that differ only in case are one property.
+    const first = counts.get(key) ?? 0;
+    counts.set(key, first + items.length);
+    return items.map(({ text = null, number = null, time = null }, at) => [
+      ...[key, first + at, text, number, time],
+      ...(first + at === 0 ? whole : [null, null]),
+    ]);
+  });
+}
+
+/** An SQL condition, starting with AND, on a row of `files`. */
+export function conditionOn(condition: Condition): { sql: string; values: Value[] } {
+  const isNegated = condition.op === '!=' || condition.op === 'missing';
+  const [test, ...values] = testOf(condition);
+  return {
+    sql: ` AND ${isNegated ? 'NOT' : ''} EXISTS
+      (SELECT 1 FROM properties WHERE file = files.id AND key = ? AND ${test})`,
+    values: [keyOf(condition.key), ...values],
+  };
+}
+
+/** An SQL expression to sort `files` by: the first item, and null without one. Text follows numbers. */
+export function sortValueOf(key: string): { sql: string; values: Value[] } {
+  return {
+    sql: `(SELECT coalesce(number, time, nullif(text, '')) FROM properties
+      WHERE file = files.id AND key = ? AND position = 0)`,
+    values: [keyOf(key)],
+  };
+}
+
+/** Those of the keys that the file has, spelled as they were asked for. */
+export function propertiesOf(
+  db: Database,
+  file: number,
+  keys: readonly string[],
+): { properties: Record<string, unknown>; omitted: number } {
+  const sql = 'SELECT json FROM properties WHERE file = ? AND key = ? AND position = 0';
+  const entries: [string, unknown][] = [];
+  let omitted = 0;
+  for (const key of keys) {
+    const row = db.get<{ json: string | null }>(sql, file, keyOf(key));
+    if (row?.json) entries.push([key, JSON.parse(row.json)]);
+    else if (row) omitted += 1;
+  }
+  return { properties: Object.fromEntries(entries), omitted };
+}
+
+function testOf({ op, value = '' }: Condition): [sql: string, ...values: Value[]] {
+  if (op === 'exists' || op === 'missing') return ['position = 0'];
+  const { text, number, time } = comparableOf(String(value));
+  if (op === 'contains') return ['instr(text, ?)', text];
+  // Only a name from the list reaches the SQL.
+  const sign = OPERATORS.find((each) => each === op && each !== '!=') ?? '=';
+  if (number !== null) return [`number ${sign} ?`, number];
+  if (time === null) return [`text ${sign} ?`, text];
+  // A day takes in every time of that day.
+  return text.length === DAY_LENGTH
+    ? [`time IS NOT NULL AND substr(text, 1, ${DAY_LENGTH}) ${sign} ?`, text]
+    : [`time ${sign} ?`, time];
+}
+
+function itemsOf(value: unknown): Comparable[] {
+  if (Array.isArray(value)) return value.flatMap(itemsOf);
+  if (typeof value === 'number' || typeof value === 'boolean') return [comparableOf(String(value))];
+  if (typeof value !== 'string') return [];
+  const item = comparableOf(value);
+  // `[[Shelf/Books]]` also equals `Books`.
+  const name = WIKILINK.test(value) ? item.text.slice(item.text.lastIndexOf('/') + 1) : item.text;
+  return name === item.text ? [item] : [item, comparableOf(name)];
+}
+
+function comparableOf(written: string): Comparable {
+  const folded = keyOf(written);
+  const text = WIKILINK.exec(folded)?.[1]?.trim().replace(/\.md$/, '') ?? folded;
+  // A longer id would equal its neighbours as a number.
+  const isNumber = NUMBER.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
+  return { text, number: isNumber ? Number(text) : null, time: timeOf(text) };
+}
+
+function timeOf(text: string): number | null {
+  const [, day, clock = '00:00', zone = 'z'] = DATE.exec(text) ?? [];
+  const time = day ? Date.parse(`${day}T${clock}${zone.toUpperCase()}`) : NaN;
+  return Number.isNaN(time) ? null : time;
+}
+
+function keyOf(text: string): string {
+  return foldName(text.trim().toWellFormed());
+}

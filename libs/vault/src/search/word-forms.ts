@@ -1,0 +1,111 @@
+// Which words say nothing by themselves, and which are other forms of a word. All words are folded.
+import { stem } from 'porter2';
+import * as stopword from 'stopword';
+import type { Vocabulary } from './vocabulary';
+import { wordsOf } from './words';
+
+/** Words of questions that the library's English list lacks. */
+const MORE_ENGLISH = `when why whose whom does doing done not no so its will shall may just
+  anyone anything something someone s t`;
+const ENGLISH = new Set(wordsOf(`${stopword.eng.join(' ')} ${MORE_ENGLISH}`));
+const OTHER_LANGUAGES = (
+  [
+    'ara',
+    'dan',
+    'deu',
+    'fra',
+    'heb',
+    'ita',
+    'nld',
+    'pol',
+    'por',
+    'rus',
+    'spa',
+    'swe',
+    'tur',
+  ] as const
+).map((code) => new Set(wordsOf(stopword[code].join(' '))));
+
+/** The articles, conjunctions and prepositions that Arabic and Hebrew join to a word's front. */
+const ATTACHED = [
+  ...'ال وال بال كال فال لل ولل وبال و ب ل'.split(' '),
+  ...'ה ו ב ל מ כ ש וה שה מה וב ול ומ שב כש'.split(' '),
+];
+const MIN_ROOT = 3;
+/** The shortest part of a compound, and the shortest start that two inflected words must share. */
+const MIN_PART = 4;
+const MAX_ENDING = 3;
+
+/** The stop words of the language that these words seem to be in: English, without good evidence. */
+export function stopWordsFor(words: readonly string[]): ReadonlySet<string> {
+  const distinct = [...new Set(words)];
+  const hitsIn = (list: Set<string>): number => distinct.filter((word) => list.has(word)).length;
+  return OTHER_LANGUAGES.reduce(
+    (best, list) => (hitsIn(list) > Math.max(1, hitsIn(best)) ? list : best),
+    ENGLISH,
+  );
+}
+
+export function stemOf(word: string): string {
+  return /^[a-z]{3,64}$/.test(word) ? stem(word) : word;
+}
+
+/**
+ * `close` are the word itself, those with its English stem, and those that differ by what is
+ * attached in front. `loose` are likelier to mislead: compounds that hold the word, its own parts,
+ * and words that differ only in their last letters, as inflections do in many languages.
+ */
+export function formsOf(
+  word: string,
+  vocabulary: Vocabulary,
+): { close: string[]; loose: string[] } {
+  const close = new Set([word]);
+  const loose = new Set<string>();
+  const wordStem = stemOf(word);
+  for (const root of rootsOf(word)) {
+    for (const front of ['', ...ATTACHED])
+      if (vocabulary.has(front + root)) close.add(front + root);
+  }
+  // A stem may end in a letter that some of its forms lack: "studi", "hope".
+  const start = wordStem.length > MIN_ROOT ? wordStem.replace(/[ei]$/, '') : wordStem;
+  for (const other of start.length >= MIN_ROOT ? vocabulary.containing(start) : []) {
+    if (other.startsWith(start) && stemOf(other) === wordStem) close.add(other);
+  }
+  if (word.length >= MIN_PART) {
+    const shared = word.slice(0, Math.max(MIN_PART, word.length - MAX_ENDING));
+    for (const other of vocabulary.containing(shared)) {
+      if (isPartOf(word, other) || differsInEnding(word, other)) loose.add(other);
+    }
+    for (let cut = MIN_PART; cut <= word.length - MIN_ROOT; cut++) {
+      for (const part of [word.slice(0, cut), word.slice(-cut)]) {
+        if (vocabulary.has(part) && !ENGLISH.has(part)) loose.add(part);
+      }
+    }
+  }
+  const nearestFirst = (a: string, b: string): number =>
+    Math.abs(a.length - word.length) - Math.abs(b.length - word.length) || (a < b ? -1 : 1);
+  return {
+    close: [...close].sort(nearestFirst),
+    loose: [...loose].filter((other) => !close.has(other)).sort(nearestFirst),
+  };
+}
+
+/** The word, and what is left of it without anything that may be attached. */
+function rootsOf(word: string): string[] {
+  const rests = ATTACHED.filter((front) => word.startsWith(front)).map((front) =>
+    word.slice(front.length),
+  );
+  return [word, ...rests.filter((rest) => rest.length >= MIN_ROOT)];
+}
+
+function isPartOf(part: string, compound: string): boolean {
+  const at = compound.lastIndexOf(part);
+  return at >= MIN_ROOT || (at === 0 && compound.length - part.length >= MIN_ROOT);
+}
+
+function differsInEnding(word: string, other: string): boolean {
+  let shared = 0;
+  while (shared < word.length && word[shared] === other[shared]) shared++;
+  const ending = Math.max(word.length, other.length) - shared;
+  return shared >= MIN_PART && ending <= Math.min(MAX_ENDING, shared - 2);
+}
