@@ -130,7 +130,9 @@ async function largeRequests(root) {
     for (const { reason } of answers) if (reason) assert.match(reason.message, /rateLimited/);
     const { proposals } = await lettuce.admin('GET', '/proposals');
     assert.deepEqual(proposals.map(({ id }) => id).sort(), filed.sort());
-    console.error(`${filed.length} of ${names.length} were filed. Any others were told to try again.`);
+    console.error(
+      `${filed.length} of ${names.length} were filed. Any others were told to try again.`,
+    );
     const peak = lettuce.gatewayPeakMegabytes();
     report.add("50 requests of 15 MB at once: the gateway's peak", peak, 'MB', { max: 500 });
   };

@@ -25,7 +25,9 @@ async function connect(transport) {
     async call(name, args) {
       const { isError, content } = await client.callTool({ name, arguments: args });
       if (isError) throw new Error(`${name}: ${content[0].text}`);
+      return content;
     },
+    listTools: () => client.listTools(),
     close: () => client.close(),
   };
 }

@@ -42,7 +42,10 @@ export function Text(
   description: string,
   { max, unit = 'characters', format, ...options }: TextOptions = {},
 ): PropertyDecorator {
-  const schema = { description, maxLength: max, pattern: format?.pattern.source };
+  // A model pays for the tool list's length, so this leaves out the rules that it hardly needs to know.
+  const maxLength = unit === 'characters' ? max : undefined;
+  const pattern = options.optional ? undefined : format?.pattern.source;
+  const schema = { description, maxLength, pattern };
   return field({ type: 'string', ...schema }, options, [
     rule.IsString(),
     max && lengthRule(max, unit),

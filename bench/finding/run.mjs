@@ -1,0 +1,215 @@
+// node bench/finding/run.mjs [--collection DIR]... [--against CHECKOUT] [--short], after a build.
+// docs/search.md has the method.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { generateVault } from '../generate-vault.mjs';
+import { connectLettuce } from '../speed/mcp.mjs';
+import { Report } from '../speed/report.mjs';
+import { serve } from '../speed/served.mjs';
+import { median, sideBySide, timed } from '../speed/timing.mjs';
+import { measureQuality } from './quality.mjs';
+
+const LISTINGS = {
+  'by property': {
+    where: [
+      { key: 'tags', op: 'contains', value: 'an' },
+      { key: 'created', op: '>=', value: '2023-01-01' },
+    ],
+    sort: 'created',
+    fields: ['created'],
+  },
+  'by date': { modifiedSince: '2020-01-01', sort: 'modified', order: 'desc' },
+  'of orphans': { links: 'orphan' },
+  'of broken links': { links: 'broken' },
+};
+const PATTERNS = {
+  'a common text': { pattern: 'garden' },
+  'a text that no note has': { pattern: '- [ ]' },
+  'a regular expression': { pattern: '^due \\d{4}-\\d\\d', regex: true },
+  'alternatives that no note has': { pattern: '(todo|fixme):', regex: true },
+};
+
+const { values: options } = parseArgs({
+  options: {
+    collection: { type: 'string', multiple: true, default: [] },
+    against: { type: 'string' },
+    short: { type: 'boolean' },
+  },
+});
+const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'lettuce-bench-')));
+const report = new Report();
+const leftOut = [];
+
+try {
+  await quality();
+  const vault = { root: `${folder}/vault`, ...generateVault(`${folder}/vault`) };
+  await firstIndex(vault.root);
+  const usual = await withClients(vault.root, async (clients) => {
+    await toolList(clients);
+    await searches(clients, vault);
+    await lines(clients, vault.root);
+    const listed = await listings(clients);
+    for (const [name, ms] of Object.entries(listed))
+      report.add(`Listing ${name}`, ms, 'ms', { max: 50 });
+    await holdUps(clients, vault);
+    return listed;
+  });
+  if (!options.short) await tenTimesLarger(usual);
+} finally {
+  fs.rmSync(folder, { recursive: true, force: true });
+}
+console.log(`\n${report.table()}\n`);
+for (const line of leftOut) console.log(`Not measured: ${line}`);
+console.log(`${os.cpus().length} × ${os.cpus()[0].model}; Node ${process.version}`);
+
+async function quality() {
+  if (options.collection.length === 0) leftOut.push('quality, which needs --collection.');
+  for (const source of options.collection) {
+    const { name, lettuce, baseline } = await measureQuality(source, fs.mkdtempSync(`${folder}/q`));
+    report.add(name, lettuce, 'nDCG@10', { against: ['stemmed BM25', baseline], min: 1 });
+  }
+}
+
+async function firstIndex(root) {
+  if (!options.against) return void leftOut.push('the first index, which needs --against.');
+  const other = await import(
+    pathToFileURL(path.resolve(options.against, 'bench/speed/served.mjs'))
+  );
+  // Files saved a moment ago are read twice, in case they change within one tick of the clock.
+  await sleep(2500);
+  const times = { ours: [], other: [] };
+  for (let run = 0; run < 5; run += 1) {
+    for (const [name, start] of Object.entries({ other: other.serve, ours: serve })) {
+      const lettuce = await start(root, folder);
+      times[name].push(lettuce.indexedMs);
+      await lettuce.stop();
+      fs.rmSync(`${root}-state`, { recursive: true });
+    }
+  }
+  const target = { against: ['the other build', median(times.other)], max: 1.25 };
+  report.add('First index, counted from the start', median(times.ours), 'ms', target);
+}
+
+async function withClients(root, measure) {
+  const lettuce = await serve(root, folder);
+  try {
+    const connect = async (label) => {
+      const { token } = await lettuce.admin('POST', '/keys', { label, mode: 'write' });
+      return connectLettuce(lettuce.url, token);
+    };
+    const clients = { first: await connect('first'), second: await connect('second') };
+    // The new index is merged into one segment meanwhile.
+    await sleep(5000);
+    const result = await measure(clients);
+    await Promise.all(Object.values(clients).map((client) => client.close()));
+    return result;
+  } finally {
+    await lettuce.stop();
+  }
+}
+
+async function toolList({ first }) {
+  const { tools } = await first.listTools();
+  report.add('Tool list', Buffer.byteLength(JSON.stringify({ tools })) / 1000, 'KB', { max: 18 });
+}
+
+/** Ten words from each of two notes, so that no note has them all. */
+function questionsOf({ root, paths }) {
+  const wordsIn = (note) =>
+    fs
+      .readFileSync(`${root}/${note}`, 'utf8')
+      .match(/\b[a-z]+\b/g)
+      .slice(-10);
+  return Array.from({ length: 40 }, (_, n) =>
+    [n + 1, n + 101].flatMap((at) => wordsIn(paths[at])).join(' '),
+  );
+}
+
+async function searches({ first }, vault) {
+  const asking = (queries) => (n) =>
+    first.call('search_notes', { query: queries[n % queries.length] });
+  const ms = await sideBySide(
+    { keyword: asking(vault.queries), question: asking(questionsOf(vault)) },
+    400,
+  );
+  report.add('A keyword search', ms.keyword, 'ms', { max: 10 });
+  report.add('A question of 20 words', ms.question, 'ms', { max: 40 });
+}
+
+async function lines({ first }, root) {
+  if (spawnSync('rg', ['--version']).error) return void leftOut.push('find_lines, which needs rg.');
+  for (const [name, args] of Object.entries(PATTERNS)) {
+    const flags = ['-in', ...(args.regex ? [] : ['-F']), '-e', args.pattern, root];
+    const ms = await sideBySide(
+      {
+        ours: () => first.call('find_lines', { ...args, limit: 1000 }),
+        rg: () => spawnSync('rg', flags, { maxBuffer: Infinity }),
+      },
+      20,
+      5,
+    );
+    report.add(`find_lines: ${name}`, ms.ours, 'ms', { against: ['ripgrep', ms.rg], max: 2 });
+  }
+}
+
+function listings({ first }) {
+  const works = Object.entries(LISTINGS).map(([name, args]) => [
+    name,
+    () => first.call('list_notes', args),
+  ]);
+  return sideBySide(Object.fromEntries(works), 20, 5);
+}
+
+/** The longest that one key's small calls take while another key makes the costliest ones. */
+async function holdUps({ first, second }, vault) {
+  const note = vault.paths[1];
+  const costly = [
+    ['find_lines', { pattern: '^(\\w+\\s?)+$x', regex: true }],
+    ['find_lines', { pattern: '([a-m].{40}){8}[~@]', regex: true }],
+    ['search_notes', { query: questionsOf(vault).join(' ').slice(0, 1000) }],
+    ['search_notes', { query: vault.commonWords.join(' '), limit: 1000 }],
+    ['search_notes', { query: questionsOf(vault)[0], limit: 1000 }],
+    ['search_notes', { query: '->' }],
+    ['get_links', { path: vault.hub, details: true, limit: 1000 }],
+    ['list_notes', { where: Array(20).fill({ key: 'tags', op: '!=', value: 'x' }), limit: 1000 }],
+    ...Object.values(LISTINGS).map((args) => ['list_notes', args]),
+  ];
+  const small = {
+    read_note: { path: note },
+    find_lines: { pattern: '#', folder: path.dirname(note), limit: 1 },
+  };
+  const longest = { read_note: 0, find_lines: 0 };
+  for (const [tool, args] of costly) {
+    let isDone = false;
+    const call = first
+      .call(tool, args)
+      .catch((error) => {
+        if (!error.message.includes('takes too long')) throw error;
+      })
+      .finally(() => (isDone = true));
+    while (!isDone) {
+      for (const name of Object.keys(small)) {
+        longest[name] = Math.max(longest[name], await timed(() => second.call(name, small[name])));
+      }
+    }
+    await call;
+  }
+  for (const [name, ms] of Object.entries(longest)) {
+    report.add(`Longest ${name} beside costly calls`, ms, 'ms', { max: 100 });
+  }
+}
+
+async function tenTimesLarger(usual) {
+  generateVault(`${folder}/large`, { notes: 65_000 });
+  for (const [name, ms] of Object.entries(await withClients(`${folder}/large`, listings))) {
+    report.add(`65,000 notes: listing ${name}`, ms, 'ms', {
+      against: ['usual size', usual[name]],
+      max: 10,
+    });
+  }
+}
