@@ -31,7 +31,8 @@ const PATTERNS = {
   'a common text': { pattern: 'garden' },
   'a text that no note has': { pattern: '- [ ]' },
   'a regular expression': { pattern: '^due \\d{4}-\\d\\d', regex: true },
-  'alternatives that no note has': { pattern: '(todo|fixme):', regex: true },
+  alternatives: { pattern: '(todo|fixme):', regex: true },
+  'a regular expression with no fixed text': { pattern: '\\d{5,}', regex: true },
 };
 
 const { values: options } = parseArgs({
@@ -179,11 +180,13 @@ async function holdUps({ first, second }, vault) {
     ['list_notes', { where: Array(20).fill({ key: 'tags', op: '!=', value: 'x' }), limit: 1000 }],
     ...Object.values(LISTINGS).map((args) => ['list_notes', args]),
   ];
+  const inFolder = { pattern: '#', folder: path.dirname(note), limit: 1 };
   const small = {
-    read_note: { path: note },
-    find_lines: { pattern: '#', folder: path.dirname(note), limit: 1 },
+    read_note: ['read_note', { path: note }],
+    find_lines: ['find_lines', inFolder],
+    'find_lines with regex': ['find_lines', { ...inFolder, regex: true }],
   };
-  const longest = { read_note: 0, find_lines: 0 };
+  const longest = {};
   for (const [tool, args] of costly) {
     let isDone = false;
     const call = first
@@ -194,7 +197,10 @@ async function holdUps({ first, second }, vault) {
       .finally(() => (isDone = true));
     while (!isDone) {
       for (const name of Object.keys(small)) {
-        longest[name] = Math.max(longest[name], await timed(() => second.call(name, small[name])));
+        longest[name] = Math.max(
+          longest[name] ?? 0,
+          await timed(() => second.call(...small[name])),
+        );
       }
     }
     await call;

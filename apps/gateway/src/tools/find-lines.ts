@@ -1,20 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
-import { boundsOf, cursorAt, fill, positionOf, type TextBatch } from '#vault';
+import { boundsOf, cursorAt, fill, positionOf, type VaultView } from '#vault';
 import { Flag, Integer, Text } from '../arguments/fields';
+import type { SideThread } from '../load/side-thread';
 import { missingFolderHint } from './list-notes';
-import { type LineMatch, matchLines } from './match-lines';
+import { type LineMatch, type LineSearch, matchLines } from './match-lines';
+import { requiredTexts } from './required-text';
 import { FilterArguments } from './shared-arguments';
 import { tool, type ToolContext } from './tool';
 
 const USUAL_COUNT = 200;
 /** For each batch of notes. An ordinary pattern needs a few milliseconds. */
 const MAX_MATCHING_MS = 5000;
-/** SQLite's search for a text can take as long as that text's length times the note's. */
-const MAX_REQUIRED_LENGTH = 12;
-/** An escape, a class in brackets, a count in braces, or one character. */
-const REGEX_TOKEN =
-  /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\\d+|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\{[\d,]*\}|./gs;
+/** Starting a thread takes longer than looking for a short text in this much. */
+const WITHOUT_THREAD = { characters: 64, bytes: 512 * 1024 };
 
 class FindLinesArguments extends FilterArguments {
   @Text('Literal text, such as "- [ ]" for open tasks.', { max: LIMITS.queryCharacters })
@@ -53,7 +52,7 @@ export const findLines = tool({
     return {
       matches,
       nextCursor: last && cursorAt(scope, [last.path, last.line]),
-      incomplete: found.incomplete,
+      incomplete: found.isIncomplete || undefined,
       hint: matches.length === 0 ? await missingFolderHint(folder, context.vault) : undefined,
     };
   },
@@ -62,78 +61,56 @@ export const findLines = tool({
 /** Goes through the notes until it has more matches than the page holds. */
 async function search(
   { pattern, regex = false, caseSensitive = false, context = 0, folder, tag }: FindLinesArguments,
-  after: { path: string; line: number },
+  after: LineSearch['after'],
   bounds: { count: number; bytes: number },
   { vault, sideThread }: ToolContext,
-): Promise<{ matches: LineMatch[]; incomplete?: true } | Refused> {
-  const containing = requiredText(pattern, regex);
-  const matches: LineMatch[] = [];
-  let incomplete: true | undefined;
-  const match = async (notes: TextBatch['notes']): Promise<LineMatch[] | Refused> => {
-    const max = bounds.count + 1 - matches.length;
-    const task = { pattern, regex, caseSensitive, context, notes, after, max };
-    const signal = AbortSignal.timeout(MAX_MATCHING_MS);
-    try {
-      const found = await sideThread.run(
-        require.resolve('./match-lines'),
-        matchLines,
-        task,
-        signal,
-      );
-      return Array.isArray(found) ? found : badPattern(found.syntaxError);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-      const hint = 'Use fewer repeats, or narrow the search with folder or tag.';
-      return refuse('invalidArguments', 'pattern takes too long to match.', hint);
-    }
-  };
-  const read = async (from: string): Promise<ReturnType<typeof vault.texts>> => {
+): Promise<{ matches: LineMatch[]; isIncomplete: boolean } | Refused> {
+  const containing = requiredTexts(pattern, regex);
+  const read = async (from?: string): Promise<ReturnType<VaultView['texts']> | undefined> => {
     await nextTurn();
-    return vault.texts({ folder, tag, containing, from });
+    return from === undefined ? undefined : vault.texts({ folder, tag, containing, from });
   };
-
-  let batch: Awaited<ReturnType<typeof read>> | undefined = await read(after.path);
-  // A regular expression goes to the thread at least once, which is how a bad one is noticed.
-  for (let isChecked = !regex; batch; isChecked = true) {
+  const task = { pattern, regex, caseSensitive, context, after, bounds };
+  const matches: LineMatch[] = [];
+  let isIncomplete = false;
+  let batch = await read(after.path);
+  while (batch && fill(matches, bounds, (match) => match).length === matches.length) {
     if (isRefused(batch)) return batch;
-    incomplete ??= batch.incomplete;
+    isIncomplete ||= batch.incomplete === true;
     // The next batch is read while the thread is at work on this one.
-    const [found, next]: [LineMatch[] | Refused, typeof batch | Refused | undefined] =
-      await Promise.all([
-        batch.notes.length > 0 || !isChecked ? match(batch.notes) : [],
-        batch.next === undefined ? undefined : read(batch.next),
-      ]);
+    const [found, next] = await Promise.all([
+      matchBatch({ ...task, notes: batch.notes }, sideThread),
+      read(batch.next),
+    ]);
     if (isRefused(found)) return found;
     matches.push(...found);
-    if (fill(matches, bounds, (each) => each).length < matches.length) break;
     batch = next;
   }
-  return { matches, incomplete };
+  return { matches, isIncomplete };
 }
 
-function badPattern(fault: string): Refused {
-  return refuse(
-    'invalidArguments',
-    `pattern is not a regular expression that RE2 takes: ${fault}.`,
-    'There are no lookarounds or backreferences. To find the text as it is, leave out regex.',
-  );
-}
-
-/** Some ASCII text that every matching line has, so that notes without it need not be read. */
-function requiredText(pattern: string, isRegex: boolean): string {
-  const runs = (isRegex ? literalsOf(pattern) : pattern).normalize().split(/[^ -~]/);
-  return runs.reduce((a, b) => (b.length > a.length ? b : a)).slice(0, MAX_REQUIRED_LENGTH);
-}
-
-/** The characters that a regular expression needs as they stand, with a line break for all else. */
-function literalsOf(regex: string): string {
-  const tokens: string[] = regex.match(REGEX_TOKEN) ?? [];
-  if (tokens.some((token) => ['|', '(', '\\Q'].includes(token))) return '';
-  return tokens
-    .map((token, at) => {
-      const isOptional = /^[?*{]/.test(tokens[at + 1] ?? '');
-      const isLiteral = /^(?:[^.^$*+?]|\\[^a-zA-Z\d])$/.test(token);
-      return isLiteral && !isOptional ? token.slice(-1) : '\n';
-    })
-    .join('');
+async function matchBatch(
+  task: LineSearch,
+  sideThread: SideThread,
+): Promise<LineMatch[] | Refused> {
+  const isQuick =
+    !task.regex &&
+    task.pattern.length <= WITHOUT_THREAD.characters &&
+    task.notes.reduce((sum, { bytes }) => sum + bytes.length, 0) <= WITHOUT_THREAD.bytes;
+  const signal = isQuick ? undefined : AbortSignal.timeout(MAX_MATCHING_MS);
+  try {
+    const found = isQuick
+      ? matchLines(task)
+      : await sideThread.run(require.resolve('./match-lines'), matchLines, task, signal);
+    if (Array.isArray(found)) return found;
+    return refuse(
+      'invalidArguments',
+      `pattern is not a regular expression that RE2 takes: ${found.syntaxError}.`,
+      'There are no lookarounds or backreferences. To find the text as it is, leave out regex.',
+    );
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    const hint = 'Use fewer repeats, or narrow the search with folder or tag.';
+    return refuse('invalidArguments', 'pattern takes too long to match.', hint);
+  }
 }

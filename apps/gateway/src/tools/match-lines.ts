@@ -10,7 +10,8 @@ export interface LineSearch {
   notes: { path: string; bytes: Uint8Array }[];
   /** The matches up to this one have been given already. */
   after: { path: string; line: number };
-  max: number;
+  /** The search ends with the first match that a page of this size cannot hold. */
+  bounds: { count: number; bytes: number };
 }
 
 export interface LineMatch {
@@ -37,9 +38,10 @@ let compiled: { key: string; engine: RE2JS } | undefined;
 export function matchLines(search: LineSearch): LineMatch[] | { syntaxError: string } {
   const engine = compile(search);
   if ('syntaxError' in engine) return engine;
-  const { context, after } = search;
+  const { context, after, bounds } = search;
   const testsWhole = !search.regex || !WHOLE_TEXT_ANCHOR.test(search.pattern);
   const matches: LineMatch[] = [];
+  let length = 0;
   for (const { path, bytes } of search.notes) {
     const written = withLineFeeds(decoder.decode(bytes));
     const text = composed(written);
@@ -63,7 +65,9 @@ export function matchLines(search: LineSearch): LineMatch[] | { syntaxError: str
           after: around(at + 1, at + 1 + context),
         }),
       });
-      if (matches.length === search.max) return matches;
+      length += JSON.stringify(matches.at(-1)).length;
+      if (matches.length > bounds.count || (length > bounds.bytes && matches.length > 1))
+        return matches;
     }
   }
   return matches;

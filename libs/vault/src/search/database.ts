@@ -57,6 +57,7 @@ export const SCHEMA = `
 /** For when the first build is done. Until then these would only cost it time. */
 export const FINISHING_TOUCHES = `
   CREATE INDEX IF NOT EXISTS files_by_name ON files (name_key, folded_path);
+  CREATE INDEX IF NOT EXISTS note_sizes ON files (size) WHERE is_note;
   CREATE INDEX IF NOT EXISTS links_by_name ON links (name_key, first_path);
   CREATE INDEX IF NOT EXISTS property_names ON properties (key, name) WHERE position = 0;
   INSERT INTO words (words, rank) VALUES ('automerge', 8);

@@ -8,8 +8,7 @@ export {
   type Database,
 } from './database';
 export { linksNamed } from './link-queries';
-export type { TextBatch } from './note-texts';
-export { boundsOf, bytesOf, cursorAt, fill, positionOf } from './paging';
+export { boundsOf, cursorAt, fill, positionOf } from './paging';
 export { type Condition, OPERATORS, propertyRows } from './properties';
 export { proseOf } from './prose';
 export { IndexReader } from './reader';

@@ -5,8 +5,8 @@ import { conditionsOf, type Filter } from './filter';
 export interface TextsArguments extends Filter {
   /** The path to start at, in path order. */
   from: string;
-  /** Leaves out the notes that lack this text, in any case. It must be ASCII. */
-  containing: string;
+  /** Unless it is empty, only the notes that have one of these ASCII texts, in any case. */
+  containing: string[];
 }
 
 export interface TextBatch {
@@ -35,12 +35,13 @@ export function textBatch(db: Database, args: TextsArguments): TextBatch {
     ids.push(id);
     if ((bytes += size) > MAX_BYTES) break;
   }
+  const hasText = args.containing.map(() => `text LIKE ? ESCAPE '\\'`).join(' OR ') || 'true';
   const notes = db.all<TextBatch['notes'][number]>(
     `SELECT texts.path, CAST(text AS BLOB) AS bytes
-     FROM json_each(?1) CROSS JOIN texts ON texts.id = value
-     WHERE octet_length(text) > 0 AND (?2 = '' OR text LIKE '%' || ?2 || '%' ESCAPE '\\')`,
+     FROM json_each(?) CROSS JOIN texts ON texts.id = value
+     WHERE ${hasText}`,
     JSON.stringify(ids),
-    args.containing.replace(/[%_\\]/g, '\\$&'),
+    ...args.containing.map((text) => `%${text.replace(/[%_\\]/g, '\\$&')}%`),
   );
   const [nextId] = files[ids.length] ?? [];
   const next = db.get<{ path: string }>('SELECT path FROM files WHERE id = ?', nextId ?? null);

@@ -10,7 +10,7 @@ import { matchExpression, type Phrase, phrasesOf } from './query';
 import type { Hit, SearchArguments } from './search-notes';
 import { phraseFinder, snippetAt } from './snippet';
 import type { Vocabulary } from './vocabulary';
-import { formsOf, stemOf, stopWordsFor } from './word-forms';
+import { closeFormsOf, looseFormsOf, stemOf, stopWordsFor } from './word-forms';
 import { standsAlone, wordsOf } from './words';
 
 /** By the id of a note. */
@@ -29,9 +29,11 @@ const USUAL_COUNT = 10;
 /** How far into a note the place for its snippet is looked for. */
 const MAX_SNIPPET_SEARCH = 200_000;
 const MAX_WORDS = 40;
-const MAX_FORMS = 12;
+const MAX_FORMS = 16;
 /** Of a word that more notes have, the uses in each are not counted. It weighs little anyway. */
 const MAX_NOTES_COUNTED = 1000;
+/** A word that more notes have is not worth the time as feedback, nor are its loose forms. */
+const COMMON_NOTES = 500;
 const MAX_USES_COUNTED = 50_000;
 
 /** Fills what is left of the first page after `results`. */
@@ -54,10 +56,10 @@ export function* findRelated(
   const scores: Scores = new Map();
   const found: { forms: Phrase[]; notes: Scores }[] = [];
   for (const word of words) {
-    const forms = formsOf(word, vocabulary);
-    const [close, loose] = [scorer.shownOf(forms.close), scorer.shownOf(forms.loose)];
+    const close = scorer.fewOf(closeFormsOf(word, vocabulary));
     const notes = scorer.scoresFor(close);
     yield;
+    const loose = notes.size > COMMON_NOTES ? [] : scorer.fewOf(looseFormsOf(word, vocabulary));
     // A rare lookalike of a common word must not outweigh the word itself.
     for (const [id, score] of scorer.scoresFor(loose, notes.size)) {
       notes.set(id, Math.max(notes.get(id) ?? 0, score * WEIGHTS.looseForm));
@@ -77,7 +79,7 @@ export function* findRelated(
   if (words.length >= FEEDBACK.minQueryWords) {
     const extra = yield* feedbackWords(scorer, scores, stopWords);
     for (const { word, share } of extra) {
-      const notes = scorer.scoresFor(scorer.shownOf(formsOf(word, vocabulary).close));
+      const notes = scorer.scoresFor(scorer.fewOf(closeFormsOf(word, vocabulary)));
       // These words only change the order: they bring in no note.
       for (const id of notes.keys()) if (!scores.has(id)) notes.delete(id);
       add(scores, notes, share * WEIGHTS.feedback * words.length);
@@ -143,10 +145,11 @@ function* feedbackWords(
     entries.sort((a, b) => b.share - a.share).slice(0, count);
   const candidates = largest([...byStem.values()], 3 * FEEDBACK.words);
   for (const entry of candidates) {
-    entry.share *= scorer.rarityOf(scorer.countNotes([[entry.word]]));
+    const notes = scorer.countNotes([[entry.word]], COMMON_NOTES + 1);
+    entry.share *= notes > COMMON_NOTES ? 0 : scorer.rarityOf(notes);
     yield;
   }
-  const chosen = largest(candidates, FEEDBACK.words);
+  const chosen = largest(candidates, FEEDBACK.words).filter(({ share }) => share > 0);
   const sum = chosen.reduce((total, { share }) => total + share, 0);
   return chosen.map(({ word, share }) => ({ word, share: share / sum }));
 }
@@ -164,8 +167,9 @@ class Scorer {
     this.meanSize = all?.size || 1;
   }
 
-  /** The first few of the words that some note has. */
-  shownOf(words: string[]): Phrase[] {
+  /** The first few of the words. Those that only hidden notes have take no other's place. */
+  fewOf(words: string[]): Phrase[] {
+    if (words.length <= MAX_FORMS) return words.map((word) => [word]);
     const sql = `SELECT 1 FROM words WHERE words MATCH ? AND ${isShown('rowid')} LIMIT 1`;
     const shown: Phrase[] = [];
     for (const word of words) {
@@ -174,9 +178,10 @@ class Scorer {
     return shown;
   }
 
-  countNotes(forms: Phrase[]): number {
-    const sql = `SELECT count(*) AS n FROM words WHERE words MATCH ? AND ${isShown('rowid')}`;
-    return this.db.get<{ n: number }>(sql, anyOf(forms))?.n ?? 0;
+  countNotes(forms: Phrase[], max: number): number {
+    const sql = `SELECT count(*) AS n
+      FROM (SELECT 1 FROM words WHERE words MATCH ? AND ${isShown('rowid')} LIMIT ?)`;
+    return this.db.get<{ n: number }>(sql, anyOf(forms), max)?.n ?? 0;
   }
 
   rarityOf(notes: number): number {
@@ -186,9 +191,10 @@ class Scorer {
   /** Takes all the forms as one word, which counts as if `moreNotes` had it besides. */
   scoresFor(forms: Phrase[], moreNotes = 0): Scores {
     const scores: Scores = new Map();
-    const notes = forms.length > 0 ? this.countNotes(forms) : 0;
-    if (notes === 0) return scores;
-    const countsUses = notes <= MAX_NOTES_COUNTED && forms.every(({ length }) => length === 1);
+    if (forms.length === 0) return scores;
+    const countsUses =
+      forms.every(({ length }) => length === 1) &&
+      this.countNotes(forms, MAX_NOTES_COUNTED + 1) <= MAX_NOTES_COUNTED;
     const hits = countsUses
       ? `SELECT doc, ${USES} AS uses FROM (SELECT doc, col FROM word_places
            WHERE term IN (SELECT value FROM json_each(?)) AND ${isShown('doc')}
@@ -200,8 +206,9 @@ class Scorer {
        FROM (${hits}) CROSS JOIN files ON id = doc`,
       countsUses ? JSON.stringify(forms.flat()) : anyOf(forms),
     );
-    const rarity = this.rarityOf(notes + moreNotes);
-    for (const [id, uses, size] of JSON.parse(row?.json ?? '[]') as [number, number, number][]) {
+    const notes = JSON.parse(row?.json ?? '[]') as [id: number, uses: number, size: number][];
+    const rarity = this.rarityOf(notes.length + moreNotes);
+    for (const [id, uses, size] of notes) {
       const length = 1 - B + (B * size) / this.meanSize;
       scores.set(id, (rarity * uses * (K1 + 1)) / (uses + K1 * length));
     }
@@ -234,7 +241,8 @@ function best(
   count: number,
 ): { id: number; path: string; score: number }[] {
   const least = Float64Array.from(scores.values()).sort().at(-count) ?? 0;
-  const leading = [...scores].filter(([, score]) => score >= least);
+  const leading: [number, number][] = [];
+  for (const [id, score] of scores) if (score >= least) leading.push([id, score]);
   return db.all(
     `SELECT files.id, files.path, value ->> 1 AS score
      FROM json_each(?) CROSS JOIN files ON files.id = value ->> 0

@@ -13,19 +13,34 @@ export const WORD_TABLES = `
 const WORDS_PER_STEP = 1000;
 /** With more new text than this, reading the index's own list of words again is the quicker way. */
 const MAX_NEW_BYTES = 200_000;
-const MAX_WORD_LENGTH = 64;
-const HAS_FORMS = new RegExp(`^\\D{2,${MAX_WORD_LENGTH}}$`);
+/** Numbers, ids and pieces of base64 have no other forms. */
+const HAS_FORMS = /^\D{2,64}$/;
+
+class Words {
+  readonly all = new Set<string>();
+  /** By each three letters in a row, the words that have them. */
+  readonly byTrigram = new Map<string, string[]>();
+
+  add(word: string): void {
+    if (this.all.has(word) || !HAS_FORMS.test(word)) return;
+    this.all.add(word);
+    for (let at = 0; at + 3 <= word.length; at++) {
+      const trigram = word.slice(at, at + 3);
+      const words = this.byTrigram.get(trigram);
+      if (!words) this.byTrigram.set(trigram, [word]);
+      else if (words.at(-1) !== word) words.push(word);
+    }
+  }
+}
 
 /**
  * The indexed words, in memory, since FTS5 cannot find a word by its middle or its end. It has those
  * of hidden and of replaced notes too, so a word counts only once the index shows a note for it.
  */
 export class Vocabulary {
-  private words = new Set<string>();
-  /** The same words, each between line breaks: one long string is the quickest to search. */
-  private text = '\n';
+  private words = new Words();
   private lastId = 0;
-  private reading?: { after: string; words: Set<string>; lastId: number };
+  private reading?: { after: string; words: Words; lastId: number };
 
   /** Catches up with the index. Several callers may be at it together, and then share the work. */
   *update(db: Database): Work {
@@ -41,23 +56,17 @@ export class Vocabulary {
         MAX_NEW_BYTES,
       );
     if (isLittle) return this.addNewTexts(db, lastId);
-    this.reading = { after: '', words: new Set(), lastId };
+    this.reading = { after: '', words: new Words(), lastId };
     yield* this.finishReading(db);
   }
 
   has(word: string): boolean {
-    return this.words.has(word);
+    return this.words.all.has(word);
   }
 
+  /** Finds nothing for a part of under three letters. */
   containing(part: string): string[] {
-    const { text } = this;
-    const found: string[] = [];
-    for (let at = text.indexOf(part); at >= 0;) {
-      const end = text.indexOf('\n', at);
-      found.push(text.slice(text.lastIndexOf('\n', at) + 1, end));
-      at = text.indexOf(part, end);
-    }
-    return found;
+    return this.words.byTrigram.get(part.slice(0, 3))?.filter((word) => word.includes(part)) ?? [];
   }
 
   private addNewTexts(db: Database, lastId: number): void {
@@ -65,11 +74,7 @@ export class Vocabulary {
     type Row = Record<'path' | 'aliases' | 'headings' | 'text', string>;
     for (const { path, aliases, headings, text } of db.all<Row>(sql, this.lastId)) {
       const all = [posix.parse(path).name, aliases, headings, proseOf(path, text)].join('\n');
-      for (const word of wordsOf(all)) {
-        if (this.words.has(word) || !HAS_FORMS.test(word)) continue;
-        this.words.add(word);
-        this.text += `${word}\n`;
-      }
+      for (const word of wordsOf(all)) this.words.add(word);
     }
     this.lastId = lastId;
   }
@@ -80,11 +85,10 @@ export class Vocabulary {
     for (let reading = this.reading; reading; reading = this.reading) {
       const row = db.get<{ terms: string | null }>(sql, reading.after, WORDS_PER_STEP);
       const terms = row?.terms?.split(' ') ?? [];
-      for (const term of terms) if (HAS_FORMS.test(term)) reading.words.add(term);
+      for (const term of terms) reading.words.add(term);
       reading.after = terms.at(-1) ?? '';
       if (terms.length < WORDS_PER_STEP) {
         this.words = reading.words;
-        this.text = ['', ...reading.words, ''].join('\n');
         this.lastId = reading.lastId;
         this.reading = undefined;
       }

@@ -50,44 +50,44 @@ export function stemOf(word: string): string {
   return /^[a-z]{3,64}$/.test(word) ? stem(word) : word;
 }
 
-/**
- * `close` are the word itself, those with its English stem, and those that differ by what is
- * attached in front. `loose` are likelier to mislead: compounds that hold the word, its own parts,
- * and words that differ only in their last letters, as inflections do in many languages.
- */
-export function formsOf(
-  word: string,
-  vocabulary: Vocabulary,
-): { close: string[]; loose: string[] } {
-  const close = new Set([word]);
-  const loose = new Set<string>();
+/** The word itself, those with its English stem, and those that differ by what is attached in front. */
+export function closeFormsOf(word: string, vocabulary: Vocabulary): string[] {
+  const roots = /^[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(word) ? rootsOf(word) : [];
+  const attached = roots.flatMap((root) => ['', ...ATTACHED].map((front) => front + root));
   const wordStem = stemOf(word);
-  for (const root of rootsOf(word)) {
-    for (const front of ['', ...ATTACHED])
-      if (vocabulary.has(front + root)) close.add(front + root);
-  }
   // A stem may end in a letter that some of its forms lack: "studi", "hope".
   const start = wordStem.length > MIN_ROOT ? wordStem.replace(/[ei]$/, '') : wordStem;
-  for (const other of start.length >= MIN_ROOT ? vocabulary.containing(start) : []) {
-    if (other.startsWith(start) && stemOf(other) === wordStem) close.add(other);
+  const alike = vocabulary.containing(start);
+  return nearestFirst(word, [
+    word,
+    ...attached.filter((other) => vocabulary.has(other)),
+    ...alike.filter((other) => other.startsWith(start) && stemOf(other) === wordStem),
+  ]);
+}
+
+/**
+ * Forms that are likelier to mislead: compounds that hold the word, its own parts, and words that
+ * differ only in their last letters, as inflections do in many languages.
+ */
+export function looseFormsOf(word: string, vocabulary: Vocabulary): string[] {
+  if (word.length < MIN_PART) return [];
+  const forms = vocabulary
+    .containing(word.slice(0, Math.max(MIN_PART, word.length - MAX_ENDING)))
+    .filter((other) => isPartOf(word, other) || differsInEnding(word, other));
+  for (let length = MIN_PART; length <= word.length - MIN_ROOT; length++) {
+    const parts = [word.slice(0, length), word.slice(-length)];
+    forms.push(...parts.filter((part) => vocabulary.has(part) && !ENGLISH.has(part)));
   }
-  if (word.length >= MIN_PART) {
-    const shared = word.slice(0, Math.max(MIN_PART, word.length - MAX_ENDING));
-    for (const other of vocabulary.containing(shared)) {
-      if (isPartOf(word, other) || differsInEnding(word, other)) loose.add(other);
-    }
-    for (let cut = MIN_PART; cut <= word.length - MIN_ROOT; cut++) {
-      for (const part of [word.slice(0, cut), word.slice(-cut)]) {
-        if (vocabulary.has(part) && !ENGLISH.has(part)) loose.add(part);
-      }
-    }
-  }
-  const nearestFirst = (a: string, b: string): number =>
-    Math.abs(a.length - word.length) - Math.abs(b.length - word.length) || (a < b ? -1 : 1);
-  return {
-    close: [...close].sort(nearestFirst),
-    loose: [...loose].filter((other) => !close.has(other)).sort(nearestFirst),
-  };
+  const wordStem = stemOf(word);
+  return nearestFirst(
+    word,
+    forms.filter((other) => stemOf(other) !== wordStem),
+  );
+}
+
+function nearestFirst(word: string, forms: string[]): string[] {
+  const gap = (other: string): number => Math.abs(other.length - word.length);
+  return [...new Set(forms)].sort((a, b) => gap(a) - gap(b) || (a < b ? -1 : 1));
 }
 
 /** The word, and what is left of it without anything that may be attached. */
