@@ -14,6 +14,9 @@ const VISIBLE = {
   'Inbox/Oak.md': '# Sow\nAn oak -> [[Plan]] [[Elm]] [[Journal/Day]] ![[map.png]] #seed\n',
   'Inbox/Links.md': '[[Oak]] [[Zq]] [[Fresh]] [up](../Journal/Day.md) beans\n',
   'Inbox/leaf.png': 'A leaf.',
+  'Work/spare.csv': 'a,b\n',
+  '.obsidian/app.json': '{"attachmentFolderPath": "Work/Secret"}',
+  '.obsidian/daily-notes.json': '{"folder": "Journal", "format": "[Day]", "template": "Zq"}',
   'Archive/Old.md': '# Sow\nOld beans [[Links]] #soil\n',
   'Work/Elm.md': '---\nrating: 3\n---\nAn elm, beans. #seed/tree\n',
   'Journal/Open/Shared.md': 'Shared beans [[Day]]\n',
@@ -38,7 +41,19 @@ const path = fc.oneof(
   inFolder(FOLDERS, [...NAMES, '', 'map.png']),
   one([...NAMES, 'map.png', 'Journal', 'Recovered note (conflict 1)', 'Inbox/New/', 'Work/']),
 );
-const word = one(['beans', 'oak', 'zqword', 'zq', 'sow', '->', 'an oak or zqword beans', 'e']);
+const word = one([
+  'beans',
+  'oak',
+  'zqword',
+  'zq',
+  'sow',
+  '->',
+  'an oak or zqword beans',
+  'e',
+  'bean',
+  'sow old oaks with an elm',
+  'word',
+]);
 const tag = one(['seed', 'soil', 'zqtag', 'seed/tree', 'new']);
 const text = one(['[[Zq]] [[Day]]', 'beans', '#zqtag', '[[Fresh]]\n', '# Sow\n']);
 /** Stands for the key's nth pending proposal, whose id differs between the vaults. */
@@ -50,6 +65,10 @@ const BY_NAME: [RegExp, fc.Arbitrary<unknown>][] = [
   [/tag/i, tag],
   [/heading/i, one(['Sow', 'Reap'])],
   [/query|pattern/, word],
+  [/^(key|fields)$/, one(['rating', 'zqkey', 'tags'])],
+  [/^sort$/, one(['path', 'size', 'rating'])],
+  [/^value$/, one(['7', '1', 'seed'])],
+  [/^(date|modifiedSince)$/, fc.constant('2020-01-01')],
   [/oldText/, one(['beans', 'Sow'])],
   [/content|text/i, text],
 ];
@@ -160,14 +179,11 @@ async function answersOf(side: Lettuce, token: string, calls: { tool: string; ar
   return answers;
 }
 
-/** Ranking uses the whole vault's word counts, which is the other documented exception. */
+/** The ranking of `results` uses the whole vault's word counts, which is the other documented exception. */
 function withoutRanking(body: any, { limit }: { limit?: number }) {
-  for (const list of ['results', 'related']) {
-    if (!body[list]?.[0]?.snippet) continue;
-    const byPath = body[list].toSorted((a, b) => a.path.localeCompare(b.path));
-    body[list] = limit ? byPath.length : byPath;
-  }
-  return body;
+  if (!body.results?.[0]?.snippet) return body;
+  const byPath = body.results.toSorted((a, b) => a.path.localeCompare(b.path));
+  return { ...body, results: limit ? byPath.length : byPath };
 }
 
 test('no answer to a key depends on what is in its hidden folders', async () => {

@@ -5,10 +5,10 @@ import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
 import { invalid, refusal, send } from './requests';
 
-const READING =
-  'read_note list_notes search_notes list_tags get_links list_my_proposals read_proposal'.split(
-    ' ',
-  );
+const READING = (
+  'describe_vault read_note read_notes read_attachment list_notes search_notes find_lines ' +
+  'list_tags get_links list_my_proposals read_proposal'
+).split(' ');
 const WRITING =
   'write_note apply_edits append_to_note update_frontmatter move_note delete_note ' +
   'rename_heading rename_tag apply_changes';
@@ -23,7 +23,7 @@ const MODES = ['read', 'propose', 'write'] as const;
 let lettuce: Lettuce;
 const keys: Record<string, string> = {};
 beforeAll(async () => {
-  lettuce = await startLettuce({ files: { 'Oak.md': 'An oak.\n' } });
+  lettuce = await startLettuce({ files: { 'Oak.md': 'An oak.\n', 'img/leaf.gif': 'GIF89a' } });
   for (const mode of MODES) keys[mode] = await lettuce.key(mode, mode);
 });
 afterAll(() => lettuce.stop());
@@ -66,6 +66,7 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
     expect(tools.map((tool: any) => tool.name).sort()).toEqual([...LISTED[mode]].sort());
     const warned = tools.filter((tool: any) => tool.description.includes('files a proposal'));
     expect(warned.map((tool: any) => tool.name).join(' ')).toBe(mode === 'propose' ? WRITING : '');
+    expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(18_000);
     const instructions = clients[mode].getInstructions();
     expect(Buffer.byteLength(instructions)).toBeLessThan(2000);
     expect(instructions).toContain('missing from list_my_proposals was resolved');
@@ -87,6 +88,14 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
         destructiveHint: READING.includes(tool.name) ? false : expect.any(Boolean),
       });
     }
+  });
+
+  it('gets an image as an image block', async () => {
+    const request = { name: 'read_attachment', arguments: { path: 'img/leaf.gif' } };
+    expect((await clients.read.callTool(request)).content).toEqual([
+      { type: 'image', mimeType: 'image/gif', data: btoa('GIF89a') },
+      { type: 'text', text: '{"path":"img/leaf.gif","mimeType":"image/gif","size":6}' },
+    ]);
   });
 
   it('gets refusals as results that a model can read', async () => {

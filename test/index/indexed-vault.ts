@@ -50,8 +50,10 @@ export async function indexedVault(files: Files = {}) {
     },
     found: (query: string, filter = {}): string[] =>
       (vault.reader.search({ query, ...filter }) as any).results.map((hit: any) => hit.path),
-    listed: (filter = {}): string[] =>
-      (vault.reader.listNotes({ limit: 1000, ...filter }) as any).notes.map((n: any) => n.path),
+    listed: async (filter = {}): Promise<string[]> =>
+      ((await vault.reader.listNotes({ limit: 1000, ...filter })) as any).notes.map(
+        (n: any) => n.path,
+      ),
     stateBytes: () =>
       fs
         .readdirSync(stateDir)

@@ -26,7 +26,7 @@ describe('what is indexed', () => {
     vault.indexer.update(['door/c.md', 'link.md', '.trash/a.md']);
     await vault.indexer.catchUp();
     expect(vault.found('word')).toEqual(['good.md']);
-    expect(vault.listed()).toEqual(['good.md', 'huge.md', 'latin.md']);
+    expect(await vault.listed()).toEqual(['good.md', 'huge.md', 'latin.md']);
     expect(vault.indexer.status().problems.sort()).toEqual([
       'huge.md is over the size limit.',
       'latin.md is not UTF-8.',
@@ -37,7 +37,7 @@ describe('what is indexed', () => {
     const vault = await indexedVault({ 'z.md': '' });
     fs.writeFileSync(Buffer.from(vault.at('caf\xe9.md'), 'latin1'), '');
     await vault.indexer.catchUp();
-    expect(vault.listed()).toEqual(['z.md']);
+    expect(await vault.listed()).toEqual(['z.md']);
     expect(vault.indexer.status().problems).toEqual(['caf\ufffd.md has a name that is not UTF-8.']);
   });
 
@@ -66,7 +66,7 @@ describe("other programs' changes", () => {
     await soon(() => expect(vault.found('four')).toEqual(['z/b/c/n.md']));
     fs.renameSync(vault.at('z'), path.join(vault.dir, 'z'));
     fs.symlinkSync('../z', vault.at('z'));
-    await soon(() => expect(vault.listed()).toEqual([]));
+    await soon(async () => expect(await vault.listed()).toEqual([]));
   });
 
   it('sees a save whose event was lost in a flood', async () => {
@@ -111,7 +111,10 @@ describe("other programs' changes", () => {
     await vault.indexer.catchUp();
     const open = jest.spyOn(fs, 'openSync');
     await vault.restart(() => vault.save({ 'edited.md': 'new', gone: null }));
-    expect([vault.listed(), vault.found('new')]).toEqual([['edited.md', 'same.md'], ['edited.md']]);
+    expect([await vault.listed(), vault.found('new')]).toEqual([
+      ['edited.md', 'same.md'],
+      ['edited.md'],
+    ]);
     expect(open.mock.calls.map(([file]) => file)).not.toContain(vault.at('same.md'));
   });
 

@@ -5,9 +5,9 @@ import { indexedVault } from '../../../../test/index/indexed-vault';
 const numbered = (count, make) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => make(n)));
 
-function pages(ask) {
-  const all = [ask(undefined)];
-  while (all.at(-1).nextCursor) all.push(ask(all.at(-1).nextCursor));
+async function pages(ask) {
+  const all = [await ask(undefined)];
+  while (all.at(-1).nextCursor) all.push(await ask(all.at(-1).nextCursor));
   return all;
 }
 
@@ -146,12 +146,12 @@ describe('listing', () => {
       ['outgoing', 150, (cursor) => reader.links({ path: 'Hub.md', cursor })],
       ['backlinks', 150, (cursor) => reader.links({ path: 'Hub.md', cursor })],
     ] as const) {
-      const all = pages(ask);
+      const all = await pages(ask);
       const items = all.flatMap((page) => page[list].map((item) => item.path ?? item.tag));
       expect([items.length, new Set(items).size]).toEqual([count, count]);
       for (const page of all) expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThan(8500);
     }
-    expect((reader.listNotes({ limit: 140 }) as any).notes).toHaveLength(140);
+    expect(((await reader.listNotes({ limit: 140 })) as any).notes).toHaveLength(140);
   });
 
   it('refuses a cursor that is made up or belongs to another call', async () => {
@@ -160,7 +160,7 @@ describe('listing', () => {
     for (const answer of [
       reader.search({ query: 'y', cursor: nextCursor }),
       reader.listTags({ cursor: nextCursor }),
-      reader.listNotes({ cursor: 'nonsense' }),
+      await reader.listNotes({ cursor: 'nonsense' }),
     ]) {
       expect(answer).toMatchObject({ error: { code: 'invalidArguments' } });
     }

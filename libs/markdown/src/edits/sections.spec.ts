@@ -5,6 +5,24 @@ const section = (text, heading) => {
   return 'error' in range ? range.error.code : text.slice(range.from, range.to);
 };
 
+describe('a heading named with those above it', () => {
+  const week =
+    '# Mon\n## Meals\nsoup\n# Tue\n## Meals\npie\n### C#\nsharp\n# C#\n## Meals\nbytes\n# A#B\nx\n';
+  it.each([
+    ['Mon#Meals', '## Meals\nsoup\n'],
+    ['# mon # meals', '## Meals\nsoup\n'],
+    ['Tue#C#', '### C#\nsharp\n'],
+    ['Tue#Meals#C#', '### C#\nsharp\n'],
+    ['C##Meals', '## Meals\nbytes\n'],
+    ['A#B', '# A#B\nx\n'],
+    ['Meals', 'headingAmbiguous'],
+    ['Mon#C#', 'headingNotFound'],
+    ['Meals#Mon', 'headingNotFound'],
+  ])('%j gives %j', (heading, expected) => {
+    expect(section(week, heading)).toBe(expected);
+  });
+});
+
 describe('appendToNote', () => {
   it.each([
     ['', 'b', 'b\n'],

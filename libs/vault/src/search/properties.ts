@@ -111,7 +111,16 @@ function testOf({ op, value = '' }: Condition): [sql: string, ...values: Value[]
 }
 
 function itemsOf(value: unknown): Comparable[] {
-  if (Array.isArray(value)) return value.flatMap(itemsOf);
+  if (Array.isArray(value)) {
+    // To YAML, a link without quotes is a list in a list.
+    const [inner] = value as unknown[];
+    const isLink =
+      value.length === 1 &&
+      Array.isArray(inner) &&
+      inner.length === 1 &&
+      typeof inner[0] === 'string';
+    return isLink ? itemsOf(`[[${inner[0]}]]`) : value.flatMap(itemsOf);
+  }
   if (typeof value === 'number' || typeof value === 'boolean') return [comparableOf(String(value))];
   if (typeof value !== 'string') return [];
   const item = comparableOf(value);
