@@ -222,6 +222,7 @@ describe('properties', () => {
     ['read', '=', '2024-03-01', 'a b'],
     ['read', '<', '2024-03-01', 'c'],
     ['read', '>', '2024-03-02 00:00+01:00', 'b'],
+    ['read', '<=', '2023-12', 'c'],
     ['done', '=', true, 'a'],
   ])('%s %s %j', async (key, op, value, expected) => {
     expect((await listed({ where: [{ key, op, value }] })).join(' ').replaceAll('.md', '')).toBe(
@@ -290,6 +291,14 @@ describe('links', () => {
       { line: 1, fragment: 'Here#Old bark' },
       { line: 2, fragment: 'There#Old bark' },
     ]);
+  });
+
+  it('counts the broken links that do not fit', async () => {
+    const links = Array.from({ length: 4500 }, (_, n) => `[[n${n}]]`).join(' ');
+    await vaultIs({ 'a.md': links, 'b.md': '[[a]] [[last]]' });
+    const { notes } = await call('list_notes', { links: 'broken', limit: 2 });
+    expect(notes[0].broken.length + notes[0].omitted.broken).toBe(4500);
+    expect(notes[1].broken).toEqual(['last']);
   });
 
   it('agrees with get_links on any vault', async () => {

@@ -91,6 +91,12 @@ async function files(
 ): Promise<{ total: number } | Refused> {
   const fault = args.where?.map(conditionFault).find(Boolean);
   if (fault) return fault;
+  if (args.fields?.some(({ length }) => length > LIMITS.queryCharacters)) {
+    return refuse(
+      'invalidArguments',
+      'A key in fields is longer than the limit of 1,000 characters.',
+    );
+  }
   const since = args.modifiedSince ? moment(args.modifiedSince, moment.ISO_8601, true) : undefined;
   if (since?.isValid() === false) {
     return refuse(

@@ -2,7 +2,7 @@
 // pattern can be matched, so the notes that lack it are never read.
 
 /** SQLite's search can take as long as the text's length times the note's. */
-const MAX_LENGTH = 12;
+const MAX_LENGTH = 10;
 /** Each is one more pass over the notes. */
 const MAX_ALTERNATIVES = 5;
 /** An escape, a class in brackets, a count in braces, a group's opening, or one character. */

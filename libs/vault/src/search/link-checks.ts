@@ -6,15 +6,20 @@ import type { Database } from './database';
 import { linksNamed, remembered } from './link-queries';
 
 const FILES_PER_STEP = 500;
+const LINKS_PER_STEP = 2000;
 
 /** Whether the row of `links` leads to the row of `files` named `goal`, or to a namesake of it. */
 const FITS_GOAL = `links.name_key = goal.name_key
   AND (first_path IS NULL OR goal.folded_path IN (first_path, first_path || '.md'))`;
 const GOAL_HAS_NAMESAKE = `EXISTS
   (SELECT 1 FROM files AS other WHERE other.name_key = goal.name_key AND other.id != goal.id)`;
-/** Whether each of the link's fragments is one of the goal's anchors, letter for letter. */
-const FRAGMENTS_ARE_EXACT = `NOT EXISTS (SELECT 1 FROM json_each(fragments) WHERE NOT EXISTS
-  (SELECT 1 FROM anchors WHERE anchors.file = goal.id
+/**
+ * Whether each of the link's fragments is one of the goal's anchors, letter for letter. It is false
+ * for long lists, since it compares each with each.
+ */
+const FRAGMENTS_ARE_EXACT = `octet_length(fragments) < 500
+  AND NOT EXISTS (SELECT 1 FROM json_each(fragments) WHERE NOT EXISTS
+  (SELECT 1 FROM anchors WHERE anchors.file = goal.id AND octet_length(anchors.json) < 5000
     AND (instr(anchors.json, '"text":' || json_quote(value))
       OR value GLOB '^*' AND instr(anchors.json, json_quote(value)))))`;
 
@@ -55,24 +60,26 @@ export function* findBrokenLinks(db: Database): Work<Map<number, string[]>> {
     return test(fragment);
   };
   const broken = new Map<number, string[]>();
-  for (const range of idRanges(db)) {
+  for (const range of linkRanges(db)) {
     const doubtful = db.all<{ id: number; path: string; target: string; fragments: string | null }>(
       `SELECT file AS id, (SELECT path FROM files WHERE id = file) AS path, target, fragments
-       FROM links WHERE file BETWEEN ? AND ? AND NOT EXISTS (SELECT 1 FROM files AS goal
-         WHERE ${FITS_GOAL}
+       FROM links WHERE (file, position) > (?, ?) AND (file, position) <= (?, ?)
+         AND NOT EXISTS (SELECT 1 FROM files AS goal WHERE ${FITS_GOAL}
            AND (fragments IS NULL OR NOT ${GOAL_HAS_NAMESAKE} AND ${FRAGMENTS_ARE_EXACT}))
        ORDER BY file, position`,
       ...range,
     );
     for (const { id, path, target, fragments } of doubtful) {
+      const add = (fault: string): unknown =>
+        broken.get(id)?.push(fault) ?? broken.set(id, [fault]);
       const goal = target === '' ? path : resolveLink(target, path, filesNamed);
-      const faults =
-        goal === null
-          ? [target]
-          : (JSON.parse(fragments ?? '[]') as string[])
-              .filter((fragment) => !hasAnchor(goal, fragment))
-              .map((fragment) => `${target}#${fragment}`);
-      for (const fault of faults) if (!broken.get(id)?.push(fault)) broken.set(id, [fault]);
+      if (goal === null) add(target);
+      else {
+        for (const fragment of JSON.parse(fragments ?? '[]') as string[]) {
+          if (!hasAnchor(goal, fragment)) add(`${target}#${fragment}`);
+          yield;
+        }
+      }
       yield;
     }
     yield;
@@ -95,5 +102,17 @@ function* idRanges(db: Database): Generator<[number, number]> {
     if (!last) return;
     yield [after + 1, last];
     after = last;
+  }
+}
+
+/** The same for `links`: the file and position before each range, and those of its last link. */
+function* linkRanges(db: Database): Generator<number[]> {
+  const sql = `SELECT file, position FROM links WHERE (file, position) > (?, ?)
+    ORDER BY file, position LIMIT 1 OFFSET ${LINKS_PER_STEP}`;
+  for (let after = [0, 0]; ;) {
+    const last = db.get<{ file: number; position: number }>(sql, ...after);
+    yield [...after, last?.file ?? Number.MAX_SAFE_INTEGER, last?.position ?? 0];
+    if (!last) return;
+    after = [last.file, last.position];
   }
 }

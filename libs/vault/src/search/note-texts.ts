@@ -5,7 +5,7 @@ import { conditionsOf, type Filter } from './filter';
 export interface TextsArguments extends Filter {
   /** The path to start at, in path order. */
   from: string;
-  /** Unless it is empty, only the notes that have one of these ASCII texts, in any case. */
+  /** ASCII texts. If there are any, a note that has none of them, in any case, may be left out. */
   containing: string[];
 }
 
@@ -17,7 +17,8 @@ export interface TextBatch {
 }
 
 const MAX_NOTES = 500;
-const MAX_BYTES = 2 * 1024 * 1024;
+/** For all passes together. A longer note is given without being looked through. */
+const MAX_BYTES = 1024 * 1024;
 
 /** As many notes as can be looked through in a few milliseconds. */
 export function textBatch(db: Database, args: TextsArguments): TextBatch {
@@ -29,18 +30,20 @@ export function textBatch(db: Database, args: TextsArguments): TextBatch {
     ...[foldName(args.from), args.from, ...filter.values, MAX_NOTES + 1],
   );
   const files = JSON.parse(row?.json ?? '[]') as [id: number, size: number][];
+  const maxBytes = MAX_BYTES / Math.max(1, args.containing.length);
   const ids: number[] = [];
   let bytes = 0;
   for (const [id, size] of files.slice(0, MAX_NOTES)) {
     ids.push(id);
-    if ((bytes += size) > MAX_BYTES) break;
+    if ((bytes += size) > maxBytes) break;
   }
   const hasText = args.containing.map(() => `text LIKE ? ESCAPE '\\'`).join(' OR ') || 'true';
   const notes = db.all<TextBatch['notes'][number]>(
     `SELECT texts.path, CAST(text AS BLOB) AS bytes
      FROM json_each(?) CROSS JOIN texts ON texts.id = value
-     WHERE ${hasText}`,
+     WHERE octet_length(text) > ? OR ${hasText}`,
     JSON.stringify(ids),
+    maxBytes,
     ...args.containing.map((text) => `%${text.replace(/[%_\\]/g, '\\$&')}%`),
   );
   const [nextId] = files[ids.length] ?? [];

@@ -34,7 +34,7 @@ const MAX_SHOWN_BYTES = 8 * 1024;
 const WIKILINK = /^!?\[\[([^[\]|]+)(?:\|[^[\]]*)?\]\]$/;
 const NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[-+]\d\d:?\d\d)?)?$/;
-const DAY_LENGTH = 'YYYY-MM-DD'.length;
+const MONTH_OR_DAY = /^\d{4}-\d\d(?:-\d\d)?$/;
 
 /**
  * The columns from `key` on. A property's first row also has its `name` as written and its whole
@@ -85,15 +85,16 @@ export function propertiesOf(
   file: number,
   keys: readonly string[],
 ): { properties: Record<string, unknown>; omitted: number } {
-  const sql = 'SELECT json FROM properties WHERE file = ? AND key = ? AND position = 0';
-  const entries: [string, unknown][] = [];
-  let omitted = 0;
-  for (const key of keys) {
-    const row = db.get<{ json: string | null }>(sql, file, keyOf(key));
-    if (row?.json) entries.push([key, JSON.parse(row.json)]);
-    else if (row) omitted += 1;
-  }
-  return { properties: Object.fromEntries(entries), omitted };
+  const rows = db.all<{ at: number; json: string | null }>(
+    `SELECT asked.key AS at, properties.json FROM json_each(?) AS asked CROSS JOIN properties
+     WHERE file = ? AND properties.key = asked.value AND position = 0`,
+    JSON.stringify(keys.map(keyOf)),
+    file,
+  );
+  const entries = rows.flatMap(({ at, json }): [string, unknown][] =>
+    json === null ? [] : [[keys[at] as string, JSON.parse(json)]],
+  );
+  return { properties: Object.fromEntries(entries), omitted: rows.length - entries.length };
 }
 
 function testOf({ op, value = '' }: Condition): [sql: string, ...values: Value[]] {
@@ -103,11 +104,15 @@ function testOf({ op, value = '' }: Condition): [sql: string, ...values: Value[]
   // Only a name from the list reaches the SQL.
   const sign = OPERATORS.find((each) => each === op && each !== '!=') ?? '=';
   if (number !== null) return [`number ${sign} ?`, number];
-  if (time === null) return [`text ${sign} ?`, text];
-  // A day takes in every time of that day.
-  return text.length === DAY_LENGTH
-    ? [`time IS NOT NULL AND substr(text, 1, ${DAY_LENGTH}) ${sign} ?`, text]
-    : [`time ${sign} ?`, time];
+  // A month or a day takes in every time within it.
+  if (MONTH_OR_DAY.test(text)) {
+    return [
+      `text GLOB '[0-9][0-9][0-9][0-9]-*' AND substr(text, 1, ?) ${sign} ?`,
+      text.length,
+      text,
+    ];
+  }
+  return time === null ? [`text ${sign} ?`, text] : [`time ${sign} ?`, time];
 }
 
 function itemsOf(value: unknown): Comparable[] {
