@@ -58,7 +58,9 @@ it('answers the four tools from the index', async () => {
 });
 
 it('shows an accept when it answers, and then keeps none of the old words', async () => {
-  lettuce.save({ 'Recipe.md': '# Zabaglione\n#xylitol [[Quenelle]] marzipan\n' });
+  lettuce.save({
+    'Recipe.md': '---\numami: Verjuice\n---\n# Zabaglione\n#xylitol [[Quenelle#Tuile]] marzipan\n',
+  });
   await becomes('marzipan', ['Recipe.md']);
   expect(stateHolds('marzipan')).toBe(true);
   const id = await lettuce.propose(key, 'write_note', { path: 'Recipe.md', content: 'bread\n' });
@@ -66,7 +68,9 @@ it('shows an accept when it answers, and then keeps none of the old words', asyn
   bodyOf(await lettuce.accept(id));
   expect([await found('bread'), await found('marzipan')]).toEqual([['Recipe.md'], []]);
   await eventually(() =>
-    expect(['abaglione', 'ylitol', 'uenelle', 'arzipan'].filter(stateHolds)).toEqual([]),
+    expect(
+      ['umami', 'erjuice', 'abaglione', 'ylitol', 'uenelle', 'uile', 'arzipan'].filter(stateHolds),
+    ).toEqual([]),
   );
 });
 

@@ -131,7 +131,7 @@ async function folders(
   args: ListArguments,
   vault: VaultView,
 ): Promise<{ notes: object[]; total: number; nextCursor?: string } | Refused> {
-  const isGiven = (name: keyof ListArguments): boolean => String(args[name] ?? '') !== '';
+  const isGiven = (name: keyof ListArguments): boolean => [args[name]].flat().some(Boolean);
   const misfit = isGiven('sort') && args.sort !== 'path' ? 'sort' : NOT_FOR_FOLDERS.find(isGiven);
   if (misfit) {
     const message = `${misfit} does not apply to folders, which are listed by path.`;
