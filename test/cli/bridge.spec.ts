@@ -9,7 +9,7 @@ import { serving, vaultWith } from './serving';
 import { launch, newHome, run } from './terminal';
 
 const env = newHome();
-const vault = vaultWith({ 'a.md': 'one\n' });
+const vault = vaultWith({ 'a.md': 'one\n', 'leaf.gif': 'GIF89a' });
 const info = { name: 'test', version: '1' };
 const clients: { close(): Promise<void> }[] = [];
 let server: Awaited<ReturnType<typeof serving>>;
@@ -50,11 +50,13 @@ test.each([2025, 2026] as const)('a client of %d proposes through the bridge', a
   const { client, call } = await connect(year);
   if (year === 2026) expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
   expect(client.getInstructions()).toContain('list_my_proposals');
-  expect((await client.listTools()).tools).toHaveLength(18);
+  expect((await client.listTools()).tools).toHaveLength(22);
   expect(await call('read_note', { path: 'none' })).toMatchObject({
     isError: true,
     error: { code: 'noteNotFound' },
   });
+  const image = await client.callTool({ name: 'read_attachment', arguments: { path: 'leaf.gif' } });
+  expect(image.content[0]).toEqual({ type: 'image', mimeType: 'image/gif', data: btoa('GIF89a') });
   const { id } = await call('write_note', { path: `${year}`, content: 'Grüße 🥬\n' });
   await server.admin(`/proposals/${id}/accept`);
   expect(fs.readFileSync(path.join(vault, `${year}.md`), 'utf8')).toBe('Grüße 🥬\n');
@@ -75,7 +77,7 @@ test('the bridge outlives the gateway, starts without one, and carries on once i
     connect(2026, newHome()),
   ]);
   const all = [before, returning, ...newcomers];
-  expect((await returning.client.listTools()).tools).toHaveLength(18);
+  expect((await returning.client.listTools()).tools).toHaveLength(22);
   expect(newcomers[0].client.getInstructions()).toContain('lettuce serve');
   expect(newcomers[0].seen.stderr).toContain('lettuce serve');
   for (const { call } of all) {

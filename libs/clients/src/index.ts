@@ -1,5 +1,7 @@
 // How each MCP client is told about Lettuce. The CLI prints these and the page copies them.
 
+export { contentBlocksOf } from './content-blocks';
+
 export const CLIENTS = [
   'claude-code',
   'claude-desktop',

@@ -1,5 +1,6 @@
 import { Server, type CallToolResult } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { contentBlocksOf } from '#clients';
 import { LIMITS } from '#proposals';
 import { describeProblem, failure, Failure } from '../exit-codes';
 import { version } from '../installation';
@@ -63,7 +64,7 @@ async function openSession(gateway: Gateway, key: string): Promise<Server> {
 }
 
 function asResult(answer: unknown): CallToolResult {
-  return { content: [{ type: 'text', text: JSON.stringify(answer) }] };
+  return { content: contentBlocksOf(answer as object) };
 }
 
 function asRefusal(fault: unknown): CallToolResult {

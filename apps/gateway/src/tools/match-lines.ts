@@ -26,7 +26,7 @@ const MAX_LINE_LENGTH = 500;
 /** With these, a pattern can match a line and yet not the text that holds it. */
 const WHOLE_TEXT_ANCHOR = /\\[Az]|\(\?[a-zA-Z]*-/;
 /** A quick test that takes in combining marks and the letters of decomposed Korean syllables. */
-const MAY_COMPOSE = /[\u0300-\u1fff\u3099-\u309a]/;
+const MAY_COMPOSE = /[\u0300-\u1fff]|\u3099|\u309a/;
 /** Composing is quadratic in the accents on one letter. */
 const PILED_ACCENTS = /\p{M}{32}/u;
 

@@ -1,20 +1,14 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import {
-  type AuthInfo,
-  type ContentBlock,
-  createMcpHandler,
-  Server,
-  type Tool,
-} from '@modelcontextprotocol/server';
+import { type AuthInfo, createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
 import { All, Controller, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { contentBlocksOf } from '#clients';
 import { ACCESS_LEVELS, type AccessLevel, isRefused } from '#proposals';
 import { schemaOf } from '../arguments/fields';
 import { type Agent, Allow, Caller } from '../auth/auth.guard';
 import { VERSION } from '../installation';
 import { instructionsFor } from './instructions';
-import { Image } from './read-attachment';
 import { ToolCalls, toolsFor } from './tool-calls';
 import { WRITING_TOOLS } from './writing';
 
@@ -62,17 +56,11 @@ export class McpController {
     }));
     server.setRequestHandler('tools/call', async ({ params }) => {
       const result = await this.calls.call(agent, params.name, params.arguments?.sent);
-      const content = blocksOf(result);
+      const content = contentBlocksOf(result);
       return isRefused(result) ? { content, isError: true } : { content };
     });
     return server;
   }
-}
-
-function blocksOf(result: object): ContentBlock[] {
-  if (!(result instanceof Image)) return [{ type: 'text', text: JSON.stringify(result) }];
-  const { data, ...description } = result;
-  return [{ type: 'image', data, mimeType: result.mimeType }, ...blocksOf(description)];
 }
 
 /** The SDK would turn away arguments that are null or a string of JSON, before a tool saw them. */

@@ -24,17 +24,6 @@ class AttachmentArguments {
   offset?: number;
 }
 
-/** An answer that MCP gives as an image block. */
-export class Image {
-  constructor(
-    readonly path: string,
-    readonly mimeType: string,
-    readonly size: number,
-    /** In base64. */
-    readonly data: string,
-  ) {}
-}
-
 export const readAttachment = tool({
   name: 'read_attachment',
   title: 'Read an attachment',
@@ -51,7 +40,7 @@ export const readAttachment = tool({
       // Pictures saved from the web often have the wrong ending, and models refuse a wrong type.
       const start = bytes.toString('latin1', 0, 12);
       const [actual = mimeType] = SIGNATURES.find(([, pattern]) => pattern.test(start)) ?? [];
-      return new Image(path, actual, size, bytes.toString('base64'));
+      return { path, mimeType: actual, size, data: bytes.toString('base64') };
     }
     if (NEVER_TEXT.test(mimeType) || bytes.includes(0) || !isUtf8(bytes)) {
       return refuse('unsupportedFile', `${path} is neither an image nor text in UTF-8.`);
