@@ -88,7 +88,7 @@ test('the bridge outlives the gateway, starts without one, and carries on once i
 
   const again = launch(env, ['serve', vault, '--port', new URL(server.url).port]);
   await again.shows('Ctrl-C stops it.');
-  for (const { seen } of newcomers) await eventually(() => expect(seen.tools).toHaveLength(18));
+  for (const { seen } of newcomers) await eventually(() => expect(seen.tools).toHaveLength(22));
   for (const { call } of all)
     expect((await call('read_note', { path: 'a' })).content).toBe('one\n');
   process.kill(again.pid, 'SIGTERM');

@@ -118,9 +118,9 @@ describe('listing', () => {
       'Cafe\u0301/photo.png': 'x',
     });
     const inside = ['Cafe\u0301/a.md', 'Cafe\u0301/deep/b.md'];
-    expect(listed({ folder: 'Cafe\u0301' })).toEqual(inside);
+    expect(await listed({ folder: 'Cafe\u0301' })).toEqual(inside);
     expect(found('x', { folder: 'Cafe\u0301' }).sort()).toEqual(inside);
-    expect(listed({ tag: '#FOOD' })).toEqual(['Cafe\u0301/a.md', 'Cafe\u0301s/c.md']);
+    expect(await listed({ tag: '#FOOD' })).toEqual(['Cafe\u0301/a.md', 'Cafe\u0301s/c.md']);
     expect(found('x', { tag: 'food', folder: 'Cafe\u0301' })).toEqual(['Cafe\u0301/a.md']);
   });
 
