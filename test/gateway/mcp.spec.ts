@@ -68,6 +68,7 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
     expect(warned.map((tool: any) => tool.name).join(' ')).toBe(mode === 'propose' ? WRITING : '');
     expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(18_000);
     const instructions = clients[mode].getInstructions();
+    expect(instructions).toMatch(/^Vault: "vault"/);
     expect(Buffer.byteLength(instructions)).toBeLessThan(2000);
     expect(instructions).toContain('missing from list_my_proposals was resolved');
   });
@@ -96,6 +97,15 @@ describe.each(['sdk 1', 'client 2'])('%s', (kind) => {
       { type: 'image', mimeType: 'image/gif', data: btoa('GIF89a') },
       { type: 'text', text: '{"path":"img/leaf.gif","mimeType":"image/gif","size":6}' },
     ]);
+  });
+
+  it('calls a tool destructive only for a key that can write live', async () => {
+    const destructiveFor = async (mode: string) =>
+      (await clients[mode].listTools()).tools
+        .filter((tool) => tool.annotations.destructiveHint)
+        .map((tool) => tool.name);
+    expect(await destructiveFor('propose')).toEqual([]);
+    expect(await destructiveFor('write')).toContain('delete_note');
   });
 
   it('gets refusals as results that a model can read', async () => {

@@ -7,6 +7,7 @@ export const INDEX_FORMAT = 4;
 /**
  * A file gets a new id whenever its text changes. The old id waits in `dead`, hidden from every
  * query, until its words are erased; its row in `texts` says which words those are.
+ * `behind` lists the folders in which a large outside change is still being read.
  *
  * `links` has a row for each target in a file; the target is empty for links within the note. Its
  * `places` are the JSON of the first links' lines and fragments, and `fragments` that of all the
@@ -47,6 +48,7 @@ export const SCHEMA = `
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL, aliases TEXT NOT NULL, headings TEXT NOT NULL, text TEXT NOT NULL
   );
+  CREATE TABLE behind (folder TEXT NOT NULL);
   CREATE TABLE dead (id INTEGER PRIMARY KEY);
   CREATE VIRTUAL TABLE words USING fts5(
     name, aliases, headings, body, content = '', tokenize = 'ascii'
@@ -83,6 +85,14 @@ export function withoutNul(text: string): string {
 
 function bound(values: Value[]): Value[] {
   return values.map((value) => (typeof value === 'string' ? withoutNul(value) : value));
+}
+
+/** By its message, since the driver gives only some of its errors a number. */
+export function isFaultOfFile(fault: unknown): boolean {
+  const { code, message } = fault as NodeJS.ErrnoException;
+  const ofFile =
+    /image is malformed|database schema|not a database|corrupt|vtable constructor|I\/O|is locked|locking protocol|unable to open/;
+  return code === 'ERR_SQLITE_ERROR' && ofFile.test(message);
 }
 
 export function indexFileOf(stateDir: string): string {

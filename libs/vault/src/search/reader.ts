@@ -10,7 +10,7 @@ import {
 } from '#proposals';
 import { statsOf } from '../read-file';
 import type { Layout } from '../layout';
-import { INDEX_FORMAT, indexFileOf, openDatabase, type Database } from './database';
+import { INDEX_FORMAT, indexFileOf, isFaultOfFile, openDatabase, type Database } from './database';
 import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden, type Visibility } from './hidden-files';
 import { linkIndexOf } from './link-index';
 import {
@@ -49,7 +49,10 @@ const MAX_FILTERED_READERS = 16;
 /** A long query lets other requests in this often. */
 const SLICE_MS = 10;
 
-/** Answers from the index that the worker keeps. A missing or damaged index counts as empty. */
+/**
+ * Answers from the index that the worker keeps. A missing or damaged index counts as empty. Any
+ * other fault in a query is a defect, and is thrown.
+ */
 export class IndexReader {
   private readonly file: string;
   private vocabulary = new Vocabulary();
@@ -96,7 +99,10 @@ export class IndexReader {
   }
 
   async listNotes(args: ListArguments): Promise<Answered<NotesAnswer>> {
-    return answerOf(await this.readInSlices((db) => listNotes(db, args)), { notes: [], total: 0 });
+    // To half an index, good links look broken and linked notes look like orphans.
+    const canTell = !args.links || this.isReady();
+    const reading = canTell ? await this.readInSlices((db) => listNotes(db, args)) : undefined;
+    return answerOf(reading, { notes: [], total: 0 });
   }
 
   async overview(): Promise<Answered<Overview>> {
@@ -155,7 +161,15 @@ export class IndexReader {
     query: (db: Database) => Answer | Refused,
     empty: Answer,
   ): Answered<Answer> {
-    return answerOf(this.read(query), empty);
+    return answerOf(this.readForAnswer(query), empty);
+  }
+
+  /** It is not `ready` either while a large outside change is still being read. */
+  private readForAnswer<Value>(query: (db: Database) => Value): Reading<Value> | undefined {
+    const reading = this.read((db) => ({ value: query(db), isBehind: this.isBehind(db) }));
+    return (
+      reading && { value: reading.value.value, ready: reading.ready && !reading.value.isBehind }
+    );
   }
 
   /** Each slice is a transaction of its own. The work starts again if the index is opened anew. */
@@ -164,7 +178,7 @@ export class IndexReader {
   ): Promise<Reading<Value> | undefined> {
     let running: { db: Database; work: Work<Value> } | undefined;
     for (let ready = true; ; await nextTurn()) {
-      const slice = this.read((db) => {
+      const slice = this.readForAnswer((db) => {
         if (running?.db !== db) running = { db, work: query(db) };
         const end = performance.now() + SLICE_MS;
         let step = running.work.next();
@@ -177,6 +191,12 @@ export class IndexReader {
     }
   }
 
+  /** Changes in hidden folders do not count, or the flag would tell of them. */
+  private isBehind(db: Database): boolean {
+    const folders = db.all<{ folder: string }>('SELECT folder FROM behind');
+    return folders.some(({ folder }) => this.visibility?.canSee(folder) ?? true);
+  }
+
   /** Throws rather than give an incomplete answer, which would miss or misdirect a change. */
   private readWhole<Value>(query: (db: Database) => Value): Value {
     const result = this.read(query);
@@ -187,15 +207,18 @@ export class IndexReader {
   /** One transaction, so that the statements of a query all see the same moment. */
   private read<Value>(query: (db: Database) => Value): Reading<Value> | undefined {
     let failure: unknown;
+    let isOpen = false;
     try {
       const db = this.connection();
       const result = db?.transaction(() => {
         const state = stateOf(db);
+        isOpen = true;
         if (state && this.visibility) markHidden(db, this.visibility);
         return state && { value: query(db), ready: state.ready === 1 };
       });
       if (result) return result;
     } catch (fault) {
+      if (isOpen && !isFaultOfFile(fault)) throw fault;
       failure = fault;
     }
     // The driver frees a closed connection only when it is collected, so not one for each call.
