@@ -9,6 +9,8 @@ import { requiredTexts } from './required-text';
 import { FilterArguments } from './shared-arguments';
 import { tool, type ToolContext } from './tool';
 
+type Batch = ReturnType<VaultView['texts']>;
+
 const USUAL_COUNT = 200;
 /** For each batch of notes. An ordinary pattern needs a few milliseconds. */
 const MAX_MATCHING_MS = 5000;
@@ -66,21 +68,19 @@ async function search(
   { vault, sideThread }: ToolContext,
 ): Promise<{ matches: LineMatch[]; isIncomplete: boolean } | Refused> {
   const containing = requiredTexts(pattern, regex);
-  const read = async (from?: string): Promise<ReturnType<VaultView['texts']> | undefined> => {
-    await nextTurn();
-    return from === undefined ? undefined : vault.texts({ folder, tag, containing, from });
-  };
+  const read = (from: string): Batch => vault.texts({ folder, tag, containing, from });
   const task = { pattern, regex, caseSensitive, context, after, bounds };
   const matches: LineMatch[] = [];
   let isIncomplete = false;
-  let batch = await read(after.path);
+  let batch: Batch | undefined = read(after.path);
   while (batch && fill(matches, bounds, (match) => match).length === matches.length) {
     if (isRefused(batch)) return batch;
     isIncomplete ||= batch.incomplete === true;
     // The next batch is read while the thread is at work on this one.
-    const [found, next] = await Promise.all([
+    const from: string | undefined = batch.next;
+    const [found, next]: [LineMatch[] | Refused, Batch | undefined] = await Promise.all([
       matchBatch({ ...task, notes: batch.notes }, sideThread),
-      read(batch.next),
+      from === undefined ? undefined : nextTurn().then(() => read(from)),
     ]);
     if (isRefused(found)) return found;
     matches.push(...found);

@@ -26,22 +26,19 @@ const FRAGMENTS_ARE_EXACT = `octet_length(fragments) < 500
 /** The ids of the notes, or else the attachments, that no other file links to. */
 export function* findOrphans(db: Database, ofNotes: boolean): Work<number[]> {
   const filesNamed = remembered(db);
-  const checkedKeys = new Set<string>();
-  const linked = new Set<string>();
   const orphans: number[] = [];
-  for (const range of idRanges(db)) {
-    const candidates = db.all<{ id: number; path: string; key: string }>(
-      `SELECT id, path, name_key AS key FROM files AS goal
-       WHERE id BETWEEN ? AND ? AND is_note = ? AND (${GOAL_HAS_NAMESAKE}
+  for (const range of nameRanges(db)) {
+    const doubtful = db.all<{ id: number; path: string; key: string; isNote: number }>(
+      `SELECT id, path, name_key AS key, is_note AS isNote FROM files AS goal
+       WHERE name_key > ? AND name_key <= ? AND (${GOAL_HAS_NAMESAKE}
          OR NOT EXISTS (SELECT 1 FROM links WHERE ${FITS_GOAL} AND file != goal.id))`,
       ...range,
-      Number(ofNotes),
     );
-    const keys = new Set(candidates.map(({ key }) => key).filter((key) => !checkedKeys.has(key)));
-    for (const key of keys) checkedKeys.add(key);
-    for (const { path, target } of linksNamed(db, keys)) {
+    const candidates = doubtful.filter(({ isNote }) => isNote === Number(ofNotes));
+    const linked = new Set<string | null>();
+    for (const { path, target } of linksNamed(db, new Set(candidates.map(({ key }) => key)))) {
       const goal = resolveLink(target, path, filesNamed);
-      if (goal !== null && goal !== path) linked.add(goal);
+      if (goal !== path) linked.add(goal);
       yield;
     }
     for (const { id, path } of candidates) if (!linked.has(path)) orphans.push(id);
@@ -94,13 +91,14 @@ function anchorTestOf(db: Database, path: string): (fragment: string) => boolean
   return row ? anchorTest(JSON.parse(row.json) as Anchors) : () => true;
 }
 
-/** First and last ids that together cover all files. One that is saved meanwhile gets a later id. */
-function* idRanges(db: Database): Generator<[number, number]> {
-  const sql = 'SELECT max(id) AS last FROM (SELECT id FROM files WHERE id > ? ORDER BY id LIMIT ?)';
-  for (let after = 0; ;) {
-    const last = db.get<{ last: number | null }>(sql, after, FILES_PER_STEP)?.last;
+/** Steps that cover all files: the `name_key` before each, and its last one. */
+function* nameRanges(db: Database): Generator<[string, string]> {
+  const sql = `SELECT max(name_key) AS last
+    FROM (SELECT name_key FROM files WHERE name_key > ? ORDER BY name_key LIMIT ${FILES_PER_STEP})`;
+  for (let after = ''; ;) {
+    const last = db.get<{ last: string | null }>(sql, after)?.last;
     if (!last) return;
-    yield [after + 1, last];
+    yield [after, last];
     after = last;
   }
 }

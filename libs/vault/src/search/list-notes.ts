@@ -59,15 +59,20 @@ export function* listNotes(db: Database, args: ListArguments): Work<NotesAnswer 
 
   const broken = links === 'broken' ? yield* findBrokenLinks(db) : undefined;
   const orphans = links === 'orphan' ? yield* findOrphans(db, kind === 'notes') : undefined;
-  const from = selectionOf(args, broken ? [...broken.keys()] : orphans);
-  const total = db.get<{ n: number }>(`SELECT count(*) AS n ${from.sql}`, ...from.values)?.n ?? 0;
+  const filter = filterOf(args, broken ? [...broken.keys()] : orphans);
+  // Where every row has to be read, the table's own order is far quicker than that of an index,
+  // and the plus keeps SQLite from using one.
+  const from = (readsAll: boolean): string =>
+    `FROM files WHERE ${kind === 'notes' ? '' : 'NOT'} ${readsAll && !folder ? '+' : ''}is_note ${filter.sql}`;
+  const counting = `SELECT count(*) AS n ${from(filter.values.length > 0)}`;
+  const total = db.get<{ n: number }>(counting, ...filter.values)?.n ?? 0;
   yield;
 
   const bounds = boundsOf(args, 120);
   const ordering = orderingOf(sort, order === 'desc', after);
   const rows = db.all<Row>(
-    `SELECT id, path, size, modified ${from.sql} ${ordering.sql} LIMIT ? OFFSET ?`,
-    ...[...from.values, ...ordering.values, bounds.count + 1, offset],
+    `SELECT id, path, size, modified ${from(sort !== 'path')} ${ordering.sql} LIMIT ? OFFSET ?`,
+    ...[...filter.values, ...ordering.values, bounds.count + 1, offset],
   );
   const notes = fill(rows, bounds, (row) => noteOf(db, row, args.fields, broken?.get(row.id)));
   const last = notes.length < rows.length && notes.at(-1);
@@ -76,10 +81,10 @@ export function* listNotes(db: Database, args: ListArguments): Work<NotesAnswer 
   return { notes, total, nextCursor: cursorAt(scope, next) };
 }
 
-function selectionOf(args: ListArguments, ids?: number[]): Clause {
-  const { kind, where = [], modifiedSince } = args;
+/** SQL conditions, each starting with AND. */
+function filterOf(args: ListArguments, ids?: number[]): Clause {
+  const { where = [], modifiedSince } = args;
   const clauses: Clause[] = [
-    { sql: `FROM files WHERE ${kind === 'attachments' ? 'NOT is_note' : 'is_note'}`, values: [] },
     conditionsOf(args, { id: 'id', path: '+path', foldedPath: 'folded_path' }),
     ...where.map(conditionOn),
   ];
