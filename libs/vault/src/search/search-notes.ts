@@ -45,6 +45,7 @@ export function searchNotes(db: Database, args: SearchArguments): SearchAnswer |
   const values = [...plan.values, ...filter.values];
   const bounds = boundsOf(args, 20);
   const total = db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from}`, ...values)?.n ?? 0;
+  if (total === 0) return { results: [], total };
   const hits = db.all<{ id: number }>(
     `SELECT hit.rowid AS id FROM ${from} ORDER BY ${plan.order} LIMIT ? OFFSET ?`,
     ...[...values, ...plan.orderValues, bounds.count, offset],
