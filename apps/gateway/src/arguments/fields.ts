@@ -42,11 +42,24 @@ export function Text(
   description: string,
   { max, unit = 'characters', format, ...options }: TextOptions = {},
 ): PropertyDecorator {
-  const schema = { description, maxLength: max, pattern: format?.pattern.source };
+  // A model pays for the tool list's length, so this leaves out the rules that it hardly needs to know.
+  const maxLength = unit === 'characters' ? max : undefined;
+  const pattern = options.optional ? undefined : format?.pattern.source;
+  const schema = { description, maxLength, pattern };
   return field({ type: 'string', ...schema }, options, [
     rule.IsString(),
     max && lengthRule(max, unit),
     format && rule.Matches(format.pattern, { message: `$property must be ${format.expected}` }),
+  ]);
+}
+
+/** Text in the schema, which can name one type only. A number or a boolean is taken too. */
+export function Scalar(description: string, max: number): PropertyDecorator {
+  const validate = (value: unknown): boolean => typeof value !== 'object';
+  const message = '$property must be one text, number or boolean';
+  return field({ type: 'string', description }, { optional: true }, [
+    rule.ValidateBy({ name: 'scalar', validator: { validate } }, { message }),
+    lengthRule(max, 'characters'),
   ]);
 }
 

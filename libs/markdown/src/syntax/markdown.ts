@@ -1,3 +1,4 @@
+import { anchorsIn, type Anchors } from '../links/anchors';
 import { scanBase } from '../links/in-yaml';
 import { endOfLine, outside, shift, startOfLine, startOfNextLine, type Range } from '../text';
 import { parseBlocks } from './blocks';
@@ -9,6 +10,8 @@ export interface Scanned {
   links: Link[];
   tags: Tag[];
   headings: string[];
+  /** Only Markdown has them. */
+  anchors?: Anchors;
   /** If false, some links may be missing or may be code. */
   complete: boolean;
 }
@@ -48,6 +51,7 @@ export function scanMarkdown(text: string): Scanned {
     links: inBases.length > 0 ? links.concat(inBases).sort((a, b) => a.from - b.from) : links,
     tags: tags.length > 0 ? outside(mathRanges(text, dollars), tags) : [],
     headings: headings.map((heading) => heading.text),
+    anchors: anchorsIn(text, prose, headings),
     complete,
   };
 }

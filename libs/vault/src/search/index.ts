@@ -8,6 +8,8 @@ export {
   type Database,
 } from './database';
 export { linksNamed } from './link-queries';
+export { boundsOf, cursorAt, fill, positionOf } from './paging';
+export { type Condition, OPERATORS, propertyRows } from './properties';
 export { proseOf } from './prose';
 export { IndexReader } from './reader';
 export { foldWords } from './words';
