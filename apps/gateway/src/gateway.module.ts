@@ -23,7 +23,11 @@ import { ToolsModule } from './tools/tools.module';
 })
 export class GatewayModule {
   /** Every feature module can inject what is provided here. */
-  static with(context: GatewayContext, vault: Vault, worker: VaultClient): DynamicModule {
+  static async with(
+    context: GatewayContext,
+    vault: Vault,
+    worker: VaultClient,
+  ): Promise<DynamicModule> {
     const providers = [
       { provide: GatewayContext, useValue: context },
       { provide: Vault, useValue: vault },
@@ -31,6 +35,9 @@ export class GatewayModule {
       Commands,
       Metrics,
     ];
-    return { module: GatewayModule, global: true, providers, exports: providers };
+    // Imported here, so that oidc-provider is not even loaded without a public address.
+    const oauth = context.settings.publicUrl && (await import('./oauth/oauth.module.js'));
+    const imports = oauth ? [oauth.OAuthModule] : [];
+    return { module: GatewayModule, global: true, imports, providers, exports: providers };
   }
 }

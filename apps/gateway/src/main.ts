@@ -33,7 +33,7 @@ runService('gateway', async (settings) => {
   vault.proposals.pending();
 
   const app = await NestFactory.create<NestFastifyApplication>(
-    GatewayModule.with(context, vault, worker),
+    await GatewayModule.with(context, vault, worker),
     createServer(settings.commandTimeoutMs),
     { logger: nestLogger, bodyParser: false, abortOnError: false },
   );

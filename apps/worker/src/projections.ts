@@ -4,6 +4,7 @@ import {
   type Attribution,
   type Key,
   type Lock,
+  type OAuthClient,
   type Proposal,
   RESOLUTIONS,
   sameLabel,
@@ -94,9 +95,14 @@ export class Projections {
       case 'keyRotated':
       case 'scheduleChanged':
       case 'scheduleRan':
+      case 'grantAdded':
+      case 'tokensIssued':
+      case 'grantRevoked':
         return this.setKey(event.key.label, event.key);
       case 'keyRevoked':
         return this.setKey(event.label, null);
+      case 'clientApproved':
+        return this.setClient(event.client);
       case 'transactionStarted':
       case 'transactionCommitted':
       case 'transactionRolledBack':
@@ -134,6 +140,12 @@ export class Projections {
     const keys = key ? [...others, key] : others;
     keys.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
     this.store(layout.keys, { keys });
+  }
+
+  private setClient(client: OAuthClient): void {
+    const { state, layout } = this.parts.vault;
+    const others = state.oauthClients().filter(({ id }) => id !== client.id);
+    this.store(layout.oauthClients, { clients: [...others, client] });
   }
 
   private setLock(path: string, lock: Lock | null): void {

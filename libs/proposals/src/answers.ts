@@ -201,10 +201,27 @@ export interface ListedKey extends KeyAnswer {
   schedule: ScheduleAnswer | null;
   /** Folders that restrict the key and are gone. While there are any, the key is refused. */
   missingFolders: string[];
+  /** The OAuth clients that act as this key, if there are any. */
+  clients?: { name?: string; redirectHost: string; grantedAt: string }[];
 }
 
 export interface KeyList {
   keys: ListedKey[];
+}
+
+/** What the consent screen shows of a client that asks for access. */
+export interface ConsentRequest {
+  clientName?: string;
+  redirectHost: string;
+  /** Whether that host is the browser's own machine, where any program may be listening. */
+  isLoopback: boolean;
+  /** The label of the key, if the request has been allowed already. */
+  allowedAs?: string;
+}
+
+export interface ConsentAnswer {
+  /** Where the browser goes next, on its way back to the client. */
+  returnTo: string;
 }
 
 export interface FolderList {
@@ -248,4 +265,6 @@ export interface ServerInfo {
   version: string;
   /** How to run this installation's `lettuce`, by absolute paths. */
   cli: { node: string; script: string };
+  /** `LETTUCE_PUBLIC_URL`, if it is set. */
+  publicUrl?: string;
 }

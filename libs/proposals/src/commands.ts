@@ -10,6 +10,7 @@ import type {
   ScheduleAnswer,
   WriteAnswer,
 } from './answers';
+import type { HashedToken, NewGrant, OAuthClient } from './oauth';
 import type { Principal } from './principal';
 import type { Position } from './proposal';
 
@@ -57,6 +58,12 @@ export interface ScheduleRequest {
   onConflict?: OnConflict;
 }
 
+export interface KeyRequest {
+  mode: KeyMode;
+  rules?: FolderRule[];
+  hash: string;
+}
+
 /** What a principal asks for. */
 export type Action =
   | ({ type: 'write' } & WriteRequest)
@@ -73,12 +80,21 @@ export type Action =
   | { type: 'runSchedule'; cursor?: PassCursor }
   | { type: 'lock'; path: string; ttlSeconds?: number }
   | { type: 'unlock'; path: string }
-  | { type: 'createKey'; label: string; mode: KeyMode; rules?: FolderRule[]; hash: string }
+  | ({ type: 'createKey'; label: string } & KeyRequest)
   | { type: 'changeKey'; label: string; mode?: KeyMode; rules?: FolderRule[] }
   | { type: 'rotateKey'; label: string; hash: string }
   | { type: 'revokeKey'; label: string }
   | ({ type: 'setSchedule'; label: string } & ScheduleRequest)
-  | { type: 'removeSchedule'; label: string };
+  | { type: 'removeSchedule'; label: string }
+  | { type: 'addGrant'; label: string; create?: KeyRequest; client: OAuthClient; grant: NewGrant }
+  | {
+      type: 'issueTokens';
+      /** Left out when it is the grant's code that is spent. */
+      spentRefreshTokenHash?: string;
+      accessToken: HashedToken;
+      refreshToken: HashedToken;
+    }
+  | { type: 'revokeGrant' };
 
 export type Command = Action & { principal: Principal };
 
@@ -99,4 +115,7 @@ export interface Answers {
   revokeKey: { label: string; status: 'revoked' };
   setSchedule: ScheduleAnswer;
   removeSchedule: { label: string; schedule: null };
+  addGrant: KeyAnswer;
+  issueTokens: { status: 'issued' | 'replayed' };
+  revokeGrant: { status: 'revoked' };
 }

@@ -1,5 +1,6 @@
 import type { Lock, Resolution } from './answers';
 import type { Key } from './key';
+import type { OAuthClient } from './oauth';
 import type { Actor } from './principal';
 import type { Proposal } from './proposal';
 
@@ -35,7 +36,9 @@ export type StateChange =
       type: 'keyCreated' | 'keyChanged' | 'keyRotated' | 'scheduleChanged' | 'scheduleRan';
       key: Key;
     }
-  | { type: 'keyRevoked'; label: string };
+  | { type: 'keyRevoked'; label: string }
+  | { type: 'grantAdded' | 'tokensIssued' | 'grantRevoked'; key: Key }
+  | { type: 'clientApproved'; client: OAuthClient };
 
 /** What happened, and who did it. */
 export type StateEvent = StateChange & { actor: Actor };

@@ -13,6 +13,7 @@ export * from './key';
 export * from './limits';
 export * from './not-found';
 export * from './note-state';
+export * from './oauth';
 export * from './parse-proposal';
 export * from './principal';
 export * from './proposal';

@@ -1,4 +1,5 @@
 import { type AccessLevel, type FolderRule, highest, type KeyMode } from './access';
+import type { OAuthGrant } from './oauth';
 import type { Schedule } from './schedule';
 
 /** Tells a directory from a later one of the same name. */
@@ -24,6 +25,7 @@ export interface Key {
   hash: string;
   createdAt: string;
   schedule?: Schedule;
+  grants?: OAuthGrant[];
 }
 
 export const KEY_MODES: readonly KeyMode[] = ['read', 'propose', 'write'];

@@ -1,15 +1,26 @@
 import { PERSON } from './answers';
+import type { Key } from './key';
+import type { OAuthGrant } from './oauth';
 
-/** Who sends a command. A key's `hash` ties it to one token, so it ends when that is rotated. */
+/**
+ * Who sends a command. A key's `hash` ties it to one token, so it ends when that is rotated. An
+ * OAuth client also names its grant, and ends with that.
+ */
 export type Principal =
   | { kind: 'person' }
   | { kind: 'schedule'; label: string }
-  | { kind: 'key'; label: string; hash: string };
+  | { kind: 'key'; label: string; hash: string; grantId?: string };
+
+export type KeyPrincipal = Extract<Principal, { kind: 'key' }>;
 
 /** Who caused an event. Format 1 logged no actors, so those of its events are `unknown`. */
 export type Actor = { kind: 'person' | 'unknown' } | { kind: 'schedule' | 'key'; label: string };
 
 export const THE_PERSON: Principal = { kind: 'person' };
+
+export function principalOf({ label, hash }: Key, grant?: OAuthGrant): KeyPrincipal {
+  return { kind: 'key', label, hash, grantId: grant?.id };
+}
 
 export function actorOf(principal: Principal): Actor {
   return principal.kind === 'key' ? { kind: 'key', label: principal.label } : principal;

@@ -8,6 +8,7 @@ export type RefusalCode =
   | 'noteNotFound'
   | 'proposalNotFound'
   | 'keyNotFound'
+  | 'consentNotFound'
   | 'routeNotFound'
   | 'requestTimeout'
   | 'contentDrifted'

@@ -8,6 +8,7 @@ export class Layout {
   readonly lock: string;
   readonly state: string;
   readonly keys: string;
+  readonly oauthClients: string;
   readonly softLocks: string;
   readonly attributions: string;
   readonly eventLog: string;
@@ -23,6 +24,7 @@ export class Layout {
     this.lock = `${this.own}/lock`;
     this.state = `${stateDir}/state.json`;
     this.keys = `${stateDir}/keys.json`;
+    this.oauthClients = `${stateDir}/oauth-clients.json`;
     this.softLocks = `${stateDir}/locks.json`;
     this.attributions = `${stateDir}/attribution`;
     this.eventLog = `${stateDir}/events.jsonl`;

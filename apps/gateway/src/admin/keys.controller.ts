@@ -5,10 +5,13 @@ import {
   describeSchedule,
   isRefused,
   type IssuedKey,
+  type Key,
   KEY_MODES,
   type KeyList,
   type KeyMode,
   LIMITS,
+  type ListedKey,
+  liveGrantsOf,
   type Refused,
   rulesOf,
   type ScheduleAnswer,
@@ -50,7 +53,7 @@ class KeyChangeBody {
   rules?: Rule[];
 }
 
-class NewKeyBody extends KeyLabel {
+export class NewKeyBody extends KeyLabel {
   @OneOf('"propose" if left out.', KEY_MODES)
   mode?: KeyMode;
 
@@ -86,7 +89,10 @@ export class KeysController {
   }
 
   @Get()
-  @AdminEndpoint('List the keys', 'keys: label, mode, rules, missingFolders, createdAt, schedule')
+  @AdminEndpoint(
+    'List the keys',
+    'keys: label, mode, rules, missingFolders, createdAt, schedule, clients',
+  )
   list(): KeyList {
     return {
       keys: this.vault.state.keys().map((key) => ({
@@ -96,6 +102,7 @@ export class KeysController {
         missingFolders: this.vault.folders.missingFor(key),
         createdAt: key.createdAt,
         schedule: key.schedule ? describeSchedule(key.schedule, Date.now()) : null,
+        clients: clientsOf(key),
       })),
     };
   }
@@ -137,4 +144,13 @@ export class KeysController {
   removeSchedule(@Param() { label }: KeyLabel): Promise<object> {
     return this.commands.send(THE_PERSON, { type: 'removeSchedule', label });
   }
+}
+
+function clientsOf(key: Key): ListedKey['clients'] {
+  const clients = liveGrantsOf(key, Date.now()).map(({ clientName, redirectHost, grantedAt }) => ({
+    name: clientName,
+    redirectHost,
+    grantedAt,
+  }));
+  return clients.length > 0 ? clients : undefined;
 }

@@ -2,6 +2,7 @@ import { Get, Header } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import type { FolderList, Refused, ServerInfo } from '#proposals';
 import { Vault } from '#vault';
+import { GatewayContext } from '../context';
 import { CLI_SCRIPT, VERSION } from '../installation';
 import { Metrics } from '../metrics/metrics';
 import { AdminController, AdminEndpoint } from './endpoint';
@@ -11,16 +12,18 @@ export class ServerController {
   constructor(
     private readonly vault: Vault,
     private readonly metrics: Metrics,
+    private readonly context: GatewayContext,
   ) {}
 
   @Get('server')
   @AdminEndpoint(
     'Describe this server',
-    "vault, version, and cli: how to run this installation's command",
+    "vault, version, publicUrl, and cli: how to run this installation's command",
   )
   describe(): ServerInfo {
     const cli = { node: process.execPath, script: CLI_SCRIPT };
-    return { vault: this.vault.layout.root, version: VERSION, cli };
+    const { publicUrl } = this.context.settings;
+    return { vault: this.vault.layout.root, version: VERSION, cli, publicUrl };
   }
 
   @Get('folders')

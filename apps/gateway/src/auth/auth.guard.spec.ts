@@ -14,7 +14,9 @@ test('a route that declares nothing is refused, even with the admin token', asyn
   const guard = new AuthGuard({ settings, adminToken: 'admin' } as any, {} as any);
   const server = Fastify();
   declareRoles(server, /^\/open$/);
-  server.addHook('onRequest', async (request, reply) => reply.send(guard.check(request) ?? {}));
+  server.addHook('onRequest', async (request, reply) =>
+    reply.send(guard.check(request, reply) ?? {}),
+  );
   server.get('/declared', Routes.prototype.declared);
   server.get('/forgotten', Routes.prototype.forgotten);
   server.get('/open', () => {});

@@ -6,12 +6,13 @@ import {
 } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { FASTIFY_ROUTE_CONFIG_METADATA } from '@nestjs/platform-fastify/constants';
-import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from 'fastify';
-import { Access, type Refused, refuse } from '#proposals';
+import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Access, type KeyPrincipal, principalOf, type Refused, refuse } from '#proposals';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
-import { RefusalError } from '../http/faults';
+import { RefusalError, routeNotFound } from '../http/faults';
 import { OwnHost } from './own-host';
+import { isMcp, isOAuthRoute, PublicAddress } from './public-address';
 import { hashOf } from './tokens';
 
 type Role = 'agent' | 'person' | 'anyone';
@@ -23,7 +24,7 @@ declare module 'fastify' {
 }
 
 export interface Agent {
-  principal: { kind: 'key'; label: string; hash: string };
+  principal: KeyPrincipal;
   /** As it was when the request arrived. It decides only which tools and instructions are listed. */
   access: Access;
   /** The address at which it has reached this server. */
@@ -71,6 +72,7 @@ export const Caller = createParamDecorator((_data, context): Agent | undefined =
  */
 @Injectable()
 export class AuthGuard implements CanActivate {
+  readonly publicAddress?: PublicAddress;
   private readonly ownHost: OwnHost;
   private readonly adminHash: string;
 
@@ -80,34 +82,53 @@ export class AuthGuard implements CanActivate {
   ) {
     this.ownHost = new OwnHost(context.settings);
     this.adminHash = hashOf(context.adminToken);
+    const { publicUrl } = context.settings;
+    this.publicAddress = publicUrl ? new PublicAddress(publicUrl, vault) : undefined;
   }
 
   canActivate(context: ExecutionContext): boolean {
-    const refused = this.check(context.switchToHttp().getRequest());
+    const http = context.switchToHttp();
+    const refused = this.check(http.getRequest(), http.getResponse());
     if (refused) throw new RefusalError(refused);
     return true;
   }
 
-  check(request: FastifyRequest): Refused | undefined {
+  /** At the public address, it also sets the headers that go with a refusal. */
+  check(request: FastifyRequest, reply: FastifyReply): Refused | undefined {
     const { host, origin } = request.headers;
     const foreign = this.ownHost.check(host, origin);
+    if (foreign) return foreign;
+    const address = this.publicAddress?.isHostOf(request) ? this.publicAddress : undefined;
+    if (!address && isOAuthRoute(request)) return routeNotFound(request);
     const role = request.is404 ? 'anyone' : request.routeOptions.config.allow;
-    if (foreign || role === 'anyone') return foreign;
+    if (role === 'anyone') return undefined;
     if (!role) return refuse('forbidden', 'This route does not say who may call it.');
 
-    const unauthorized = (why: string): Refused => refuse('unauthorized', why, HOW_TO_GET[role]);
+    const unauthorized = (why: string): Refused => {
+      address?.challenge(request, reply);
+      return refuse('unauthorized', why, HOW_TO_GET[role]);
+    };
     const hash = tokenHashOf(request);
     if (!hash) return unauthorized('The request has no Authorization: Bearer header.');
     if (hash === this.adminHash) {
       if (role === 'person') return undefined;
       return refuse('forbidden', 'The admin token is not an agent key.', HOW_TO_GET.agent);
     }
-    const key = this.vault.state.keys().find((candidate) => candidate.hash === hash);
-    if (!key) return unauthorized('The token is not known: wrong, rotated or revoked.');
+    const granted = address?.findAccessToken(hash);
+    const key = granted?.key ?? this.vault.state.keys().find((other) => other.hash === hash);
+    if (!key) {
+      const tooMany = address?.countWrongToken(request, reply);
+      return tooMany ?? unauthorized('The token is not known: wrong, rotated or revoked.');
+    }
+    if (granted?.isExpired) return unauthorized('The access token has expired.');
     if (role === 'person') return refuse('forbidden', 'An agent key cannot use the admin routes.');
-    const principal = { kind: 'key', label: key.label, hash } as const;
+    if (granted && !isMcp(request)) return unauthorized('An access token is only for /mcp.');
     const scheme = request.headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
-    agents.set(request, { principal, access: new Access(key), origin: `${scheme}://${host}` });
+    agents.set(request, {
+      principal: principalOf(key, granted?.grant),
+      access: new Access(key),
+      origin: address?.url ?? `${scheme}://${host}`,
+    });
     return undefined;
   }
 

@@ -1,7 +1,6 @@
 import { type Refused, refuse } from '#proposals';
-import type { Settings } from '#vault/settings';
+import { LOOPBACK_NAMES, type Settings } from '#vault/settings';
 
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 const AUTHORITY = /^(\[[0-9a-f:.]+\]|[^:/@\s]+)(:\d+)?$/;
 
 /** Keeps web pages out: one that rebinds its name to this machine, or calls from its own origin. */
@@ -9,11 +8,12 @@ export class OwnHost {
   private readonly allowed: Set<string>;
   private readonly named: Set<string>;
 
-  constructor({ host, allowedHosts }: Pick<Settings, 'host' | 'allowedHosts'>) {
+  constructor({ host, allowedHosts, publicUrl }: Settings) {
     const bound = ['0.0.0.0', '::'].includes(host) ? [] : [host.includes(':') ? `[${host}]` : host];
     this.named = new Set(allowedHosts.map((name) => name.toLowerCase()));
+    if (publicUrl) this.named.add(new URL(publicUrl).host);
     this.allowed = new Set([
-      ...LOOPBACK,
+      ...LOOPBACK_NAMES,
       ...bound.map((name) => name.toLowerCase()),
       ...this.named,
     ]);
@@ -31,7 +31,8 @@ export class OwnHost {
     }
     if (origin === undefined) return undefined;
     const from = /^https?:\/\/(.+)$/.exec(origin.toLowerCase())?.[1] ?? '';
-    const isAlias = LOOPBACK.includes(name) && LOOPBACK.some((alias) => from === alias + port);
+    const isAlias =
+      LOOPBACK_NAMES.includes(name) && LOOPBACK_NAMES.some((alias) => from === alias + port);
     // A proxy may have replaced the Host that the browser used.
     if (from === host || isAlias || this.named.has(from)) return undefined;
     return refuse('forbidden', `The Origin ${JSON.stringify(origin)} is not this server's own.`);

@@ -15,6 +15,7 @@ export const HTTP_STATUS: Record<RefusalCode, number> = {
   noteNotFound: 404,
   proposalNotFound: 404,
   keyNotFound: 404,
+  consentNotFound: 404,
   routeNotFound: 404,
   requestTimeout: 408,
   contentDrifted: 409,

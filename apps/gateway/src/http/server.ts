@@ -61,7 +61,7 @@ export function setUpServer(app: NestFastifyApplication): void {
       'referrer-policy': 'no-referrer',
       'cache-control': 'no-store',
     });
-    const refused = guard.check(request) ?? misdirected(request);
+    const refused = guard.check(request, reply) ?? misdirected(request);
     const agent = agentOf(request);
     if (refused) sendRefusal(reply, refused);
     else if (agent) admission.admit(agent.principal.label, request, reply, done);

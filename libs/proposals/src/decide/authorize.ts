@@ -1,12 +1,21 @@
 import { allows, type KeyMode } from '../access';
 import type { Command } from '../commands';
 import { callingLevelOf, type Key } from '../key';
-import type { Principal } from '../principal';
+import type { KeyPrincipal } from '../principal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import type { Facts, VaultFacts } from './facts';
 
-/** Who may send each command. For `key`, the least mode that it needs. */
-const PERMISSIONS: Record<Command['type'], { person?: true; schedule?: true; key?: KeyMode }> = {
+interface Permission {
+  person?: true;
+  schedule?: true;
+  /** The least mode that a key needs. */
+  key?: KeyMode;
+  /** Any OAuth client, even while its key is suspended: a suspension must not sign it out. */
+  grant?: true;
+}
+
+/** Who may send each command. */
+const PERMISSIONS: Record<Command['type'], Permission> = {
   write: { key: 'propose' },
   withdraw: { key: 'propose' },
   accept: { person: true },
@@ -21,6 +30,9 @@ const PERMISSIONS: Record<Command['type'], { person?: true; schedule?: true; key
   revokeKey: { person: true },
   setSchedule: { person: true },
   removeSchedule: { person: true },
+  addGrant: { person: true },
+  issueTokens: { grant: true },
+  revokeGrant: { grant: true },
 };
 
 /** Checks the principal as it is now: its key may have been revoked while the command waited. */
@@ -30,29 +42,31 @@ export function authorize({ type, principal }: Command, { vault }: Facts): Refus
     if (permitted[principal.kind]) return undefined;
     return refuse('forbidden', `The ${principal.kind} may not ${type}.`);
   }
-  const key = usableKey(principal, vault);
+  const key = permitted.grant ? currentKey(principal, vault) : usableKey(principal, vault);
   if (isRefused(key)) return key;
+  if (permitted.grant && principal.grantId) return undefined;
   if (permitted.key && allows(callingLevelOf(key), permitted.key)) return undefined;
   return refuse('forbidden', `A ${key.mode} key may not ${type}.`);
 }
 
 /** The principal's key as it is now, or why it can do nothing at all. */
-export function usableKey(
-  { label, hash }: Principal & { kind: 'key' },
-  vault: VaultFacts,
-): Key | Refused {
-  const key = vault.key(label);
-  if (key?.hash !== hash) {
-    return refuse(
-      'unauthorized',
-      'The key was rotated or revoked before this could run. Nothing has changed.',
-      'Ask the person for a new token.',
-    );
-  }
-  if (!vault.isSuspended) return key;
+export function usableKey(principal: KeyPrincipal, vault: VaultFacts): Key | Refused {
+  const key = currentKey(principal, vault);
+  if (isRefused(key) || !vault.isSuspended) return key;
   return refuse(
     'forbidden',
     'This key is suspended: a folder in its rules has been renamed, moved or deleted.',
     "Ask the person to put the folder back, or to save the key's rules again.",
+  );
+}
+
+function currentKey({ label, hash, grantId }: KeyPrincipal, vault: VaultFacts): Key | Refused {
+  const key = vault.key(label);
+  const isGranted = grantId === undefined || key?.grants?.some(({ id }) => id === grantId);
+  if (key?.hash === hash && isGranted) return key;
+  return refuse(
+    'unauthorized',
+    'The key was rotated or revoked before this could run. Nothing has changed.',
+    'Ask the person for a new token.',
   );
 }

@@ -8,6 +8,7 @@ import { inspect, refusalIfStale } from '../staleness';
 import { authorize } from './authorize';
 import { spelledAsOnDisk, transactionFor } from './effects';
 import type { Decision, Facts, SignedDecision } from './facts';
+import { addGrant, issueTokens, revokeGrant } from './grants';
 import { changeKey, createKey, removeSchedule, revokeKey, rotateKey, setSchedule } from './keys';
 import { lock, lockEventsAfter, locksOn, softLocked, unlock } from './locks';
 import { reconcile, runSchedule } from './reconcile';
@@ -51,6 +52,12 @@ function decideByType(command: Command, facts: Facts): Decision | Refused {
       return setSchedule(command, facts);
     case 'removeSchedule':
       return removeSchedule(command, facts);
+    case 'addGrant':
+      return addGrant(command, facts);
+    case 'issueTokens':
+      return issueTokens(command, facts);
+    case 'revokeGrant':
+      return revokeGrant(command, facts);
   }
 }
 

@@ -1,16 +1,24 @@
 import { foldName } from '#markdown';
 import type { FolderRule } from '../access';
 import type { KeyAnswer, ScheduleAnswer } from '../answers';
-import type { Answers, CommandOf } from '../commands';
+import type { Answers, CommandOf, KeyRequest } from '../commands';
 import { type Key, type KeyRule, rulesOf } from '../key';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { describeSchedule, readTiming } from '../schedule';
 import type { Decision, Facts, VaultFacts } from './facts';
 
 export function createKey(
-  { label, mode, hash, rules: given = [] }: CommandOf<'createKey'>,
+  command: CommandOf<'createKey'>,
   facts: Facts,
 ): Decision<Answers['createKey']> | Refused {
+  const key = newKey(command, facts);
+  return isRefused(key) ? key : { events: [{ type: 'keyCreated', key }], answer: answerOf(key) };
+}
+
+export function newKey(
+  { label, mode, hash, rules: given = [] }: KeyRequest & { label: string },
+  facts: Facts,
+): Key | Refused {
   const taken = facts.vault.key(label);
   if (taken) {
     return refuse(
@@ -21,8 +29,7 @@ export function createKey(
   }
   const rules = readRules(given, facts.vault);
   if (isRefused(rules)) return rules;
-  const key = { label, mode, rules, hash, createdAt: new Date(facts.now).toISOString() };
-  return { events: [{ type: 'keyCreated', key }], answer: answerOf(key) };
+  return { label, mode, rules, hash, createdAt: new Date(facts.now).toISOString() };
 }
 
 export function changeKey(
@@ -63,10 +70,11 @@ function noSuchFolder(path: string, vault: VaultFacts): Refused {
   return refuse('invalidArguments', `There is no folder ${JSON.stringify(path)}.`, hint);
 }
 
-function answerOf(key: Key): KeyAnswer {
+export function answerOf(key: Key): KeyAnswer {
   return { label: key.label, mode: key.mode, rules: rulesOf(key) };
 }
 
+/** A key is rotated to shut out whoever holds it, so its OAuth grants end too. */
 export function rotateKey(
   { label, hash }: CommandOf<'rotateKey'>,
   facts: Facts,
@@ -74,7 +82,7 @@ export function rotateKey(
   const key = facts.vault.key(label);
   if (!key) return keyNotFound(label);
   return {
-    events: [{ type: 'keyRotated', key: { ...key, hash } }],
+    events: [{ type: 'keyRotated', key: { ...key, hash, grants: undefined } }],
     answer: answerOf(key),
   };
 }
@@ -120,6 +128,6 @@ export function removeSchedule(
   };
 }
 
-function keyNotFound(label: string): Refused {
+export function keyNotFound(label: string): Refused {
   return refuse('keyNotFound', `There is no key labelled ${label}.`, 'List the keys.');
 }

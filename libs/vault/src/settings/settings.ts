@@ -13,12 +13,20 @@ export interface Settings {
   adminToken?: string;
   redisUrl?: string;
   allowedHosts: string[];
+  /** An origin, with no closing slash. It turns OAuth on. */
+  publicUrl?: string;
   rateLimit: number;
   commandTimeoutMs: number;
   logLevel: string;
 }
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+
+/** On the open internet, anyone may try to guess the admin token. */
+const MIN_PUBLIC_ADMIN_TOKEN = 20;
+
+/** This machine's names, as they are written in a URL. */
+export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 type Environment = Record<string, string | undefined>;
 
@@ -33,6 +41,7 @@ export function readSettings(env: Environment = process.env): Settings {
     adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
     redisUrl: redisUrl(env.REDIS_URL),
     allowedHosts: (env.LETTUCE_ALLOWED_HOSTS ?? '').split(/[\s,]+/).filter(Boolean),
+    publicUrl: publicUrl(env),
     rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, min: 0, max: 1e9 }),
     commandTimeoutMs: wholeNumber(env, 'LETTUCE_COMMAND_TIMEOUT_MS', {
       usual: 30_000,
@@ -112,6 +121,28 @@ function adminToken(token: string | undefined): string | undefined {
   throw new StartupFault(
     'LETTUCE_ADMIN_TOKEN must be printable ASCII without spaces, as it is sent in a header.',
   );
+}
+
+function publicUrl({ LETTUCE_PUBLIC_URL, LETTUCE_ADMIN_TOKEN }: Environment): string | undefined {
+  const given = LETTUCE_PUBLIC_URL?.trim();
+  if (!given) return undefined;
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (!url || !isHttpsOrLoopback(url) || url.href !== `${url.origin}/`) {
+    throw new StartupFault(
+      'LETTUCE_PUBLIC_URL must be an https:// address with no path, such as ' +
+        'https://notes.example.com. Only a loopback address may use http://.',
+    );
+  }
+  const isGuessable = LETTUCE_ADMIN_TOKEN && LETTUCE_ADMIN_TOKEN.length < MIN_PUBLIC_ADMIN_TOKEN;
+  if (!isGuessable || LOOPBACK_NAMES.includes(url.hostname)) return url.origin;
+  throw new StartupFault(
+    `With LETTUCE_PUBLIC_URL, LETTUCE_ADMIN_TOKEN needs at least ${MIN_PUBLIC_ADMIN_TOKEN} ` +
+      'characters. Unset it, and a random one is generated.',
+  );
+}
+
+export function isHttpsOrLoopback({ protocol, hostname }: URL): boolean {
+  return protocol === 'https:' || (protocol === 'http:' && LOOPBACK_NAMES.includes(hostname));
 }
 
 function redisUrl(url: string | undefined): string | undefined {

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
-import { type Attribution, type Key, type Lock, sameLabel } from '#proposals';
+import { type Attribution, type Key, type Lock, type OAuthClient, sameLabel } from '#proposals';
 import type { Layout } from '../layout';
 import { unlessMissing } from '../read-file';
 import { StartupFault } from '../settings';
 
 export type HeldLock = { path: string } & Lock;
 
-/** Reads keys, soft-locks and attribution. Each call sees the worker's latest write. */
+/** Reads keys, OAuth clients, soft-locks and attribution. Each call sees the worker's latest write. */
 export class StateFiles {
   private readonly parsed = new Map<string, { text: string; list: readonly unknown[] }>();
 
@@ -18,6 +18,10 @@ export class StateFiles {
 
   key(label: string): Key | undefined {
     return this.keys().find((key) => sameLabel(key.label, label));
+  }
+
+  oauthClients(): readonly OAuthClient[] {
+    return this.list(this.layout.oauthClients, 'clients') as OAuthClient[];
   }
 
   /** The locks that have not run out. */

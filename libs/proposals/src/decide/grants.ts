@@ -1,0 +1,89 @@
+import type { Answers, CommandOf } from '../commands';
+import type { Key } from '../key';
+import { liveGrantsOf, type OAuthGrant } from '../oauth';
+import { labelOf } from '../principal';
+import { isRefused, type Refused, refuse } from '../refusal';
+import type { Decision, Facts } from './facts';
+import { answerOf, keyNotFound, newKey } from './keys';
+
+/** Lets a client act as a new or an existing key, in place of its earlier grant on that key. */
+export function addGrant(
+  { label, create, client, grant }: CommandOf<'addGrant'>,
+  facts: Facts,
+): Decision<Answers['addGrant']> | Refused {
+  const existing = facts.vault.key(label);
+  if (existing?.grants?.some(({ id }) => id === grant.id)) {
+    return { events: [], answer: answerOf(existing) };
+  }
+  const found = create ? newKey({ label, ...create }, facts) : (existing ?? keyNotFound(label));
+  if (isRefused(found)) return found;
+  const others = liveGrantsOf(found, facts.now).filter(({ clientId }) => clientId !== client.id);
+  const added = { ...grant, grantedAt: new Date(facts.now).toISOString(), accessTokens: [] };
+  const key = withGrants(found, [...others, added]);
+  return {
+    events: [
+      { type: 'clientApproved', client },
+      { type: create ? 'keyCreated' : 'grantAdded', key },
+    ],
+    answer: answerOf(key),
+  };
+}
+
+/**
+ * Spends a grant's code or refresh token. One that was spent before has two holders, and either
+ * may be the thief, so the grant ends.
+ */
+export function issueTokens(
+  command: CommandOf<'issueTokens'>,
+  facts: Facts,
+): Decision<Answers['issueTokens']> | Refused {
+  const found = grantOf(command, facts);
+  if (isRefused(found)) return found;
+  const { key, grant, others } = found;
+  if (command.spentRefreshTokenHash !== grant.refreshTokenHash) {
+    return {
+      events: [{ type: 'grantRevoked', key: withGrants(key, others) }],
+      answer: { status: 'replayed' },
+    };
+  }
+  const renewed = {
+    ...grant,
+    expiresAt: command.refreshToken.expiresAt,
+    refreshTokenHash: command.refreshToken.hash,
+    // The previous access token stays, for the calls that are under way with it.
+    accessTokens: [...grant.accessTokens.slice(-1), command.accessToken],
+  };
+  return {
+    events: [{ type: 'tokensIssued', key: withGrants(key, [...others, renewed]) }],
+    answer: { status: 'issued' },
+  };
+}
+
+export function revokeGrant(
+  command: CommandOf<'revokeGrant'>,
+  facts: Facts,
+): Decision<Answers['revokeGrant']> | Refused {
+  const found = grantOf(command, facts);
+  if (isRefused(found)) return found;
+  return {
+    events: [{ type: 'grantRevoked', key: withGrants(found.key, found.others) }],
+    answer: { status: 'revoked' },
+  };
+}
+
+/** The grant under which the command was sent, with its key and that key's other grants. */
+function grantOf(
+  { principal }: CommandOf<'issueTokens' | 'revokeGrant'>,
+  { vault, now }: Facts,
+): { key: Key; grant: OAuthGrant; others: OAuthGrant[] } | Refused {
+  const key = vault.key(labelOf(principal));
+  const grants = key ? liveGrantsOf(key, now) : [];
+  const grant = grants.find(({ id }) => principal.kind === 'key' && id === principal.grantId);
+  if (!key || !grant) return refuse('unauthorized', 'The grant has ended.');
+  return { key, grant, others: grants.filter((other) => other !== grant) };
+}
+
+function withGrants(key: Key, grants: OAuthGrant[]): Key {
+  const oldestFirst = grants.toSorted((a, b) => a.grantedAt.localeCompare(b.grantedAt));
+  return { ...key, grants: grants.length > 0 ? oldestFirst : undefined };
+}

@@ -1,0 +1,36 @@
+/** A registration that the person has consented to. It outlives its grants. */
+export interface OAuthClient {
+  id: string;
+  /** As in RFC 7591, except that `client_secret` is the secret's hash. */
+  metadata: Record<string, unknown>;
+}
+
+export interface HashedToken {
+  hash: string;
+  expiresAt: string;
+}
+
+/** The person's consent that one client may act as a key. It is stored in that key. */
+export interface OAuthGrant {
+  id: string;
+  clientId: string;
+  /** What the client calls itself. Nobody has checked it. */
+  clientName?: string;
+  redirectHost: string;
+  /** The audience of its tokens. */
+  resource: string;
+  grantedAt: string;
+  /** When the refresh token runs out, or before there is one, the time to redeem the code. */
+  expiresAt: string;
+  refreshTokenHash?: string;
+  accessTokens: HashedToken[];
+}
+
+export type NewGrant = Omit<OAuthGrant, 'grantedAt' | 'refreshTokenHash' | 'accessTokens'>;
+
+export function liveGrantsOf(
+  { grants = [] }: { grants?: OAuthGrant[] },
+  now: number,
+): OAuthGrant[] {
+  return grants.filter(({ expiresAt }) => Date.parse(expiresAt) > now);
+}
