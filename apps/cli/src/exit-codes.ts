@@ -28,6 +28,7 @@ const EXIT_CODES: Record<Problem['code'], number> = {
   noteNotFound: REFUSED,
   proposalNotFound: REFUSED,
   keyNotFound: REFUSED,
+  consentNotFound: REFUSED,
   routeNotFound: REFUSED,
   contentDrifted: REFUSED,
   sourceMissing: REFUSED,

@@ -47,7 +47,7 @@ export function createProvider(
   });
 
   provider.on('server_error', answerFault);
-  provider.on('error', (fault) => logFault('An OAuth request failed', fault));
+  provider.onerror = (fault): void => logFault('An OAuth request failed', fault);
   provider.use(async (ctx: KoaContextWithOIDC, next) => {
     await next();
     if (ctx.status !== 200) return;

@@ -10,6 +10,11 @@ import { ROUTES } from './provider';
 
 /** Registrations and requests for consent, which are all that a stranger can have stored. */
 const SIGN_INS_PER_MINUTE = 60;
+/** As text, since the server would take an object with an `error` for one of its own refusals. */
+const TOO_MANY = JSON.stringify({
+  error: 'temporarily_unavailable',
+  error_description: 'too many requests from this address',
+});
 
 /** The OAuth routes that anyone may call. No other route of the library can be reached. */
 @Injectable()
@@ -68,9 +73,6 @@ export class OAuthRoutes implements OnModuleInit {
   private limitSignIns(request: FastifyRequest, reply: FastifyReply, proceed: () => void): void {
     const seconds = this.signIns.count(request, Date.now());
     if (seconds === undefined) return proceed();
-    void reply
-      .code(429)
-      .header('retry-after', seconds)
-      .send({ error: 'temporarily_unavailable', error_description: 'too many requests' });
+    void reply.code(429).header('retry-after', seconds).type('application/json').send(TOO_MANY);
   }
 }

@@ -53,7 +53,7 @@ export class Storage {
       case 'AuthorizationCode':
         return {
           ...NOTHING,
-          upsert: (id, payload, seconds) => pending.save(model, id, payload, Math.max(1, seconds)),
+          upsert: (id, payload, seconds = 0) => pending.save(model, id, payload, Math.max(1, seconds)),
           find: (id) => pending.find(model, id),
           destroy: (id) => pending.remove(model, id),
         };
