@@ -25,6 +25,7 @@ x-vault: &vault
 x-settings: &settings
   REDIS_URL: redis://redis:6379
   LETTUCE_PORT: ${LETTUCE_PORT:-4747}
+  LETTUCE_PUBLIC_URL: ${LETTUCE_PUBLIC_URL:-}
   LETTUCE_COMMAND_TIMEOUT_MS: ${LETTUCE_COMMAND_TIMEOUT_MS:-}
 
 services:

@@ -68,7 +68,7 @@ export class Flow {
       ...fields,
     });
     const answer = await this.request('GET', `/oauth/authorize?${query}`);
-    this.consentId = answer.headers.location?.split('#/consent/')[1] ?? '';
+    this.consentId = answer.headers.location?.split('?consent=')[1] ?? '';
     return answer;
   }
 

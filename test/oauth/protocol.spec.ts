@@ -255,7 +255,7 @@ describe('bad input', () => {
     await lured.authorize();
     lured.consentId = flow.consentId;
     expect(await lured.answer('allow', wanted)).toMatchObject(refusal(404, 'consentNotFound'));
-    expect(await flow.resume()).toContain(`${PUBLIC_URL}/#/consent/`);
+    expect(await flow.resume()).toContain(`${PUBLIC_URL}/?consent=`);
     expect(await keyOf('intruder')).toBeUndefined();
   });
 

@@ -26,7 +26,7 @@ export async function startLettuce({ files = {}, env: settings = {} }: Options =
   fs.mkdirSync(vault);
   saveFiles(vault, files);
   const redis = settings.REDIS_URL ? undefined : await startRedis();
-  const port = await freePort();
+  const port = settings.LETTUCE_PORT ?? (await freePort());
   const env = {
     ...process.env,
     XDG_STATE_HOME: path.join(folder, 'home'),

@@ -42,7 +42,7 @@ runService('worker', async (settings, stopping) => {
   vault.state.locks(Date.now());
   const notifier = new Notifier({
     pending: () => vault.proposals.pending(),
-    pageUrl: `${localUrl(settings)}/`,
+    pageUrl: `${settings.publicUrl ?? localUrl(settings)}/`,
     notifyUrl: settings.notifyUrl,
   });
   return work(vault, lock, notifier, redisUrl, vaultId);

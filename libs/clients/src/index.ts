@@ -1,5 +1,10 @@
 // How each MCP client is told about Lettuce. The CLI prints these and the page copies them.
 
+/** These call from their makers' servers and sign in with OAuth, so they have no configuration. */
+export const HOSTED_CLIENTS = ['claude-ai', 'chatgpt'] as const;
+
+export type HostedClient = (typeof HOSTED_CLIENTS)[number];
+
 export const CLIENTS = [
   'claude-code',
   'claude-desktop',

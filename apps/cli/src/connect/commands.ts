@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { CLIENTS, type Client } from '#clients';
+import { CLIENTS, type Client, HOSTED_CLIENTS } from '#clients';
 import { folderOption } from '../keys/options';
 import { adminCommand, modeOption } from '../rest/admin-command';
 import type { ConnectFlags } from './connect';
@@ -9,8 +9,11 @@ export function addConnectCommands(program: Command): void {
     program
       .command('connect')
       .summary('connect an MCP client')
-      .description("Make a key for an MCP client, and print that client's configuration.")
-      .addArgument(new Argument('<client>', 'the client').choices(CLIENTS))
+      .description(
+        "Make a key for an MCP client, and print that client's configuration. For claude-ai and " +
+          'chatgpt, which sign in with OAuth, print the steps instead.',
+      )
+      .addArgument(new Argument('<client>', 'the client').choices([...CLIENTS, ...HOSTED_CLIENTS]))
       .option('--label <label>', "the key's label (default: the client's name)")
       .addOption(modeOption())
       .addOption(folderOption())
@@ -19,8 +22,11 @@ export function addConnectCommands(program: Command): void {
         '--write',
         "merge it into the client's JSON file, keeping a backup (claude-desktop, cursor, vscode)",
       ),
-    async (admin, flags: ConnectFlags, client) =>
-      (await import('./connect.js')).connect(admin, client as Client, flags),
+    async (admin, flags: ConnectFlags, client) => {
+      const hosted = HOSTED_CLIENTS.find((name) => name === client);
+      if (hosted) return (await import('./hosted.js')).connectHosted(admin, hosted, flags);
+      return (await import('./connect.js')).connect(admin, client as Client, flags);
+    },
   );
 
   program

@@ -6,8 +6,10 @@ export function addStatusCommands(program: Command): void {
     program
       .command('open')
       .summary('open the review page, signed in')
-      .description('Print the link to the review page, and open it in BROWSER or the usual one.'),
-    async (admin) => (await import('./open.js')).open(admin),
+      .description('Print the link to the review page, and open it in BROWSER or the usual one.')
+      .option('--qr', 'instead, print a QR code that signs a phone in at LETTUCE_PUBLIC_URL'),
+    async (admin, { qr }: { qr?: boolean }) =>
+      qr ? (await import('./qr.js')).printQrCode(admin) : (await import('./open.js')).open(admin),
   );
   adminCommand(
     program

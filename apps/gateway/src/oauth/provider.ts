@@ -115,7 +115,7 @@ function configurationOf(
     pkce: { required: () => true },
     // Clients ask for all kinds of scope, or for none. Each gets the one that there is.
     extraParams: { scope: (ctx) => void Object.assign(ctx.oidc.params ?? {}, { scope: SCOPE }) },
-    interactions: { url: (_ctx, { uid }) => `${url}/#/consent/${uid}` },
+    interactions: { url: (_ctx, { uid }) => `${url}/?consent=${uid}` },
     findAccount: (_ctx, label) => ({ accountId: label, claims: () => ({ sub: label }) }),
     renderError: (ctx, { error, error_description: description }) => {
       ctx.type = 'text/plain';

@@ -62,7 +62,7 @@ function revoke(label: string): Promise<boolean> {
 
 export function KeyRow(props: { agent: Key; onConnect: (label: string) => void }): ReactNode {
   const { agent, onConnect } = props;
-  const { label, mode, rules, missingFolders, createdAt, schedule } = agent;
+  const { label, mode, rules, missingFolders, createdAt, schedule, clients } = agent;
   const [asking, setAsking] = useState<'folders' | 'schedule' | 'rotate' | 'revoke' | null>(null);
   // A slow save ends after its dialog, and must not close another that has opened since.
   const close = (): void => setAsking((present) => (present === asking ? null : present));
@@ -96,6 +96,18 @@ export function KeyRow(props: { agent: Key; onConnect: (label: string) => void }
             </>
           )}
         </p>
+        {clients?.map(({ name, redirectHost, grantedAt }) => (
+          <p key={grantedAt} className="muted client">
+            Used by <Text>{redirectHost}</Text>
+            {name && (
+              <>
+                {' '}
+                as “<Text>{name}</Text>”
+              </>
+            )}
+            , allowed <Time at={grantedAt} />
+          </p>
+        ))}
         <RuleSummary rules={rules} />
         {schedule && (
           <p className="muted">
@@ -154,6 +166,7 @@ export function KeyRow(props: { agent: Key; onConnect: (label: string) => void }
           <p>
             The old key stops working at once. The agent keeps its proposals, and needs the new key.
           </p>
+          {clients && <p>Clients that you allowed to use it are signed out, and must ask again.</p>}
         </Confirm>
       )}
       {asking === 'revoke' && (

@@ -6,6 +6,7 @@ import { useKeys } from '../agents/keys';
 import { useLocks } from '../agents/locks';
 import { reportInterruptedBatch } from '../batch/batch';
 import { BatchDialog } from '../batch/batch-dialog';
+import { consentId, ConsentPage } from '../consent/consent-page';
 import { Blank } from '../controls/blank';
 import { FailureNotice, LoadFailure } from '../controls/notice';
 import { Toast } from '../controls/toast';
@@ -25,7 +26,8 @@ import { TopBar } from './top-bar';
 
 export function App(): ReactNode {
   const { token } = useStore(session);
-  return token === null ? <SignIn /> : <SignedIn key={token} />;
+  if (token === null) return <SignIn />;
+  return consentId === null ? <SignedIn key={token} /> : <ConsentPage key={token} />;
 }
 
 function SignedIn(): ReactNode {

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { consentId } from '../consent/consent-page';
 import { Blank } from '../controls/blank';
 import { Notice } from '../controls/notice';
 import { session, signIn, tokenInLink } from '../server/session';
@@ -11,10 +12,17 @@ export function SignIn(): ReactNode {
   return (
     <main>
       <Blank title="Sign in to Lettuce" leaf>
-        <p>
-          Run <code>lettuce open</code> in a terminal, or follow the link that{' '}
-          <code>lettuce serve</code> printed.
-        </p>
+        {consentId === null ? (
+          <p>
+            Run <code>lettuce open</code> in a terminal, or follow the link that{' '}
+            <code>lettuce serve</code> printed. For a phone, run <code>lettuce open --qr</code>.
+          </p>
+        ) : (
+          <p>
+            A client is asking for access. Run <code>lettuce open --qr</code> in a terminal, open
+            its link in this browser, and come back to this tab.
+          </p>
+        )}
         {complaint && <Notice tone="error" title={<Text>{complaint}</Text>} />}
         <form
           className="fields sign-in"
