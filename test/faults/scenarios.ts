@@ -42,6 +42,14 @@ const accept = async (rig: Rig, call: WriteCall): Promise<Sent> => {
 };
 const lock = { type: 'lock', principal: SCRIBE, path } as const;
 const createKey: Sent = { type: 'createKey', label: 'guest', mode: 'propose', hash: 'aa' };
+const expiresAt = '2999-01-01T00:00:00.000Z';
+const addGrant: Sent = {
+  type: 'addGrant',
+  label: 'guest',
+  create: { mode: 'propose', hash: 'aa' },
+  client: { id: 'phone', metadata: {} },
+  grant: { id: 'consent', clientId: 'phone', redirectHost: 'a.test', resource: '', expiresAt },
+};
 
 /** Makes `scribe` the last writer of these notes. */
 async function sign(rig: Rig, notes: Record<string, string>) {
@@ -224,6 +232,26 @@ export const SCENARIOS: Scenario[] = [
     notes: {},
     prepare: (rig) => rig.send(createKey).then(() => ({ type: 'revokeKey', label: 'guest' })),
     then: { keys: {} },
+  },
+  {
+    name: 'allowing an OAuth client',
+    notes: {},
+    prepare: () => addGrant,
+    then: { keys: { guest: 'aa' }, clients: ['phone'], grants: { consent: 'no tokens' } },
+  },
+  {
+    name: 'issuing tokens',
+    notes: {},
+    async prepare(rig) {
+      await rig.send(addGrant);
+      const principal = { kind: 'key', label: 'guest', hash: 'aa', grantId: 'consent' } as const;
+      const [accessToken, refreshToken] = [
+        { hash: 'bb', expiresAt },
+        { hash: 'cc', expiresAt },
+      ];
+      return { type: 'issueTokens', principal, accessToken, refreshToken };
+    },
+    then: { grants: { consent: 'cc' } },
   },
 ];
 

@@ -41,6 +41,12 @@ export function viewOf(rig: Rig) {
     unreadable: proposals.unreadable(),
     locks: Object.fromEntries(state.locks(rig.now).map(({ path, holder }) => [path, holder])),
     keys: Object.fromEntries(guests.map(({ label, hash }) => [label, hash])),
+    clients: state.oauthClients().map(({ id }) => id),
+    grants: Object.fromEntries(
+      guests.flatMap(({ grants = [] }) =>
+        grants.map((one) => [one.id, one.refreshTokenHash ?? 'no tokens']),
+      ),
+    ),
   };
 }
 

@@ -121,7 +121,8 @@ describe('the guard', () => {
     expect((await send(lettuce.url, { method: 'HEAD', path: '/v1/admin/keys' })).status).toBe(401);
   });
 
-  it('offers no OAuth', async () => {
+  it('offers no OAuth without a public address', async () => {
+    expect(lettuce.output()).not.toMatch(/loaded oidc-provider|^route .*(oauth|consent)/m);
     for (const name of ['oauth-protected-resource/mcp', 'oauth-authorization-server']) {
       expect(await get(`/.well-known/${name}`)).toMatchObject(refusal(404, 'routeNotFound', name));
     }

@@ -74,6 +74,7 @@ describe('discovery', () => {
   });
 
   it('opens only the routes of OAuth, and those only at the public host', async () => {
+    expect(lettuce.output()).toContain('loaded oidc-provider');
     const registered = new Set(lettuce.output().match(/(?<=^route )(GET|POST) \S+$/gm));
     const added = [...registered].filter((route) => /oauth|consent/.test(route));
     const open = [];
@@ -348,9 +349,12 @@ describe('bad input', () => {
   });
 
   it('wrong tokens are limited, while right ones from the same address go on working', async () => {
-    const { access_token } = await flow.connect({ label: 'neighbour' });
+    const { access_token, refresh_token } = await flow.connect({ label: 'neighbour' });
     const wrong = await Promise.all(Array.from({ length: 130 }, () => flow.statusWith('wrong')));
     expect(new Set(wrong)).toEqual(new Set([401, 429]));
+    const guesses = await Promise.all(Array.from({ length: 130 }, () => flow.refresh('wrong')));
+    expect(guesses.map(({ status }) => status)).toContain(429);
+    expect((await flow.refresh(refresh_token)).status).toBe(200);
     expect(await flow.statusWith(access_token)).toBe(200);
     expect((await flow.request('GET', '/v1/admin/keys', lettuce.adminToken)).status).toBe(200);
     expect((await flow.mcp()).status).toBe(401);
@@ -417,6 +421,7 @@ test('grants and their revocation outlast an outage, a restart and a wiped Redis
   expect(await flow.refresh(tokens.refresh_token)).toMatchObject(
     oauthError('temporarily_unavailable', 503),
   );
+  expect((await flow.post('/oauth/revoke', { token: tokens.refresh_token })).status).toBe(503);
   await lettuce.gateway.end();
   await redis.flushall();
   lettuce.start('worker');

@@ -1,5 +1,6 @@
 import { type AccessLevel, type FolderRule, highest, type KeyMode } from './access';
 import type { OAuthGrant } from './oauth';
+import type { KeyPrincipal } from './principal';
 import type { Schedule } from './schedule';
 
 /** Tells a directory from a later one of the same name. */
@@ -29,6 +30,10 @@ export interface Key {
 }
 
 export const KEY_MODES: readonly KeyMode[] = ['read', 'propose', 'write'];
+
+export function principalOf({ label, hash }: Key, grant?: OAuthGrant): KeyPrincipal {
+  return { kind: 'key', label, hash, grantId: grant?.id };
+}
 
 export function rulesOf({ rules = [] }: Pick<Key, 'rules'>): FolderRule[] {
   return rules.map(({ folder, access }) => ({ folder, access }));

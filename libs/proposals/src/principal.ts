@@ -1,6 +1,4 @@
 import { PERSON } from './answers';
-import type { Key } from './key';
-import type { OAuthGrant } from './oauth';
 
 /**
  * Who sends a command. A key's `hash` ties it to one token, so it ends when that is rotated. An
@@ -17,10 +15,6 @@ export type KeyPrincipal = Extract<Principal, { kind: 'key' }>;
 export type Actor = { kind: 'person' | 'unknown' } | { kind: 'schedule' | 'key'; label: string };
 
 export const THE_PERSON: Principal = { kind: 'person' };
-
-export function principalOf({ label, hash }: Key, grant?: OAuthGrant): KeyPrincipal {
-  return { kind: 'key', label, hash, grantId: grant?.id };
-}
 
 export function actorOf(principal: Principal): Actor {
   return principal.kind === 'key' ? { kind: 'key', label: principal.label } : principal;

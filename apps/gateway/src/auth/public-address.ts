@@ -26,8 +26,8 @@ export interface GrantedKey {
 export class PublicAddress {
   /** The audience of every token. */
   readonly resource: string;
+  readonly wrongTokens = new CallerLimit(WRONG_TOKENS_PER_MINUTE);
   private readonly hosts: string[];
-  private readonly wrongTokens = new CallerLimit(WRONG_TOKENS_PER_MINUTE);
 
   constructor(
     readonly url: string,

@@ -24,6 +24,11 @@ export const LIFETIMES = {
   RefreshToken: 90 * 24 * 3600,
 };
 
+export const TOO_MANY = {
+  error: 'temporarily_unavailable',
+  error_description: 'too many requests from this address',
+};
+
 /** The library also speaks OpenID Connect. Only these fields of its metadata describe OAuth. */
 const OAUTH_METADATA =
   /^(issuer|(authorization|token|registration|revocation)_.*|(code_challenge_methods|grant_types|response_types)_supported)$/;
@@ -50,6 +55,10 @@ export function createProvider(
   provider.onerror = (fault): void => logFault('An OAuth request failed', fault);
   provider.use(async (ctx: KoaContextWithOIDC, next) => {
     await next();
+    if (ctx.path === ROUTES.token && [400, 401].includes(ctx.status)) {
+      const seconds = address.wrongTokens.count(ctx, Date.now());
+      if (seconds !== undefined) answerTooMany(ctx, seconds);
+    }
     if (ctx.status !== 200) return;
     if (ctx.oidc.route === 'discovery') ctx.body = oauthMetadataOf(ctx.body as object);
     if (ctx.oidc.route === 'token') {
@@ -119,7 +128,11 @@ function configurationOf(
     findAccount: (_ctx, label) => ({ accountId: label, claims: () => ({ sub: label }) }),
     renderError: (ctx, { error, error_description: description }) => {
       ctx.type = 'text/plain';
-      ctx.body = `Lettuce cannot connect this client: ${description} (${error}).\nRemove Lettuce from the client, and add it again.\n`;
+      ctx.body =
+        error === 'server_error'
+          ? 'Lettuce cannot connect a client just now. `lettuce status` shows what is down.'
+          : `Lettuce cannot connect this client: ${description} (${error}).\n` +
+            'Remove Lettuce from the client, and add it again.';
     },
 
     issueRefreshToken: () => true,
@@ -135,6 +148,12 @@ function oauthMetadataOf(discovery: object): object {
     response_modes_supported: ['query'],
     scopes_supported: [SCOPE],
   };
+}
+
+function answerTooMany(ctx: KoaContextWithOIDC, seconds: number): void {
+  ctx.status = 429;
+  ctx.set('retry-after', String(seconds));
+  ctx.body = TOO_MANY;
 }
 
 /** An outage must not look like a dead token, or the client would throw a good one away. */

@@ -6,15 +6,10 @@ import { Provider } from 'oidc-provider';
 import { declareRoles } from '../auth/auth.guard';
 import { PublicAddress, RESOURCE_METADATA, SCOPE } from '../auth/public-address';
 import { CallerLimit } from '../load/caller-limit';
-import { ROUTES } from './provider';
+import { ROUTES, TOO_MANY } from './provider';
 
 /** Registrations and requests for consent, which are all that a stranger can have stored. */
 const SIGN_INS_PER_MINUTE = 60;
-/** As text, since the server would take an object with an `error` for one of its own refusals. */
-const TOO_MANY = JSON.stringify({
-  error: 'temporarily_unavailable',
-  error_description: 'too many requests from this address',
-});
 
 /** The OAuth routes that anyone may call. No other route of the library can be reached. */
 @Injectable()
@@ -73,6 +68,8 @@ export class OAuthRoutes implements OnModuleInit {
   private limitSignIns(request: FastifyRequest, reply: FastifyReply, proceed: () => void): void {
     const seconds = this.signIns.count(request, Date.now());
     if (seconds === undefined) return proceed();
-    void reply.code(429).header('retry-after', seconds).type('application/json').send(TOO_MANY);
+    // As text, since the server would take an object with an `error` for one of its own refusals.
+    const body = JSON.stringify(TOO_MANY);
+    void reply.code(429).header('retry-after', seconds).type('application/json').send(body);
   }
 }

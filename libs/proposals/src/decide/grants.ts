@@ -15,6 +15,10 @@ export function addGrant(
   if (existing?.grants?.some(({ id }) => id === grant.id)) {
     return { events: [], answer: answerOf(existing) };
   }
+  if (existing && create) {
+    const hint = 'Choose another label, or let the client act as that key.';
+    return refuse('labelTaken', `There is already a key labelled ${existing.label}.`, hint);
+  }
   const found = create ? newKey({ label, ...create }, facts) : (existing ?? keyNotFound(label));
   if (isRefused(found)) return found;
   const others = liveGrantsOf(found, facts.now).filter(({ clientId }) => clientId !== client.id);

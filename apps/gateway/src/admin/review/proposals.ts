@@ -4,6 +4,7 @@ import {
   foreseeReconcile,
   inspectorOf,
   type ListedProposal,
+  type NoteChange,
   pathsOf,
   type Position,
   positionAfter,
@@ -56,7 +57,9 @@ export async function listProposals(
   const proposals: ListedProposal[] = [];
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
   const keys = vault.state.keys();
-  const rowOf = async (found: Proposal | ChangesetReview): Promise<ListedProposal> => {
+  const rowOf = async (
+    found: (Proposal & NoteChange) | ChangesetReview,
+  ): Promise<ListedProposal> => {
     const isChangeset = found instanceof ChangesetReview;
     const row = isChangeset
       ? await found.row(view, turns)
