@@ -378,6 +378,16 @@ $ lettuce schedule list
 There are no schedules.`,
   ));
 
+test('a hosted client and a QR code need a public address', async () => {
+  for (const args of [
+    ['connect', 'claude-ai'],
+    ['open', '--qr'],
+  ]) {
+    const stderr = expect.stringContaining('LETTUCE_PUBLIC_URL');
+    expect(await run(env, args)).toEqual({ code: 2, stdout: '', stderr });
+  }
+});
+
 describe('connect', () => {
   test('prints a working key, and replaces one only when asked', async () => {
     const { stdout } = await run(env, ['connect', 'claude-code']);

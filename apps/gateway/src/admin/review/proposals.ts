@@ -4,7 +4,6 @@ import {
   foreseeReconcile,
   inspectorOf,
   type ListedProposal,
-  type NoteChange,
   pathsOf,
   type Position,
   positionAfter,
@@ -58,7 +57,7 @@ export async function listProposals(
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
   const keys = vault.state.keys();
   const rowOf = async (
-    found: (Proposal & NoteChange) | ChangesetReview,
+    found: NonNullable<ReturnType<ReviewCache['get']>>,
   ): Promise<ListedProposal> => {
     const isChangeset = found instanceof ChangesetReview;
     const row = isChangeset
