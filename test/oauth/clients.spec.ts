@@ -27,13 +27,11 @@ beforeAll(async () => {
   publicUrl = `http://127.0.0.1:${port}`;
   await once(callback.listen(0, '127.0.0.1'), 'listening');
   redirectUrl = `http://127.0.0.1:${(callback.address() as AddressInfo).port}/back`;
-  [lettuce, browser] = await Promise.all([
-    startLettuce({
-      files: { 'Oak.md': 'An oak.\n', 'Journal/Monday.md': 'Rain.\n' },
-      env: { LETTUCE_PORT: String(port), LETTUCE_PUBLIC_URL: publicUrl },
-    }),
-    launchChromium(),
-  ]);
+  lettuce = await startLettuce({
+    files: { 'Oak.md': 'An oak.\n', 'Journal/Monday.md': 'Rain.\n' },
+    env: { LETTUCE_PORT: String(port), LETTUCE_PUBLIC_URL: publicUrl },
+  });
+  browser = await launchChromium();
 });
 beforeEach(async () => {
   page = await browser.newPage();

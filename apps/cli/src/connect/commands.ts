@@ -15,6 +15,7 @@ export function addConnectCommands(program: Command): void {
       )
       .addArgument(new Argument('<client>', 'the client').choices([...CLIENTS, ...HOSTED_CLIENTS]))
       .option('--label <label>', "the key's label (default: the client's name)")
+      .option('--name <name>', "the server's name in the client (default: lettuce)")
       .addOption(modeOption())
       .addOption(folderOption())
       .option('--rotate', 'if a key has that label, replace it')

@@ -1,7 +1,8 @@
 import { Get, Header } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import type { FolderList, Refused, ServerInfo } from '#proposals';
-import { Vault } from '#vault';
+import { digestOf, Vault } from '#vault';
+import { lastingCommand } from '#vault/settings';
 import { GatewayContext } from '../context';
 import { CLI_SCRIPT, VERSION } from '../installation';
 import { Metrics } from '../metrics/metrics';
@@ -10,6 +11,7 @@ import { AdminController, AdminEndpoint } from './endpoint';
 @AdminController('Server')
 export class ServerController {
   constructor(
+    private readonly context: GatewayContext,
     private readonly vault: Vault,
     private readonly metrics: Metrics,
     private readonly context: GatewayContext,
@@ -18,12 +20,13 @@ export class ServerController {
   @Get('server')
   @AdminEndpoint(
     'Describe this server',
-    "vault, version, publicUrl, and cli: how to run this installation's command",
+    "vault, id, version, publicUrl, and cli: how to run this installation's command",
   )
   describe(): ServerInfo {
-    const cli = { node: process.execPath, script: CLI_SCRIPT };
+    const id = digestOf(this.context.vaultId).slice(0, 12);
     const { publicUrl } = this.context.settings;
-    return { vault: this.vault.layout.root, version: VERSION, cli, publicUrl };
+    const cli = lastingCommand(CLI_SCRIPT);
+    return { vault: this.vault.layout.root, id, version: VERSION, cli, publicUrl };
   }
 
   @Get('folders')
