@@ -14,7 +14,6 @@ export class ServerController {
     private readonly context: GatewayContext,
     private readonly vault: Vault,
     private readonly metrics: Metrics,
-    private readonly context: GatewayContext,
   ) {}
 
   @Get('server')
