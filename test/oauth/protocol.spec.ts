@@ -422,6 +422,9 @@ test('grants and their revocation outlast an outage, a restart and a wiped Redis
     oauthError('temporarily_unavailable', 503),
   );
   expect((await flow.post('/oauth/revoke', { token: tokens.refresh_token })).status).toBe(503);
+  fs.renameSync(lettuce.state, `${lettuce.state}-away`);
+  expect((await flow.refresh(tokens.refresh_token)).status).toBe(503);
+  fs.renameSync(`${lettuce.state}-away`, lettuce.state);
   await lettuce.gateway.end();
   await redis.flushall();
   lettuce.start('worker');

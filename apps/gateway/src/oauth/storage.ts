@@ -85,6 +85,9 @@ export class Storage {
   }
 
   async findClient(id: string): Promise<AdapterPayload | undefined> {
+    // Without its state folder no client is known, and each would throw its tokens away.
+    const loss = this.vault.stateLoss();
+    if (loss) throw new RefusalError(loss);
     const approved = this.vault.state.oauthClients().find((client) => client.id === id);
     if (approved) return approved.metadata;
     const registered = await this.pending.find('Client', id);
