@@ -1,5 +1,7 @@
 // How each MCP client is told about Lettuce. The CLI prints these and the page copies them.
 
+export { contentBlocksOf } from './content-blocks';
+
 /** These call from their makers' servers and sign in with OAuth, so they have no configuration. */
 export const HOSTED_CLIENTS = ['claude-ai', 'chatgpt'] as const;
 

@@ -4,6 +4,7 @@ import { type AuthInfo, createMcpHandler, Server, type Tool } from '@modelcontex
 import { All, Controller, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { contentBlocksOf } from '#clients';
 import { ACCESS_LEVELS, type AccessLevel, isRefused } from '#proposals';
 import { schemaOf } from '../arguments/fields';
 import { type Agent, Allow, Caller } from '../auth/auth.guard';
@@ -61,7 +62,7 @@ export class McpController {
     }));
     server.setRequestHandler('tools/call', async ({ params }) => {
       const result = await this.calls.call(agent, params.name, params.arguments?.sent);
-      const content = [{ type: 'text' as const, text: JSON.stringify(result) }];
+      const content = contentBlocksOf(result);
       return isRefused(result) ? { content, isError: true } : { content };
     });
     return server;

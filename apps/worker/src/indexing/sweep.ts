@@ -51,8 +51,9 @@ export function* sweep(
   const due = store.pathsAt(start).filter((path) => !found.has(path));
   for (const path of due) backlog.add(path);
   for (const path of found) {
-    // The listing says all that matters of an attachment, unless that was not listed.
-    const isCurrent = path !== start && !isTextFile(path) && store.stamps.has(path);
+    // Once the index is ready, an attachment's size and time are left to the watcher.
+    const isCurrent =
+      store.isReady && path !== start && !isTextFile(path) && store.stamps.has(path);
     if (isCurrent || (store.isReady && backlog.compare(path) === 'unchanged')) progress.done++;
     else due.push(path);
     yield;

@@ -1,0 +1,116 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
+import { boundsOf, cursorAt, fill, positionOf, type VaultView } from '#vault';
+import { Flag, Integer, Text } from '../arguments/fields';
+import type { SideThread } from '../load/side-thread';
+import { missingFolderHint } from './list-notes';
+import { type LineMatch, type LineSearch, matchLines } from './match-lines';
+import { requiredTexts } from './required-text';
+import { FilterArguments } from './shared-arguments';
+import { tool, type ToolContext } from './tool';
+
+type Batch = ReturnType<VaultView['texts']>;
+
+const USUAL_COUNT = 200;
+/** For each batch of notes. An ordinary pattern needs a few milliseconds. */
+const MAX_MATCHING_MS = 5000;
+/** Starting a thread takes longer than looking for a short text in this much. */
+const WITHOUT_THREAD = { characters: 64, bytes: 512 * 1024 };
+
+class FindLinesArguments extends FilterArguments {
+  @Text('Literal text, such as "- [ ]" for open tasks.', { max: LIMITS.queryCharacters })
+  pattern!: string;
+
+  @Flag('pattern is an RE2 regular expression.')
+  regex?: boolean;
+
+  @Flag('Default false.')
+  caseSensitive?: boolean;
+
+  @Integer('Lines to add on each side.', 0, 20)
+  context?: number;
+}
+
+export const findLines = tool({
+  name: 'find_lines',
+  title: 'Find lines',
+  description: 'Like grep: every line that matches, with its path and number.',
+  Arguments: FindLinesArguments,
+  needs: 'read',
+  async run(args, context) {
+    const { pattern, regex = false, caseSensitive = false, folder, tag } = args;
+    if (/[\r\n]/.test(pattern)) {
+      const message = 'pattern holds a line break, but each line is matched by itself.';
+      return refuse('invalidArguments', message, 'Give one line, and context for those around it.');
+    }
+    const scope = ['lines', pattern, regex, caseSensitive, folder, tag];
+    const position = positionOf<[string, number]>(scope, args.cursor, ['', 0]);
+    if (isRefused(position)) return position;
+    const bounds = boundsOf(args, USUAL_COUNT);
+    const found = await search(args, { path: position[0], line: position[1] }, bounds, context);
+    if (isRefused(found)) return found;
+    const matches = fill(found.matches, bounds, (match) => match);
+    const last = matches.length < found.matches.length ? matches.at(-1) : undefined;
+    return {
+      matches,
+      nextCursor: last && cursorAt(scope, [last.path, last.line]),
+      incomplete: found.isIncomplete || undefined,
+      hint: matches.length === 0 ? await missingFolderHint(folder, context.vault) : undefined,
+    };
+  },
+});
+
+/** Goes through the notes until it has more matches than the page holds. */
+async function search(
+  { pattern, regex = false, caseSensitive = false, context = 0, folder, tag }: FindLinesArguments,
+  after: LineSearch['after'],
+  bounds: { count: number; bytes: number },
+  { vault, sideThread }: ToolContext,
+): Promise<{ matches: LineMatch[]; isIncomplete: boolean } | Refused> {
+  const containing = requiredTexts(pattern, regex);
+  const read = (from: string): Batch => vault.texts({ folder, tag, containing, from });
+  const task = { pattern, regex, caseSensitive, context, after, bounds };
+  const matches: LineMatch[] = [];
+  let isIncomplete = false;
+  let batch: Batch | undefined = read(after.path);
+  while (batch && fill(matches, bounds, (match) => match).length === matches.length) {
+    if (isRefused(batch)) return batch;
+    isIncomplete ||= batch.incomplete === true;
+    // The next batch is read while the thread is at work on this one.
+    const from: string | undefined = batch.next;
+    const [found, next]: [LineMatch[] | Refused, Batch | undefined] = await Promise.all([
+      matchBatch({ ...task, notes: batch.notes }, sideThread),
+      from === undefined ? undefined : nextTurn().then(() => read(from)),
+    ]);
+    if (isRefused(found)) return found;
+    matches.push(...found);
+    batch = next;
+  }
+  return { matches, isIncomplete };
+}
+
+async function matchBatch(
+  task: LineSearch,
+  sideThread: SideThread,
+): Promise<LineMatch[] | Refused> {
+  const isQuick =
+    !task.regex &&
+    task.pattern.length <= WITHOUT_THREAD.characters &&
+    task.notes.reduce((sum, { bytes }) => sum + bytes.length, 0) <= WITHOUT_THREAD.bytes;
+  const signal = isQuick ? undefined : AbortSignal.timeout(MAX_MATCHING_MS);
+  try {
+    const found = isQuick
+      ? matchLines(task)
+      : await sideThread.run(require.resolve('./match-lines'), matchLines, task, signal);
+    if (Array.isArray(found)) return found;
+    return refuse(
+      'invalidArguments',
+      `pattern is not a regular expression that RE2 takes: ${found.syntaxError}.`,
+      'There are no lookarounds or backreferences. To find the text as it is, leave out regex.',
+    );
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    const hint = 'Use fewer repeats, or narrow the search with folder or tag.';
+    return refuse('invalidArguments', 'pattern takes too long to match.', hint);
+  }
+}
