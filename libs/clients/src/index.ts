@@ -2,6 +2,11 @@
 
 export { contentBlocksOf } from './content-blocks';
 
+/** These call from their makers' servers and sign in with OAuth, so they have no configuration. */
+export const HOSTED_CLIENTS = ['claude-ai', 'chatgpt'] as const;
+
+export type HostedClient = (typeof HOSTED_CLIENTS)[number];
+
 export const CLIENTS = [
   'claude-code',
   'claude-desktop',

@@ -19,11 +19,13 @@ export class ServerController {
   @Get('server')
   @AdminEndpoint(
     'Describe this server',
-    "vault, id, version, and cli: how to run this installation's command",
+    "vault, id, version, publicUrl, and cli: how to run this installation's command",
   )
   describe(): ServerInfo {
     const id = digestOf(this.context.vaultId).slice(0, 12);
-    return { vault: this.vault.layout.root, id, version: VERSION, cli: lastingCommand(CLI_SCRIPT) };
+    const { publicUrl } = this.context.settings;
+    const cli = lastingCommand(CLI_SCRIPT);
+    return { vault: this.vault.layout.root, id, version: VERSION, cli, publicUrl };
   }
 
   @Get('folders')
