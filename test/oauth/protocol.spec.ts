@@ -222,9 +222,28 @@ describe('bad input', () => {
     ['no challenge', { code_challenge: undefined, code_challenge_method: undefined }, 'request'],
     ['a plain challenge', { code_challenge_method: 'plain' }, 'request'],
     ['another audience', { resource: 'https://elsewhere.test/mcp' }, 'target'],
-  ])('a request with %s goes back with an error', async (_, fields, error) => {
-    const { headers } = await flow.authorize(fields);
+  ])('a request with %s goes back to loopback with an error', async (_, fields, error) => {
+    const redirect_uri = 'http://127.0.0.1:1/back';
+    await flow.register({ redirect_uris: [redirect_uri] });
+    const { headers } = await flow.authorize({ ...fields, redirect_uri });
     expect(queryOf(headers.location)).toMatchObject({ error: `invalid_${error}`, iss: PUBLIC_URL });
+  });
+
+  it('an error is shown, and not sent to a host that the person has not allowed', async () => {
+    const expectShown = async (fields: Record<string, string | undefined>, error: string) => {
+      const { status, headers, body } = await flow.authorize(fields);
+      expect([status, headers.location]).toEqual([400, undefined]);
+      expect(body).toContain(`(${error})`);
+    };
+    await expectShown({ prompt: 'none' }, 'login_required');
+    await expectShown({ response_type: 'other' }, 'unsupported_response_type');
+    await expectShown({ response_mode: 'form_post' }, 'invalid_request');
+    await expectShown({ redirect_uri: undefined, code_challenge: undefined }, 'invalid_request');
+
+    const unseen = 'https://unseen.test/back';
+    await flow.register({ redirect_uris: [REDIRECT, unseen] });
+    await flow.connect({ label: 'two hosts' });
+    await expectShown({ prompt: 'none', redirect_uri: unseen }, 'login_required');
   });
 
   it.each([

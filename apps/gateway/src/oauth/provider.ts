@@ -1,6 +1,7 @@
 import { createHmac, generateKeyPairSync } from 'node:crypto';
 import { type Configuration, errors, type KoaContextWithOIDC, Provider } from 'oidc-provider';
 import { logFault } from '#service';
+import { LOOPBACK_NAMES } from '#vault/settings';
 import { type PublicAddress, SCOPE } from '../auth/public-address';
 import { hashOf } from '../auth/tokens';
 import type { GatewayContext } from '../context';
@@ -51,6 +52,12 @@ export function createProvider(
     },
   });
 
+  // Anyone can register any address, and a faulty request would then make Lettuce a link to it.
+  provider.on('authorization.error', (ctx, error) => {
+    if (ctx.oidc.route !== 'authorization' || isRedirectTrusted(ctx, address)) return;
+    error.allow_redirect = false;
+    ctx.status = 400;
+  });
   provider.on('server_error', answerFault);
   provider.onerror = (fault): void => logFault('An OAuth request failed', fault);
   provider.use(async (ctx: KoaContextWithOIDC, next) => {
@@ -140,6 +147,17 @@ function configurationOf(
     expiresWithSession: () => false,
     revokeGrantPolicy: () => true,
   };
+}
+
+/** Whether the request returns to this device, or to a host that the person allowed its client. */
+function isRedirectTrusted({ oidc }: KoaContextWithOIDC, address: PublicAddress): boolean {
+  const uri = oidc.params?.redirect_uri;
+  if (typeof uri !== 'string' || !URL.canParse(uri)) return false;
+  const { host, hostname } = new URL(uri);
+  const granted = address.findGrant(
+    ({ clientId, redirectHost }) => clientId === oidc.client?.clientId && redirectHost === host,
+  );
+  return granted !== undefined || LOOPBACK_NAMES.includes(hostname);
 }
 
 function oauthMetadataOf(discovery: object): object {
