@@ -380,6 +380,17 @@ describe('bad input', () => {
     expect(await new Flow(lettuce).statusWith('wrong')).toBe(401);
   });
 
+  it('coming back without an answer counts as a new request', async () => {
+    await flow.authorize();
+    let answer;
+    // Twice the limit, since a new minute may begin on the way.
+    for (let n = 0; n < 130 && answer?.status !== 429; n += 1) {
+      answer = await flow.request('GET', `/oauth/authorize/${flow.consentId}`);
+      flow.consentId = queryOf(answer.headers.location ?? PUBLIC_URL).consent!;
+    }
+    expect(answer).toMatchObject(oauthError('temporarily_unavailable', 429));
+  });
+
   it('a flood of registrations is capped, and reaches neither the worker nor an open consent', async () => {
     await flow.authorize();
     await flow.show();

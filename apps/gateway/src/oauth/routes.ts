@@ -60,7 +60,8 @@ export class OAuthRoutes implements OnModuleInit {
     scope.get('/.well-known/oauth-authorization-server', toLibrary);
     scope.post(ROUTES.registration, limited, toLibrary);
     scope.get(ROUTES.authorization, limited, toLibrary);
-    scope.get(`${ROUTES.authorization}/:id`, toLibrary);
+    // Coming back without an answer stores a new request for consent.
+    scope.get(`${ROUTES.authorization}/:id`, limited, toLibrary);
     scope.post(ROUTES.token, toLibrary);
     scope.post(ROUTES.revocation, toLibrary);
   }
