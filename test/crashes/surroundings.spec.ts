@@ -1,6 +1,7 @@
 // A Redis of the person's own, a clock that is set back, and files that go while Lettuce runs.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { removeFolderInUse } from '../system/files';
 import { bodyOf, type Lettuce, startLettuce } from '../system/lettuce';
 import { CLI, eventually, scratchFolder } from '../system/processes';
 import { startRedisProcess } from '../system/redis';
@@ -96,7 +97,7 @@ test('another vault that takes the path gets none of the keys', async () => {
 });
 
 test('once the state folder is deleted, everyone is told so, and what to do', async () => {
-  fs.rmSync(lettuce.state, { recursive: true, maxRetries: 3 });
+  await removeFolderInUse(lettuce.state);
   const said = expect.stringMatching(/state folder.*deleted.*Restart Lettuce/);
   for (const answer of [
     await create('c.md'),

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { saveFiles } from '../system/files';
+import { removeFolderInUse, saveFiles } from '../system/files';
 import { bodyOf, clientOf } from '../system/lettuce';
 import { CLI, eventually, freePort, scratchFolder } from '../system/processes';
 import { codeOf, type Rig, startRig } from './rig';
@@ -88,7 +88,7 @@ describe('while Lettuce runs', () => {
   test('deleting .lettuce drops the proposals, and nothing else', async () => {
     const id = await propose('dropped\n');
     bodyOf(await rig.append('Note.md', 'kept\n'));
-    fs.rmSync(`${rig.vault}/.lettuce`, { recursive: true, maxRetries: 3 });
+    await removeFolderInUse(`${rig.vault}/.lettuce`);
 
     expect(bodyOf(await rig.admin('GET', '/proposals')).total).toBe(0);
     expect(codeOf(await rig.accept(id))).toBe('404 proposalNotFound');

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { eventually } from './processes';
 
 export type Files = Record<string, string | Buffer | null>;
 
@@ -11,6 +12,11 @@ export function saveFiles(root: string, files: Files) {
     if (content === null) fs.rmSync(file, { force: true });
     else fs.writeFileSync(file, content);
   }
+}
+
+/** Starts over whenever a running worker puts a new file in the folder before it is gone. */
+export function removeFolderInUse(folder: string) {
+  return eventually(() => fs.rmSync(folder, { recursive: true }));
 }
 
 /** Every regular file under a folder with its text, leaving out dot folders unless asked. */
