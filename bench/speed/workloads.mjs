@@ -78,6 +78,7 @@ export function replaceAll(root, paths) {
 export async function idleCpu(lettuce) {
   await sleep(10_000);
   const before = lettuce.cpuMs();
-  const ms = await timed(() => sleep(10_000));
+  // Long enough to include the sweep that looks for what the watcher missed.
+  const ms = await timed(() => sleep(120_000));
   return ((lettuce.cpuMs() - before) * 100) / ms;
 }

@@ -15,7 +15,7 @@ const UNWATCHABLE = new Set([
 ]);
 /** The pause between sweeps grows with their cost, so that they take a small share of a core. */
 const QUICK = { minMs: 2000, maxMs: 60_000, timesLastSweep: 20 };
-const SLOW = { minMs: 30_000, maxMs: 600_000, timesLastSweep: 100 };
+const SLOW = { minMs: 30_000, maxMs: 600_000, timesLastSweep: 300 };
 /** An event may still be on its way when a sweep has already found the change. */
 const EVENT_DELAY_MS = 1000;
 
