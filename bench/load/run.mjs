@@ -70,10 +70,15 @@ async function costlyCalls(root) {
   await serving(root, files, async (lettuce) => {
     const [hog, other] = [await lettuce.key('hog'), await lettuce.key('other')];
     // A note of this many blocks is refused, but only after the most parsing that any note gets.
+    let appendsRun = 0;
     const append = () =>
       assert.rejects(
         lettuce.tool(hog, 'append_to_note', { path: 'Headings.md', heading: 'Top', content: 'x' }),
-        /tooLarge|rateLimited|unavailable/,
+        ({ message }) => {
+          // The others waited too long and never ran, so they held nothing up.
+          if (/tooLarge/.test(message)) appendsRun += 1;
+          return /tooLarge|rateLimited|unavailable/.test(message);
+        },
       );
     const readTags = () => lettuce.tool(hog, 'read_note', { path: 'Tags.md', limit: 10 });
     const ids = [];
@@ -82,12 +87,10 @@ async function costlyCalls(root) {
     }
 
     let isOver = false;
-    const appendsEnded = [];
     const repeat = async (call) => {
       while (!isOver) await call();
     };
-    const appendAndCount = () => append().then(() => appendsEnded.push(performance.now()));
-    const load = [...Array(15).fill(appendAndCount), readTags].map(repeat);
+    const load = [...Array(15).fill(append), readTags].map(repeat);
     const reads = [];
     const reading = repeat(async () => {
       reads.push(await timed(() => lettuce.tool(other, 'read_note', { path: 'Small.md' })));
@@ -96,14 +99,14 @@ async function costlyCalls(root) {
     const [accepts, overtaken] = [[], []];
     for (const id of ids) {
       await sleep(1500);
-      const before = appendsEnded.length;
+      const before = appendsRun;
       accepts.push(await timed(() => lettuce.accept(id)));
-      overtaken.push(appendsEnded.length - before);
+      overtaken.push(appendsRun - before);
     }
     isOver = true;
     await Promise.all([...load, reading]);
     console.error(`Accepts, in ms: ${accepts.map(Math.round).join(' ')}`);
-    assert.ok(appendsEnded.length >= ids.length);
+    assert.ok(appendsRun >= ids.length);
     const waitedFor = Math.max(...overtaken);
     report.add('Under one costly key: an accept waits for', waitedFor, 'command', { max: 1 });
     report.add("Under one costly key: another's read", median(reads), 'ms', { max: 50 });
