@@ -37,7 +37,6 @@ import type { Listings } from './paths/locate';
 import type { NoteFiles, NoteOnDisk } from './paths/note-files';
 import { splitPath } from './paths/path-rules';
 import type { ProposalFiles } from './proposals/proposal-files';
-import { readBytes } from './read-file';
 import type { IndexReader } from './search';
 import type { StateFiles } from './state/state-files';
 
@@ -179,7 +178,7 @@ export class VaultView implements VaultFacts {
   }
 
   async search(args: ArgumentsOf<'search'>): Promise<object> {
-    const folder = this.folder(args.folder ?? '') || undefined;
+    const folder = this.folderFilter(args);
     if (isRefused(folder)) return folder;
     const answer = this.index().search({ ...args, folder });
     if (isRefused(answer) || args.cursor || answer.nextCursor) return answer;
@@ -188,7 +187,7 @@ export class VaultView implements VaultFacts {
   }
 
   async listNotes(args: ArgumentsOf<'listNotes'>): ReturnType<IndexReader['listNotes']> {
-    const folder = this.folder(args.folder ?? '') || undefined;
+    const folder = this.folderFilter(args);
     return isRefused(folder) ? folder : this.index().listNotes({ ...args, folder });
   }
 
@@ -209,7 +208,7 @@ export class VaultView implements VaultFacts {
   }
 
   texts(args: ArgumentsOf<'texts'>): ReturnType<IndexReader['texts']> {
-    const folder = this.folder(args.folder ?? '') || undefined;
+    const folder = this.folderFilter(args);
     return isRefused(folder) ? folder : this.index().texts({ ...args, folder });
   }
 
@@ -251,22 +250,13 @@ export class VaultView implements VaultFacts {
     const found = resolved === null ? exact : this.vault.notes.locate(resolved, { exact: true });
     if ('error' in found) return { error: found.error };
     const { path } = found;
-    const reading = readBytes(`${this.vault.notes.root}/${path}`);
-    switch (reading.kind) {
-      case 'bytes':
-        return { path, bytes: reading.bytes };
-      case 'tooLarge':
-        return refuse('tooLarge', `${path} is larger than the limit of 5 MiB.`);
-      case 'notAFile':
-        return refuse('unsupportedFile', `${path} is not a regular file.`);
-      case 'missing': {
-        const near = this.nearNames(path).join(', ');
-        const hint = near
-          ? `Files with similar names: ${near}`
-          : 'Find it with list_notes and kind "attachments".';
-        return refuse('noteNotFound', `There is no file at ${path}.`, hint);
-      }
-    }
+    const file = this.vault.notes.bytes(path);
+    if (file) return file;
+    const near = this.nearNames(path).join(', ');
+    const hint = near
+      ? `Files with similar names: ${near}`
+      : 'Find it with list_notes and kind "attachments".';
+    return refuse('noteNotFound', `There is no file at ${path}.`, hint);
   }
 
   listTags(args: ArgumentsOf<'listTags'>): object {
@@ -297,6 +287,11 @@ export class VaultView implements VaultFacts {
       const relocation = this.access.canSee(path) ? asSeen : asItIs;
       return note.kind === 'present' && rewriteLinks(note, relocation) !== note.text;
     });
+  }
+
+  /** The folder that a query is limited to, as the disk spells it. Undefined for the whole vault. */
+  private folderFilter({ folder }: { folder?: string }): string | Refused | undefined {
+    return this.folder(folder ?? '') || undefined;
   }
 
   /** It looks at the path alone, so the answer is the same whatever is there. */

@@ -1,15 +1,26 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { isTextFile } from '#markdown';
-import type { Access, FileStats, NoteState, Notes, Refusal, Refused } from '#proposals';
-import { readFile, statsOf, unlessMissing } from '../read-file';
+import {
+  type Access,
+  type FileStats,
+  type NoteState,
+  type Notes,
+  type Refusal,
+  type Refused,
+  refuse,
+} from '#proposals';
+import { readBytes, readFile, statsOf, unlessMissing } from '../read-file';
 import { type CachedLookup, type Location, Locator } from './locate';
 
 export type NoteOnDisk =
   | Exclude<NoteState, { kind: 'present' }>
   | (Extract<NoteState, { kind: 'present' }> & { stats: fs.BigIntStats });
 
-/** Reads notes from the disk, afresh on every call. */
+const TOO_LARGE = 'is larger than the limit of 5 MiB';
+const NOT_A_FILE = 'is not a regular file';
+
+/** Reads notes and attachments from the disk, afresh on every call. */
 export class NoteFiles implements Notes {
   private readonly locator: Locator;
 
@@ -66,6 +77,21 @@ export class NoteFiles implements Notes {
     }
   }
 
+  /** Any file, at a path that `locate` gave. Undefined if it is not there. */
+  bytes(path: string): { path: string; bytes: Buffer } | Refused | undefined {
+    const reading = readBytes(`${this.root}/${path}`);
+    switch (reading.kind) {
+      case 'bytes':
+        return { path, bytes: reading.bytes };
+      case 'missing':
+        return undefined;
+      case 'notAFile':
+        return refuse('unsupportedFile', `${path} ${NOT_A_FILE}.`);
+      case 'tooLarge':
+        return refuse('tooLarge', `${path} ${TOO_LARGE}.`);
+    }
+  }
+
   private read(location: Location): NoteOnDisk {
     if (location.kind !== 'file') return location;
     const { path } = location;
@@ -92,11 +118,11 @@ export class NoteFiles implements Notes {
       case 'missing':
         return { kind: 'absent', path };
       case 'notAFile':
-        return unreadable('unsupportedFile', 'is not a regular file');
+        return unreadable('unsupportedFile', NOT_A_FILE);
       case 'notUtf8':
         return unreadable('unsupportedFile', 'is not valid UTF-8, and editing it would lose bytes');
       case 'tooLarge':
-        return unreadable('tooLarge', 'is larger than the limit of 5 MiB');
+        return unreadable('tooLarge', TOO_LARGE);
     }
   }
 }
