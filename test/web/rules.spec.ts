@@ -230,6 +230,24 @@ describe('a batch', () => {
 });
 
 describe('the agents view', () => {
+  it('reconciles the stale proposals of one key, and then no longer offers to', async () => {
+    const { lettuce } = person;
+    save({ 'Seeds.md': 'kale\n' });
+    const key = await lettuce.key('Sower');
+    const stale = await lettuce.propose(key, 'append_to_note', { path: 'Seeds', content: 'leek' });
+    save({ 'Seeds.md': 'chard\nkale\n' });
+    await arrive();
+    await visit('Agents');
+    await ofKey('Sower', 'Reconcile now').click();
+    await click('Refresh 1 proposal');
+    await ofKey('Sower', 'Reconcile now').waitFor({ state: 'detached' });
+
+    const [healed, ...others] = (await admin('GET', '/proposals')).proposals;
+    expect([healed.id === stale, others]).toEqual([false, []]);
+    await lettuce.accept(healed.id);
+    expect(lettuce.read('Seeds.md')).toBe('chard\nkale\nleek\n');
+  });
+
   it('frees one lock for a double tap, takes "4H ", and shows a slow key in any view', async () => {
     const { page, lettuce } = person;
     save({ 'Hoe.md': '', 'Rake.md': '' });
