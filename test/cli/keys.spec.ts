@@ -1,0 +1,174 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { listed, startLettuce, type Lettuce } from '../system/lettuce';
+import { expectTranscript, newHome, run } from './terminal';
+
+let lettuce: Lettuce;
+let env: ReturnType<typeof newHome>;
+let agent: string;
+
+beforeAll(async () => {
+  lettuce = await startLettuce({ files: {} });
+  env = { ...newHome(), LETTUCE_URL: lettuce.url, LETTUCE_ADMIN_TOKEN: lettuce.adminToken };
+  agent = await lettuce.key('agent');
+});
+afterAll(() => lettuce.stop());
+
+test('a key is made, rotated and revoked', async () => {
+  const statusWith = async ({ stdout }: { stdout: string }) =>
+    (await lettuce.tool(stdout.trim(), 'list_tags', {})).status;
+  const first = await run(env, ['keys', 'create', 'night owl', '--mode', 'read']);
+  expect(await statusWith(first)).toBe(200);
+  const second = await run(env, ['keys', 'rotate', 'night owl']);
+  expect([await statusWith(first), await statusWith(second)]).toEqual([401, 200]);
+  expect((await run(env, ['keys', 'list'])).stdout).toMatch(/^night owl +read +just now$/m);
+  await expectTranscript(
+    env,
+    `
+$ lettuce keys revoke "night owl"
+Revoked the key for night owl.
+$ lettuce keys create bot --mode root
+! error: option '--mode <mode>' argument 'root' is invalid. Allowed choices are read, propose, write.
+! Add --help to see the usage.
+[exit 2]`,
+  );
+  expect(await statusWith(second)).toBe(401);
+});
+
+describe('folder rules', () => {
+  const inVault = (name: string) => path.join(lettuce.vault, name);
+  const reading = async (key: string, note: string) =>
+    (await lettuce.tool(key, 'read_note', { path: note })).status;
+
+  test('are set with a key, merged by an edit, and removed', async () => {
+    const cafe = 'Café a=b'.normalize('NFD');
+    lettuce.save({ 'Private/Me.md': '', [`${cafe}/Menu.md`]: '', 'Drop\u202e/Box.md': '' });
+    const folders = ['--folder', 'private/=hidden', '--folder', 'Café a=b=hidden'];
+    const key = (await run(env, ['keys', 'create', 'fenced', ...folders])).stdout.trim();
+    expect([await reading(key, 'Private/Me'), await reading(key, `${cafe}/Menu`)]).toEqual([
+      403, 403,
+    ]);
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit Fenced --mode read --folder "café a=b/=propose" --folder Drop\u202e=write
+fenced is now a read key, with Private=hidden, ${cafe}=propose, Drop<U+202E>=write.
+$ lettuce keys edit fenced --folder Private=secret
+! wrongUsage: --folder takes FOLDER=ACCESS, such as Journal=hidden, not "Private=secret".
+! ACCESS is one of hidden, read, propose, write. The whole vault is /.
+[exit 2]
+$ lettuce keys edit fenced --folder Privat=read
+! invalidArguments: There is no folder "Privat".
+! Folders with similar names: Private
+[exit 1]
+$ lettuce keys edit fenced --remove-rule Privat
+! invalidArguments: fenced has no rule for "Privat".
+! …
+[exit 1]`,
+    );
+    fs.rmSync(inVault('Drop\u202e'), { recursive: true });
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit fenced --remove-rule Private
+! invalidArguments: fenced has a rule for "Drop<U+202E>", and that folder is gone.
+! Put the folder back, or remove its rule with \`lettuce keys edit --remove-rule\`.
+[exit 1]
+$ lettuce keys edit fenced --remove-rule private/ --remove-rule Drop\u202e
+fenced is now a read key, with ${cafe}=propose.`,
+    );
+    expect(await reading(key, 'Private/Me')).toBe(200);
+  });
+
+  test('a suspended key is reported, and stays so until its missing folder is named', async () => {
+    lettuce.save({ 'Journal/Monday.md': '', 'Work/Plan.md': '' });
+    const key = await lettuce.key('diarist', 'propose', { Journal: 'hidden' });
+    fs.renameSync(inVault('Journal'), inVault('Diary'));
+    fs.mkdirSync(inVault('Journal'));
+
+    expect((await run(env, ['status'])).stdout).toMatch(/diarist is suspended.*Journal/);
+    expect((await run(env, ['keys', 'list'])).stdout).toMatch(
+      /^diarist +propose +just now +Journal=hidden \(missing\)$.*^diarist is suspended/ms,
+    );
+    expect(JSON.parse((await run(env, ['keys', 'list', '--json'])).stdout).keys).toContainEqual(
+      expect.objectContaining({ label: 'diarist', missingFolders: ['Journal'] }),
+    );
+    await expectTranscript(
+      env,
+      `
+$ lettuce keys edit diarist --folder Work=write
+! invalidArguments: Say what becomes of the rule for Journal too.
+! diarist is suspended. Renamed, moved or deleted: Journal
+! Put the folder back, or give \`lettuce keys edit\` one of these:
+!   --remove-rule OLD --folder NEW=ACCESS  if it has a new name
+!   --remove-rule OLD                      if it is gone for good
+!   --folder OLD=ACCESS                    if a new folder has taken its place
+[exit 1]
+$ lettuce keys edit diarist --mode write
+diarist is now a write key, with Journal=hidden.
+! diarist is suspended. Renamed, moved or deleted: Journal
+! …
+! …
+! …
+! …
+$ lettuce keys edit diarist --folder Journal=hidden --folder Diary=hidden
+diarist is now a write key, with Journal=hidden, Diary=hidden.`,
+    );
+    expect([await reading(key, 'Work/Plan'), await reading(key, 'Diary/Monday')]).toEqual([
+      200, 403,
+    ]);
+  });
+
+  test('connect sets them on a new key, and adds to those of a key that it rotates', async () => {
+    lettuce.save({ 'Open/Door.md': '' });
+    const connect = async (...flags: string[]) =>
+      JSON.parse((await run(env, ['connect', 'codex', '--json', ...flags])).stdout);
+    const first = await connect('--folder', '/=hidden');
+    expect((await connect('--rotate', '--folder', 'Shut=read')).error.code).toBe(
+      'invalidArguments',
+    );
+    expect(await reading(first.token, 'Open/Door')).toBe(403);
+    const second = await connect('--rotate', '--folder', 'Open=read');
+    expect(second.rules).toEqual(listed({ '/': 'hidden', Open: 'read' }));
+    expect(await reading(second.token, 'Open/Door')).toBe(200);
+  });
+
+  test('a move out of a hidden folder comes with a warning', async () => {
+    lettuce.save({ 'Safe/Pin.md': '' });
+    await lettuce.key('outsider', 'read', { Safe: 'hidden' });
+    const id = await lettuce.propose(agent, 'move_note', { path: 'Safe/Pin', newPath: 'Pin' });
+    const short = id.slice(0, 8);
+    expect((await run(env, ['proposals', 'show', short])).stdout).toContain(
+      'Accepting shows a moved file to 1 key that cannot see it now: outsider\n',
+    );
+    const { code, stderr } = await run(env, ['proposals', 'accept', short]);
+    expect([code, stderr]).toEqual([
+      0,
+      `${short} Accepting shows a moved file to 1 key that cannot see it now: outsider\n`,
+    ]);
+  });
+});
+
+test('a schedule is set, listed and removed', () =>
+  expectTranscript(
+    env,
+    `
+$ lettuce schedule set agent --cron "0 7 * * *" --timezone Europe/Lisbon
+The proposals of agent are reconciled at 0 7 * * * (Europe/Lisbon), next in …
+$ lettuce schedule set agent --every 4h --on-conflict withdraw
+The proposals of agent are reconciled every 4h, next in 4 hours.
+$ lettuce schedule list
+AGENT  RECONCILED  ON CONFLICT  LAST   NEXT
+agent  every 4h    withdraw     never  in 4 hours
+$ lettuce schedule set agent
+! error: give --every or --cron
+! Add --help to see the usage.
+[exit 2]
+$ lettuce schedule remove .
+! keyNotFound: No key is labelled ".".
+[exit 1]
+$ lettuce schedule remove agent
+agent has no schedule now.
+$ lettuce schedule list
+There are no schedules.`,
+  ));
