@@ -152,7 +152,7 @@ async function lines({ first }, root) {
         rg: () => spawnSync('rg', flags, { maxBuffer: Infinity }),
       },
       20,
-      5,
+      { block: 5 },
     );
     report.add(`find_lines: ${name}`, ms.ours, 'ms', { against: ['ripgrep', ms.rg], max: 2 });
   }
@@ -163,7 +163,7 @@ function listings({ first }) {
     name,
     () => first.call('list_notes', args),
   ]);
-  return sideBySide(Object.fromEntries(works), 20, 5);
+  return sideBySide(Object.fromEntries(works), 20, { block: 5 });
 }
 
 /** The longest that one key's small calls take while another key makes the costliest ones. */

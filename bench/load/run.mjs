@@ -147,7 +147,9 @@ async function namesakes(root) {
   await serving(root, Object.fromEntries(notes), async (lettuce) => {
     const token = await lettuce.key('agent');
     const links = (note) => () => lettuce.tool(token, 'get_links', { path: note });
-    const ms = await sideBySide({ leaf: links('f7/index.md'), hub: links('f6/index.md') }, 20, 5);
+    const ms = await sideBySide({ leaf: links('f7/index.md'), hub: links('f6/index.md') }, 20, {
+      block: 5,
+    });
     report.add('10,000 namesakes: get_links', Math.max(ms.leaf, ms.hub), 'ms', { max: 50 });
     const times = [];
     for (const n of [10, 11, 12]) {

@@ -11,8 +11,9 @@ import { until } from './served.mjs';
 import { replaceDurably } from './timing.mjs';
 
 const SELF = fileURLToPath(import.meta.url);
+const USUAL_TEXT = 'A line of a note.\n'.repeat(128);
 
-export async function startFloor(folder, text) {
+export async function startFloor(folder) {
   const redis = privateRedis(await findRedisServer());
   const server = redis.launch();
   const connection = { path: new URL(redis.url).pathname };
@@ -26,7 +27,7 @@ export async function startFloor(folder, text) {
   events.on('completed', ({ jobId }) => waiting.get(jobId)());
   await events.waitUntilReady();
   return {
-    async command() {
+    async command(text = USUAL_TEXT) {
       const jobId = randomUUID();
       const done = new Promise((resolve) => waiting.set(jobId, resolve));
       await Promise.all([queue.add('replace', { text }, { jobId, removeOnComplete: true }), done]);

@@ -10,9 +10,12 @@ export function connectLettuce(url, token) {
   return connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
 }
 
-/** Installs the peer into `folder`, for this run only. */
-export function connectPeer(vault, folder) {
+/** Into `folder`, for this run only. */
+export function installPeer(folder) {
   execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', '--silent', PEER]);
+}
+
+export function connectPeer(vault, folder) {
   const args = [`${folder}/node_modules/.bin/mcpvault`, vault];
   return connect(new StdioClientTransport({ command: process.execPath, args }));
 }

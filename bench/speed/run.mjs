@@ -5,10 +5,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startFloor } from './floor.mjs';
-import { connectLettuce, connectPeer } from './mcp.mjs';
+import { connectLettuce, connectPeer, installPeer } from './mcp.mjs';
 import { Report } from './report.mjs';
 import { serve } from './served.mjs';
-import { copied, generated, noteAt, restorePending } from './subject.mjs';
+import { copied, generated, noteAt, restorePending, variedEdits } from './subject.mjs';
 import { median, sideBySide, timed } from './timing.mjs';
 import {
   crowd,
@@ -32,7 +32,9 @@ const notes = subject.paths.length + 1;
 let lettuce;
 
 try {
+  installPeer(`${folder}/peer`);
   await starting();
+  await justAfterStart();
   await againstThePeer();
   await againstTheFloor();
   await moving();
@@ -66,6 +68,39 @@ function indexPace({ indexedMs, servingMs, indexedBeforeServing }, { paths }) {
   return ((indexedMs - servingMs) * 1000) / (paths.length + 1 - indexedBeforeServing);
 }
 
+/** The first calls that Lettuce, the peer and the floor get, with no warm-up for any of them. */
+async function justAfterStart() {
+  const edits = variedEdits(subject, 200);
+  const token = await lettuce.key('first');
+  const floor = await startFloor(folder);
+  const ours = await connectLettuce(lettuce.url, token);
+  const peer = await connectPeer(subject.root, `${folder}/peer`);
+  const ids = [];
+  const works = {
+    peer: (n) => peer.call('read_note', { path: edits[n].path }),
+    read: (n) => ours.call('read_note', { path: edits[n].path }),
+    floor: (n) => floor.command(edits[n].text),
+    async propose(n) {
+      const args = { path: edits[n].path, edits: edits[n].edits };
+      ids[n] = (await lettuce.tool(token, 'apply_edits', args)).id;
+    },
+    accept: (n) => lettuce.accept(ids[n]),
+  };
+  try {
+    const ms = await sideBySide(works, edits.length, { warmUp: 0 });
+    const first = `The first ${edits.length}`;
+    const against = ['floor', ms.floor];
+    report.add(`${first}: read_note over MCP`, ms.read, 'ms', {
+      against: ['peer', ms.peer],
+      max: 2.5,
+    });
+    report.add(`${first}: propose over HTTP`, ms.propose, 'ms', { against, max: 2.5 });
+    report.add(`${first}: accept over HTTP`, ms.accept, 'ms', { against, max: 3.5 });
+  } finally {
+    await Promise.all([floor.stop(), ours.close(), peer.close()]);
+  }
+}
+
 async function againstThePeer() {
   const clients = {
     ours: await connectLettuce(lettuce.url, await lettuce.key('reader')),
@@ -90,18 +125,18 @@ async function againstThePeer() {
     min: 100,
     faster: true,
   });
-  report.add('read_note over MCP', read.ours, 'ms', { against: peer(read), max: 3 });
+  report.add('read_note over MCP', read.ours, 'ms', { against: peer(read), max: 2.5 });
   await Promise.all([clients.ours.close(), clients.peer.close()]);
 }
 
 async function againstTheFloor() {
-  const floor = await startFloor(folder, 'A line of a note.\n'.repeat(128));
+  const floor = await startFloor(folder);
   try {
     const { propose, accept } = await everyday(lettuce, subject);
-    const ms = await sideBySide({ floor: floor.command, propose, accept }, 1000);
-    const target = { against: ['floor', ms.floor], max: 4 };
-    report.add('Propose over HTTP', ms.propose, 'ms', target);
-    report.add('Accept over HTTP', ms.accept, 'ms', target);
+    const ms = await sideBySide({ floor: () => floor.command(), propose, accept }, 1000);
+    const against = ['floor', ms.floor];
+    report.add('Propose over HTTP', ms.propose, 'ms', { against, max: 2.5 });
+    report.add('Accept over HTTP', ms.accept, 'ms', { against, max: 3.5 });
     await sleep(3000);
     const crowded = { against: ['floor', await floorCrowd(floor, 3000)], min: 0.5 };
     report.add('32 agents proposing', await crowd(lettuce, subject, 3000), 'a second', crowded);
@@ -201,6 +236,8 @@ async function tenTimesLarger() {
       const target = { against: ['usual size', ms[`usual ${call}`]], max: 1.5 };
       report.add(`65,000 notes, 10,000 pending: ${call}`, ms[`large ${call}`], 'ms', target);
     }
+    const move = await renames(second, agents.large.token, large.paths.slice(0, 9));
+    report.add('65,000 notes: an ordinary move', move.ms, 'ms', { max: 450 });
     report.add('65,000 notes: memory', second.megabytes(), 'MB', { max: 600 });
   } finally {
     await second.stop();

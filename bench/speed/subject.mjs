@@ -38,6 +38,26 @@ export function noteAt({ paths }, n) {
   return paths[(n * 7919) % paths.length];
 }
 
+/** An edit of one line in each of `count` notes, which run from the smallest to the largest. */
+export function variedEdits({ root, paths }, count) {
+  const edits = paths.flatMap((note) => {
+    const text = fs.readFileSync(path.join(root, note), 'utf8');
+    const isEditable = (line) =>
+      /^\p{L}[^:]*$/u.test(line) && text.indexOf(line) === text.lastIndexOf(line);
+    const oldText = text.split(/\r?\n/).findLast(isEditable);
+    return oldText
+      ? [{ path: note, text, edits: [{ oldText, newText: `${oldText} Edited.` }] }]
+      : [];
+  });
+  edits.sort((a, b) => a.text.length - b.text.length);
+  const size = Math.min(count, edits.length);
+  const chosen = Array.from({ length: size }, (_, n) => {
+    return edits[Math.round((n * (edits.length - 1)) / (size - 1))];
+  });
+  // Mixed, so that size does not rise as the code warms up.
+  return chosen.map((_, n) => chosen[(n * 7919) % size]);
+}
+
 /** Files pending proposals as a restore would, spread over ten other agents. */
 export function restorePending(subject, count) {
   const folder = path.join(subject.root, '.lettuce/proposals');

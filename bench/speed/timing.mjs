@@ -13,11 +13,10 @@ export async function timed(work) {
 
 /**
  * The median milliseconds of each named piece of work. They take turns in blocks, so that a slow
- * spell of the machine falls on all of them alike. The first quarter only warms up.
+ * spell of the machine falls on all of them alike. The `warmUp` runs before them are not timed.
  */
-export async function sideBySide(works, runs, block = 25) {
+export async function sideBySide(works, runs, { block = 25, warmUp = Math.ceil(runs / 4) } = {}) {
   const times = Object.fromEntries(Object.keys(works).map((name) => [name, []]));
-  const warmUp = Math.ceil(runs / 4);
   for (let start = 0; start < warmUp + runs; start += block) {
     for (const [name, work] of Object.entries(works)) {
       for (let run = start; run < Math.min(start + block, warmUp + runs); run += 1) {

@@ -48,7 +48,7 @@ export async function crowd(lettuce, subject, commands, resolution) {
 }
 
 export function floorCrowd(floor, commands) {
-  return throughput(AGENTS, Math.ceil(commands / AGENTS), floor.command);
+  return throughput(AGENTS, Math.ceil(commands / AGENTS), () => floor.command());
 }
 
 /** The median accept of a rename, and the files that the last of them rewrote. */
