@@ -4,7 +4,7 @@ export { applyEdits, type Edit } from './edits/apply-edits';
 export { outlineOf, renameHeading, type OutlineEntry } from './edits/headings';
 export { renameTag } from './edits/rename-tag';
 export { sectionUnder } from './edits/sections';
-export { readFrontmatter } from './frontmatter/read';
+export { bodyStartOf, readFrontmatter } from './frontmatter/read';
 export { spelledAsIn, updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
 export { anchorsOf, anchorTest, mayLoseAnchors, type Anchors } from './links/anchors';
 export { looseLinksIn, replaceLooseLinks } from './links/loose-links';

@@ -1,11 +1,10 @@
-import { findBlock } from '../frontmatter/read';
+import { bodyStartOf } from '../frontmatter/read';
 import { headingKey, linkTextOf } from '../links/anchors';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Heading } from '../syntax/blocks';
 import { TOO_INTRICATE } from '../syntax/leaves';
 import {
-  afterBom,
   applySplices,
   lineNumbers,
   shift,
@@ -74,7 +73,7 @@ export function outlineOf(text: string, { from, to }: Range): OutlineEntry[] | T
 
 /** Null if the note is too intricate to tell. */
 function headingsOf(text: string): Heading[] | null {
-  const bodyStart = findBlock(text)?.bodyStart ?? afterBom(text);
+  const bodyStart = bodyStartOf(text);
   const { headings, complete } = parseBlocks(text.slice(bodyStart));
   for (const heading of headings) shift(heading, bodyStart);
   return complete ? headings.filter(({ nested }) => !nested) : null;

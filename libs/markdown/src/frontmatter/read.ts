@@ -25,6 +25,11 @@ export function findBlock(text: string): Block | null {
   return closing && { from, to: closing.index, bodyStart: CLOSING.lastIndex };
 }
 
+/** The offset after the frontmatter, or without any, after the byte order mark. */
+export function bodyStartOf(text: string): number {
+  return findBlock(text)?.bodyStart ?? afterBom(text);
+}
+
 export function readYaml(source: string): YamlContent | null {
   const content = readSimpleYaml(source) ?? parseYaml(source);
   return content instanceof YamlFault ? null : content;

@@ -1,7 +1,7 @@
-import { findBlock } from '../frontmatter/read';
+import { bodyStartOf } from '../frontmatter/read';
 import { foldName } from '../names';
 import { parseBlocks, type Heading } from '../syntax/blocks';
-import { afterBom, type Range } from '../text';
+import type { Range } from '../text';
 
 /** What a link's fragment can name in a note. It is plain JSON, so that the index can keep it. */
 export interface Anchors {
@@ -80,7 +80,7 @@ export function mayLoseAnchors(before: string, after: string): boolean {
 }
 
 function parseAnchors(text: string): Anchors {
-  const body = text.slice(findBlock(text)?.bodyStart ?? afterBom(text));
+  const body = text.slice(bodyStartOf(text));
   const { prose, headings } = parseBlocks(body);
   return anchorsIn(body, prose, headings);
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { bodyStartOf } from '#markdown';
 import type { Work } from './work';
 
 export interface Line {
@@ -42,12 +43,12 @@ export function* changedLines(before: string, after: string): Work<ChangedLines>
 
 /** Each line keeps its line end. */
 export function* linesOf(text: string): Work<Line[]> {
-  const frontmatterEnd = /^\uFEFF?---\r?\n/.test(text) ? text.indexOf('\n---', 3) : -1;
+  const bodyStart = bodyStartOf(text);
   const lines: Line[] = [];
   for (let from = 0; from < text.length;) {
     const to = text.indexOf('\n', from) + 1 || text.length;
     const number = lines.length + 1;
-    lines.push({ number, text: text.slice(from, to), inFrontmatter: from < frontmatterEnd });
+    lines.push({ number, text: text.slice(from, to), inFrontmatter: to <= bodyStart });
     from = to;
     if (number % LINES_PER_TURN === 0) yield;
   }

@@ -139,6 +139,17 @@ test('a line of tags that goes to another note has moved, and one that is droppe
   expect(trace?.lines).toEqual({ added: 0, removed: 2, moved: 1, lost: 0 });
 });
 
+test.each([
+  ['closed by "..."', '---\nk: 1\n...\n', '---\n'],
+  ['that is never closed', '---\n', '-----\n'],
+])('text below frontmatter %s is reported when it is lost', (_case, head, rule) => {
+  const steps = [write('A.md', head + rule), write('N.md', '')];
+  const context = { tagsOnly: new Set<never>(), redirectTargets: new Map() };
+  const effect = effectOf({ 'A.md': `${head}Water the beans.\n${rule}` }, steps);
+  const [trace] = finish(traceText(effect, context)).values();
+  expect(trace?.lost.map(({ text }) => text)).toEqual(['Water the beans.']);
+});
+
 test.each([10, 3000])('swapping the first and last of %i lines counts as a change', (length) => {
   const middle = Array.from({ length }, (_, n) => `Line ${n}\n`).join('');
   const steps = [write('A.md', `z\n${middle}a\n`), write('N.md', '')];
