@@ -13,6 +13,6 @@ export { firstPathOf, type PlacedLink } from './links/placed-links';
 export { remembering, resolveLink, type FilesNamed } from './links/resolve';
 export * from './links/relocation';
 export { rewriteLinks } from './links/rewrite';
-export { ancestorsOf, folderOf, foldName, isTextFile, nameKey } from './names';
+export * from './names';
 export type { TextRefused } from './refusal';
 export { checkTag, foldTag, keyFor } from './tags';

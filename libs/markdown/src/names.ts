@@ -8,6 +8,10 @@ export function isTextFile(path: string): boolean {
   return /\.(?:md|canvas|base)$/i.test(path);
 }
 
+export function isCanvas(path: string): boolean {
+  return /\.canvas$/i.test(path);
+}
+
 /** Equal for two names that differ only in letter case, the kind of a space, or how accents are composed. */
 export function foldName(name: string): string {
   const lower = name.toLowerCase();
@@ -28,9 +32,21 @@ export function lastPart(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** With its closing slash; empty at the root. */
+/** The folder that holds a path, with its closing slash; empty at the root. */
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/') + 1);
+}
+
+/** The folder that holds a path, without its closing slash; empty at the root. */
+export function parentOf(path: string): string {
+  return folderOf(path).slice(0, -1);
+}
+
+/** Whether the path is the folder, or below it. The empty folder is the whole vault. */
+export function isWithin(path: string, folder: string): boolean {
+  return (
+    folder === '' || path === folder || (path[folder.length] === '/' && path.startsWith(folder))
+  );
 }
 
 /** The folders that hold a path, outermost first, without their closing slashes. */

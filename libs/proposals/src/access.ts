@@ -1,4 +1,4 @@
-import { foldName } from '#markdown';
+import { foldName, parentOf } from '#markdown';
 
 export type KeyMode = 'read' | 'propose' | 'write';
 export type AccessLevel = 'hidden' | KeyMode;
@@ -93,7 +93,3 @@ export class Access {
 
 export const FULL_ACCESS = new Access({ mode: 'write' });
 export const NO_ACCESS = new Access({ mode: 'hidden', rules: [{ folder: '/', access: 'hidden' }] });
-
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}

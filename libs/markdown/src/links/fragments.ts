@@ -2,6 +2,7 @@ import { foldName, nameKey } from '../names';
 import type { Link } from '../syntax/link';
 import { headingKey, linkTextOf, slugOf, splitFragment } from './anchors';
 import type { HeadingRename, Relocation } from './relocation';
+import { remembering } from './resolve';
 
 /** `isUrl` is true for a Markdown or HTML link, which may name a heading by its slug. */
 type Rename = (fragment: string, isUrl: boolean) => string;
@@ -12,8 +13,8 @@ export function fragmentRenamer(
   relocation: Relocation,
 ): (link: Link) => string | undefined {
   const oldPath = relocation.oldPathOf(path);
-  const renameIn = memoized((note) => renamer(relocation.renamedHeadings(note)));
-  const noteAt = memoized((target) => {
+  const renameIn = remembering((note) => renamer(relocation.renamedHeadings(note)));
+  const noteAt = remembering((target) => {
     if (target === '') return path;
     return relocation.keys.has(nameKey(target))
       ? relocation.follow(target, oldPath)?.to
@@ -64,12 +65,4 @@ function isSlug(
 ): boolean {
   if (headingKey(fragment) !== key) return true;
   return fragment === fragment.toLowerCase() && !isOwnSlug;
-}
-
-function memoized<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as T;
-  };
 }

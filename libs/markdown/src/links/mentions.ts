@@ -1,9 +1,9 @@
-import { foldName, nameKey } from '../names';
+import { foldName, isCanvas, nameKey } from '../names';
 import { scanInline } from '../syntax/inline';
 import { decodePath } from '../syntax/url-path';
 import { applySplices } from '../text';
 import { linkCalls } from './in-yaml';
-import { isCanvas, scanFile } from './scan-file';
+import { scanFile } from './scan-file';
 
 const HIDES_LINKS = /`|<(?=!--|code|pre|script|style|textarea)/gi;
 

@@ -11,13 +11,13 @@ const FEW_FILES = 16;
 const shortestByEnding = new WeakMap<readonly string[], Endings>();
 const byFoldedFolder = new WeakMap<readonly string[], Map<string, string[]>>();
 
-/** Asks once for each key, and so shows the vault as it was then. */
-export function remembering(filesNamed: FilesNamed): FilesNamed {
-  const answers = new Map<string, readonly string[]>();
+/** Calls `compute` once for each key. A `FilesNamed` then shows the vault as it was at that call. */
+export function remembering<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
   return (key) => {
-    let files = answers.get(key);
-    if (!files) answers.set(key, (files = filesNamed(key)));
-    return files;
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) known.set(key, (value = compute(key)));
+    return value as Value;
   };
 }
 

@@ -1,3 +1,4 @@
+import { isCanvas } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { TOO_INTRICATE } from '../syntax/leaves';
 import type { Link, LinkPart } from '../syntax/link';
@@ -6,7 +7,7 @@ import { fragmentRenamer } from './fragments';
 import { holdsName } from './mentions';
 import type { Relocation } from './relocation';
 import { retargeter } from './retarget';
-import { isCanvas, scanFile } from './scan-file';
+import { scanFile } from './scan-file';
 
 const BY_HAND = 'Correct the links in this file by hand.';
 

@@ -1,4 +1,5 @@
 import { findBlock } from '../frontmatter/read';
+import { isCanvas } from '../names';
 import { shifted } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
 import { afterBom, shift } from '../text';
@@ -8,10 +9,6 @@ import { scanBase, scanFrontmatter } from './in-yaml';
 export interface ScannedFile extends Scanned {
   /** A note's frontmatter. Null if that, or a base, is broken YAML. */
   values: Record<string, unknown> | null;
-}
-
-export function isCanvas(path: string): boolean {
-  return /\.canvas$/i.test(path);
 }
 
 export function scanFile(path: string, text: string): ScannedFile {

@@ -5,6 +5,8 @@ import {
   checkTag,
   foldName,
   isTextFile,
+  isWithin,
+  lastPart,
   renameHeading,
   renameTag,
   updateFrontmatter,
@@ -16,7 +18,7 @@ import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
 import type { RepeatableArgs } from '../proposal';
 import { isRefused, type Refused, refuse, refusedAt } from '../refusal';
-import { type Draft, type Found, isWithin, tooLarge } from './draft';
+import { type Draft, type Found, tooLarge } from './draft';
 import { type DraftFile, pathOf } from './history';
 
 type CallOf<Tool extends StepCall['tool']> = Extract<StepCall, { tool: Tool }>;
@@ -126,7 +128,7 @@ function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefi
 function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
   const source = fileFrom(draft, draft.findToChange(call.path), call.ifVersion);
   if (isRefused(source)) return source;
-  const name = source.path.slice(source.path.lastIndexOf('/') + 1);
+  const name = lastPart(source.path);
   let wanted = namesFolder(call.newPath) ? call.newPath + name : call.newPath;
   // A note's ".md" may be left out, and so may an attachment's extension.
   const isAttachment = source.file.text === null;

@@ -1,4 +1,4 @@
-import { ancestorsOf, foldName, foldTag, parseFile } from '#markdown';
+import { ancestorsOf, foldName, foldTag, isWithin, parseFile } from '#markdown';
 import type { VaultFacts } from '../decide/facts';
 import { forbiddenBelow } from '../forbidden';
 import { LIMITS } from '../limits';
@@ -244,12 +244,6 @@ export class Draft {
 export function tooLarge(limit: string): Refused {
   const message = `The changeset would pass the limit of ${limit}.`;
   return refuse('tooLarge', message, 'Split the job into several proposals.');
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return (
-    folder === '' || path === folder || (path[folder.length] === '/' && path.startsWith(folder))
-  );
 }
 
 function foundIn(file: DraftFile): Found {

@@ -1,5 +1,5 @@
 // What accepting a proposal would do to the links that lead to its files, and to those in them.
-import { linksIn, mayLoseAnchors, nameKey, rewriteLinks } from '#markdown';
+import { isCanvas, linksIn, mayLoseAnchors, nameKey, rewriteLinks } from '#markdown';
 import type { LinkReport } from '../answers';
 import { type Change, changesOf, type Effect } from '../proposal';
 import { isRefused } from '../refusal';
@@ -64,7 +64,7 @@ function* checkIncomingLinks(
       } else if (effect.operation === 'create') {
         // A lone create rewrites no link, even one that it captures.
         if (afterwards !== null && afterwards !== file.to) divert(path, target, afterwards);
-      } else if (/\.canvas$/i.test(path) || losingAnchors.has(file.from)) toParse.add(path);
+      } else if (isCanvas(path) || losingAnchors.has(file.from)) toParse.add(path);
       else if (afterwards === file.to) continue;
       else if (PLAIN_PATH.test(file.to)) rewritten.add(path);
       else toParse.add(path);

@@ -2,6 +2,7 @@ import {
   describeNote,
   filesNamedAmong,
   foldTag,
+  parentOf,
   relocationOf,
   renameHeading,
   renameTag,
@@ -138,10 +139,6 @@ function count(amount: number, noun: string): string {
 
 function clip(name: string): string {
   return name.length > MAX_NAME ? `${name.slice(0, MAX_NAME).toWellFormed()}…` : name;
-}
-
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
 interface TagRename {
