@@ -37,7 +37,7 @@ export interface WriteAnswer {
 }
 
 export type ListedProposal = ProposalSummary & {
-  /** For a changeset, that of its first stale change. */
+  /** For a changeset, the reason of its first stale change. */
   staleReason: StaleReason | null;
   /** What a changeset does, in a sentence. */
   summary?: string;

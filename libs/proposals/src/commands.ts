@@ -47,7 +47,7 @@ export interface PassSlice {
   results: ReconcileResult[];
   /** Present if the pass goes on: send the command again with it. */
   cursor?: PassCursor;
-  /** Wait this long before that, for a note to be still. */
+  /** How long to wait before sending it again, so that a save of a note can end. */
   waitMs?: number;
 }
 

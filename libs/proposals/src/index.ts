@@ -24,6 +24,7 @@ export * from './rule-moves';
 export * from './schedule';
 export {
   inspect,
+  inspectAsOwner,
   type Inspection,
   type Inspector,
   inspectorOf,

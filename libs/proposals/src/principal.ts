@@ -11,7 +11,7 @@ export type Principal =
 
 export type KeyPrincipal = Extract<Principal, { kind: 'key' }>;
 
-/** Who caused an event. Format 1 logged no actors, so those of its events are `unknown`. */
+/** Who caused an event. State format 1 logged no actors, so its events have `unknown`. */
 export type Actor = { kind: 'person' | 'unknown' } | { kind: 'schedule' | 'key'; label: string };
 
 export const THE_PERSON: Principal = { kind: 'person' };

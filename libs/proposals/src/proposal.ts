@@ -25,7 +25,7 @@ export type NoteChange = (
   linksOnly?: true;
 };
 
-/** The same for a file whose bytes are not read. It is known by its size and time instead. */
+/** A move or delete of a file whose bytes are not read. Its size and time stand in for them. */
 export type AttachmentChange = { path: string; before: null; after: null; size: number } & (
   | { operation: 'move'; newPath: string; modified?: undefined }
   | { operation: 'delete'; newPath?: undefined; modified: string }
@@ -42,7 +42,7 @@ export interface FolderChange {
 /** Changes that are accepted as one. Each `after` has its final links. */
 export interface Changeset {
   operation: 'changeset';
-  /** That of the first change. */
+  /** The path of the first change. */
   path: string;
   newPath?: undefined;
   changes: Change[];
@@ -87,14 +87,14 @@ export const PROPOSAL_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-
 
 export function oldestFirst(a: Position, b: Position): number {
   const apart =
-    isAsStamped(a.timestamp) && isAsStamped(b.timestamp)
+    sortsAsText(a.timestamp) && sortsAsText(b.timestamp)
       ? compare(a.timestamp, b.timestamp)
       : Date.parse(a.timestamp) - Date.parse(b.timestamp);
   return apart || compare(a.id, b.id);
 }
 
 /** In UTC with milliseconds, as the worker writes them, times sort as text, and much faster. */
-function isAsStamped(timestamp: string): boolean {
+function sortsAsText(timestamp: string): boolean {
   return timestamp.length === 24 && timestamp.endsWith('Z');
 }
 

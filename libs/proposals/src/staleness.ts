@@ -1,4 +1,6 @@
 import { foldName, isTextFile } from '#markdown';
+import type { Access } from './access';
+import { forbiddenProposal } from './forbidden';
 import type { NoteState, Notes } from './note-state';
 import { type Change, changesOf, type Effect, isAttachment, type StaleReason } from './proposal';
 import { isRefused, type Refused, refuse } from './refusal';
@@ -26,7 +28,15 @@ export function inspect(effect: Effect, notes: Notes): Inspection[] | Refused {
   return inspections;
 }
 
-/** For the changes of this effect, which count on the paths that the others free. */
+/** Like `inspect`, but refused if the owner's folder rules no longer allow the proposal. */
+export function inspectAsOwner(
+  proposal: Effect,
+  vault: Notes & { access: Access },
+): Inspection[] | Refused {
+  return forbiddenProposal(vault.access, proposal) ?? inspect(proposal, vault);
+}
+
+/** An inspector for the changes of one effect. A path that one change frees is free for the others. */
 export function inspectorOf(effect: Effect): Inspector {
   const vacated = vacatedBy(effect);
   const redirects = outsideRedirectsOf(effect);
@@ -36,7 +46,7 @@ export function inspectorOf(effect: Effect): Inspector {
     if (isRefused(inspection) || !redirectTo) return inspection;
     // A delete is stale too once the file that is to take its links is gone.
     const target = notes.note(redirectTo, { vacated, exact: true });
-    if ('file' in target && target.file && isSame(target.path, redirectTo)) return inspection;
+    if ('file' in target && target.file && isSamePath(target.path, redirectTo)) return inspection;
     const staleReason = inspection.staleReason ?? 'sourceMissing';
     return { ...inspection, staleReason, missingTarget: redirectTo };
   };
@@ -69,25 +79,25 @@ function inspectChange(
   const note = notes.note(change.path, isCreate ? { vacated } : { exact });
   if (note.kind === 'unknown') return { error: note.error };
   if (isCreate) {
-    return { change, note, staleReason: targetFault(change, note, 'targetAlreadyExists') };
+    return { change, note, staleReason: targetStaleness(change, note, 'targetAlreadyExists') };
   }
-  const staleReason = sourceFault(change, note);
+  const staleReason = sourceStaleness(change, note);
   if (change.operation !== 'move') return { change, note, staleReason };
   // The disk may spell the source's accents in another way than the proposal does.
   const freed = vacated.has(note.path) ? vacated : new Set([...vacated, note.path]);
   const destination = notes.note(change.newPath, { vacated: freed, source: note.path, exact });
   if (destination.kind === 'unknown') return { error: destination.error };
-  const taken = targetFault(change, destination, 'destinationOccupied');
+  const taken = targetStaleness(change, destination, 'destinationOccupied');
   return { change, note, destination, staleReason: staleReason ?? taken };
 }
 
-function sourceFault(change: Change, note: NoteState): StaleReason | null {
+function sourceStaleness(change: Change, note: NoteState): StaleReason | null {
   if (!isAllowed(change, change.path, note) || note.kind === 'symlink') return 'invalidPath';
   if (note.kind === 'absent' || ['occupied', 'offloaded', 'ambiguous'].includes(note.kind)) {
     return 'sourceMissing';
   }
   // A name in other letter case may be a different note, which the person never saw proposed.
-  if (!isSame(note.path, change.path)) return 'sourceMissing';
+  if (!isSamePath(note.path, change.path)) return 'sourceMissing';
   const isUnchanged = isAttachment(change)
     ? note.file?.size === change.size &&
       (change.modified ?? note.file.modified) === note.file.modified
@@ -95,7 +105,11 @@ function sourceFault(change: Change, note: NoteState): StaleReason | null {
   return isUnchanged ? null : 'contentDrifted';
 }
 
-function targetFault(change: Change, target: NoteState, taken: StaleReason): StaleReason | null {
+function targetStaleness(
+  change: Change,
+  target: NoteState,
+  taken: StaleReason,
+): StaleReason | null {
   if (!isAllowed(change, change.newPath ?? change.path, target)) return 'invalidPath';
   if (target.kind !== 'absent') return taken;
   return target.badName ? 'invalidPath' : null;
@@ -107,7 +121,7 @@ function isAllowed(change: Change, path: string, found: NoteState): boolean {
   return found.kind !== 'notAllowed' && fitsKind && foldName(found.path) === foldName(path);
 }
 
-function isSame(path: string, other: string): boolean {
+function isSamePath(path: string, other: string): boolean {
   return path === other || path.normalize() === other.normalize();
 }
 

@@ -1,5 +1,5 @@
 import { relocationOf, rewriteLinks } from '#markdown';
-import { sizeFault } from '../draft/calls';
+import { checkSize } from '../draft/calls';
 import { forbiddenEffect } from '../forbidden';
 import { carryOver } from '../merge';
 import {
@@ -13,12 +13,12 @@ import {
 } from '../proposal';
 import { isRefused } from '../refusal';
 import { inspect, type Inspection } from '../staleness';
-import { withChanges } from './effects';
+import { isNoOp, withChanges } from './effects';
 import type { VaultFacts } from './facts';
 
 type Carried<Result> = Result | 'alreadyApplied' | 'conflict';
 
-/** What a stale proposal comes to on the files as they are now. A changeset is carried as a whole. */
+/** Carries a stale proposal over to the files as they are now. A changeset is carried whole or not at all. */
 export function carry(
   proposal: Proposal,
   inspections: Inspection[],
@@ -31,19 +31,14 @@ export function carry(
     if (carried === 'conflict') return carried;
     if (carried !== 'alreadyApplied') pairs.push([inspection.change, carried]);
   }
-  const isIdle = ({ operation, before, after }: Change): boolean =>
-    operation === 'modify' && before === after;
-  if (pairs.every(([, change]) => isIdle(change))) return 'alreadyApplied';
-  const effect =
-    proposal.operation === 'changeset'
-      ? withChanges(proposal, pairs)
-      : (pairs[0]?.[1] as NoteChange);
+  if (pairs.every(([, change]) => isNoOp(change))) return 'alreadyApplied';
+  const effect = withChanges(proposal, pairs);
   if (forbiddenEffect(vault.access, effect)) return 'conflict';
   // A destination may be taken too, or have been freed only by a change that is now left out.
   const again = inspect(effect, vault);
-  const isShared =
+  const pathsCollide =
     pathsOf(effect).length < new Set(pairs.flatMap(([old]) => pathsOf(old as Effect))).size;
-  return isShared || isRefused(again) || again.some(({ staleReason }) => staleReason)
+  return pathsCollide || isRefused(again) || again.some(({ staleReason }) => staleReason)
     ? 'conflict'
     : effect;
 }
@@ -71,18 +66,18 @@ class Carrier {
   carry(inspection: Inspection): Carried<Change> {
     const { change, staleReason, note, missingTarget } = inspection;
     if (staleReason === 'invalidPath' || missingTarget) return 'conflict';
-    if (this.isMade(inspection)) return 'alreadyApplied';
+    if (this.isAlreadyApplied(inspection)) return 'alreadyApplied';
     if (change.operation === 'create' || change.operation === 'delete') return 'conflict';
     if (isAttachment(change)) {
       const size = staleReason === 'contentDrifted' && 'file' in note ? note.file?.size : undefined;
       return size === undefined ? 'conflict' : { ...change, size };
     }
-    if (staleReason === 'sourceMissing') return this.follow(change);
+    if (staleReason === 'sourceMissing') return this.followMovedNote(change);
     const isEdited = staleReason === 'contentDrifted' && note.kind === 'present';
     return isEdited ? this.merge(change, note.text) : 'conflict';
   }
 
-  private isMade({ change, note, staleReason }: Inspection): boolean {
+  private isAlreadyApplied({ change, note, staleReason }: Inspection): boolean {
     const text = note.kind === 'present' ? note.text : undefined;
     if (change.operation === 'delete') return note.kind === 'absent';
     if (change.operation !== 'move')
@@ -97,7 +92,7 @@ class Carrier {
   }
 
   /** Looks for the one note that has since arrived with the very text that the change expects. */
-  private follow(change: NoteChange & { before: string }): Carried<Change> {
+  private followMovedNote(change: NoteChange & { before: string }): Carried<Change> {
     const since = Date.parse(this.proposal.timestamp);
     const [path, other] = change.before ? this.vault.arrivals(change.before, since) : [];
     if (path === undefined || other !== undefined) return 'conflict';
@@ -117,6 +112,6 @@ class Carrier {
     const after = merged?.outcome === 'carried' ? merged.text : text;
     if (change.operation === 'modify' && after === current && text === current)
       return 'alreadyApplied';
-    return sizeFault(after) ? 'conflict' : { ...change, before: current, after };
+    return checkSize(after) ? 'conflict' : { ...change, before: current, after };
   }
 }

@@ -2,7 +2,6 @@ import { keysOf } from '#markdown';
 import type { Grant } from '../access';
 import {
   type Change,
-  type Changeset,
   changesetFrom,
   changesOf,
   type Effect,
@@ -22,13 +21,13 @@ export function transactionFor(
 ): TransactionPlan | undefined {
   const isChangeset = effect.operation === 'changeset';
   const writes = changesOf(effect)
-    .filter(({ operation, before, after }) => operation !== 'modify' || before !== after)
+    .filter((change) => !isNoOp(change))
     .map((change) =>
       isAttachment(change) || change.linksOnly ? change : { ...change, agentLabel },
     );
   if (writes.length === 0) return undefined;
   const map = pathMapOf(effect);
-  // A changeset's texts have their final links. Those of a note that moves alone have yet to follow.
+  // A changeset's texts have their final links. A note that moves alone has its own rewritten later.
   const also = effect.operation === 'move' && effect.before ? [effect.newPath] : [];
   const skipped = (isChangeset && effect.skipped) || [];
   const relink =
@@ -42,13 +41,20 @@ export function spelledAsOnDisk(effect: Effect, inspections: readonly Inspection
     change,
     { ...change, path: note.path, newPath: destination?.path } as Change,
   ]);
-  return effect.operation === 'changeset'
-    ? withChanges(effect, pairs)
-    : (pairs[0]?.[1] as NoteChange);
+  return withChanges(effect, pairs);
 }
 
-/** The changeset with the second change of each pair for the first, and its lists to match. */
-export function withChanges(changeset: Changeset, pairs: readonly [Change, Change][]): Changeset {
+/** True for a modify that leaves the text as it is. */
+export function isNoOp({ operation, before, after }: Change): boolean {
+  return operation === 'modify' && before === after;
+}
+
+/** The effect with each old change replaced by its new one. A changeset's lists follow the paths. */
+export function withChanges(
+  effect: Effect,
+  pairs: readonly [old: Change, fresh: Change][],
+): Effect {
+  if (effect.operation !== 'changeset') return pairs[0]?.[1] as NoteChange;
   const finalPath = ({ path, newPath }: Change): string => newPath ?? path;
   const remaining = pairs.filter(([{ operation }]) => operation !== 'delete');
   const finals = new Map(remaining.map(([old, change]) => [finalPath(old), finalPath(change)]));
@@ -58,13 +64,13 @@ export function withChanges(changeset: Changeset, pairs: readonly [Change, Chang
   return changesetFrom(
     pairs.map(([, change]) => change),
     {
-      folders: changeset.folders,
-      redirects: changeset.redirects?.map(({ path, redirectTo }) => ({
+      folders: effect.folders,
+      redirects: effect.redirects?.map(({ path, redirectTo }) => ({
         path: sources.get(path) ?? path,
         redirectTo: follow(redirectTo),
       })),
-      headings: changeset.headings?.map((rename) => ({ ...rename, path: follow(rename.path) })),
-      skipped: changeset.skipped?.map(follow),
+      headings: effect.headings?.map((rename) => ({ ...rename, path: follow(rename.path) })),
+      skipped: effect.skipped?.map(follow),
     },
   );
 }

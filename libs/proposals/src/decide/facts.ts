@@ -43,7 +43,7 @@ export interface VaultFacts extends Notes {
   ): { folder: string; identity: FolderIdentity } | undefined;
   nearFolders(path: string): string[];
 
-  /** These four may throw `IndexNeeded`. */
+  // The next four may throw `IndexNeeded`.
   /** Whether a file that the key may not write, other than these, has links that must follow. */
   relinksUnwritable(map: PathMap, except: readonly string[]): boolean;
   filesNamed(key: string): readonly string[];
@@ -54,9 +54,9 @@ export interface VaultFacts extends Notes {
   proposal(id: string): Proposal | undefined;
   /** Oldest first. */
   pending(agentLabel?: string): readonly ProposalSummary[];
-  /** The size of the files of all those. */
+  /** The total size of the pending proposals' files. */
   pendingBytes(): number;
-  /** With a closing slash, the path names a folder and all that is in it. */
+  /** The pending proposals on a note, or with a closing slash, on anything in a folder. */
   pendingOn(path: string): readonly ProposalSummary[];
   /** The id of that agent's pending proposal with the very same effect. */
   identicalTo(effect: Effect, agentLabel: string): string | undefined;
@@ -87,9 +87,9 @@ export interface TransactionPlan {
     map: PathMap;
     /** Files to leave out of the search for links, under their old and their new paths. */
     except: string[];
-    /** Of those, the ones whose links have yet to follow. */
+    /** The files in `except` whose own links must still be rewritten. */
     also: string[];
-    /** Of those, the ones whose links could not be rewritten, to be reported. */
+    /** The files in `except` whose links could not be rewritten, to be reported. */
     skipped: string[];
     /** For a live write by a key with folder rules, which bound the rewrites too. */
     grant?: Grant;

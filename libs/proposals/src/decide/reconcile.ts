@@ -1,7 +1,6 @@
 import type { OnConflict, ReconcileResult } from '../answers';
 import type { CommandOf, PassCursor, PassSlice } from '../commands';
 import { resolved, type StateChange } from '../events';
-import { forbiddenProposal } from '../forbidden';
 import { labelOf } from '../principal';
 import {
   changesOf,
@@ -13,15 +12,15 @@ import {
 } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
 import { isDue } from '../schedule';
-import { inspect, type Inspection } from '../staleness';
+import { inspectAsOwner, type Inspection } from '../staleness';
 import { carry } from './carry';
 import { type Decision, type Facts, MAX_FILED, type VaultFacts } from './facts';
 
 /** A pass is a series of commands, each this small, so that other commands get in between. */
 const SLICE = { proposals: 200, events: 2 * MAX_FILED - 1, characters: 750_000 };
 /** A note that changed more recently than this may be halfway through a save. */
-const STILL_MS = 500;
-/** After this many waits a pass keeps, unjudged, the proposals on notes that are not still. */
+const SETTLE_MS = 500;
+/** After this many waits a pass stops waiting, and keeps the proposals whose notes are still changing. */
 const MAX_WAITS = 10;
 
 type Pass = Omit<CommandOf<'reconcile'>, 'type' | 'principal'>;
@@ -44,9 +43,8 @@ export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
     const proposal = facts.vault.proposal(next.id);
     if (proposal) {
       const ofOwner = { ...facts, vault: facts.vault.asOwner(proposal.agentLabel) };
-      const inspections =
-        forbiddenProposal(ofOwner.vault.access, proposal) ?? inspect(proposal, ofOwner.vault);
-      const waitMs = untilStill(inspections, ofOwner);
+      const inspections = inspectAsOwner(proposal, ofOwner.vault);
+      const waitMs = msUntilSettled(inspections, ofOwner);
       if (waitMs > 0 && waits < MAX_WAITS) {
         return { events, answer: { results, cursor: cursorOf(done, last, waits + 1), waitMs } };
       }
@@ -62,7 +60,7 @@ export function reconcile(pass: Pass, facts: Facts): Decision<PassSlice> {
 }
 
 /** How long until every stale file has been left alone for long enough to be judged. */
-function untilStill(inspections: Inspection[] | Refused, { vault, now }: Facts): number {
+function msUntilSettled(inspections: Inspection[] | Refused, { vault, now }: Facts): number {
   if (isRefused(inspections)) return 0;
   const stale = inspections.filter(
     ({ staleReason }) => staleReason && staleReason !== 'invalidPath',
@@ -73,7 +71,7 @@ function untilStill(inspections: Inspection[] | Refused, { vault, now }: Facts):
   ]);
   // A time in the future comes from another machine's clock, and says nothing.
   const ages = paths.map((path) => Math.abs(now - vault.changedAt(path)));
-  return Math.ceil(STILL_MS - Math.min(STILL_MS, ...ages));
+  return Math.ceil(SETTLE_MS - Math.min(SETTLE_MS, ...ages));
 }
 
 function charactersRead(proposal: Proposal, inspections: Inspection[] | Refused): number {
@@ -90,7 +88,7 @@ function cursorOf(done: Position | undefined, last: Position, waits: number): Pa
   return { done: done && position(done), last: position(last), waits };
 }
 
-/** Adds what is to happen to one proposal to `events`. */
+/** Adds one proposal's events to `events`. With `leave`, a stale proposal is kept untried. */
 function reconcileOne(
   proposal: Proposal,
   inspections: Inspection[] | Refused,
@@ -138,7 +136,7 @@ export function foreseeReconcile(
     charactersRead(proposal, inspections) > SLICE.characters;
   if (changesOf(proposal).length > SLICE.proposals || isTooLarge([])) return undefined;
   const ofOwner = vault.asOwner(proposal.agentLabel);
-  const inspections = forbiddenProposal(ofOwner.access, proposal) ?? inspect(proposal, ofOwner);
+  const inspections = inspectAsOwner(proposal, ofOwner);
   if (isRefused(inspections)) return 'kept';
   if (isTooLarge(inspections)) return undefined;
   const carried = carry(proposal, inspections, ofOwner);

@@ -24,7 +24,7 @@ import { transactionFor } from './effects';
 import type { Decision, Facts, VaultFacts } from './facts';
 import { lockEventsAfter, locksOn, softLocked } from './locks';
 
-type Write = CommandOf<'write'>;
+type WriteCommand = CommandOf<'write'>;
 
 const ALREADY_SO = ': the note is already like that';
 const MAX_TAGS_NAMED = 10;
@@ -42,7 +42,7 @@ const OTHERS_PENDING =
   'To build on one, pass its id as amend.';
 
 /** A call of a writing tool: applied at once if the key may write all that it changes. */
-export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Refused {
+export function write(command: WriteCommand, facts: Facts): Decision<WriteAnswer> | Refused {
   const { call, amend } = command;
   const { vault } = facts;
   const neverProposes = vault.access.leastWithin('') === 'write';
@@ -55,7 +55,7 @@ export function write(command: Write, facts: Facts): Decision<WriteAnswer> | Ref
   if (isRefused(draft)) return draft;
 
   const refused = applyCall(draft, call);
-  if (refused) return neverProposes || amended ? refused : explained(refused, call, vault);
+  if (refused) return neverProposes || amended ? refused : withAmendHint(refused, call, vault);
   const effect = netEffectOf(draft);
   if (isRefused(effect)) return effect;
   const leftInBody = tagsLeftInBody(call, draft);
@@ -84,7 +84,7 @@ function mayWrite(effect: Effect, vault: VaultFacts): boolean {
   );
 }
 
-function explained(refused: Refused, call: WriteCall, vault: VaultFacts): Refused {
+function withAmendHint(refused: Refused, call: WriteCall, vault: VaultFacts): Refused {
   const step = call.tool === 'apply_changes' ? call.steps[refused.error.step ?? -1] : call;
   if (!step || step.tool === 'rename_tag') return refused;
   const { path, newPath, redirectTo } = step as { path: string } & Record<
@@ -120,7 +120,7 @@ function noTag(tag: string): string {
 }
 
 function apply(
-  { principal }: Write,
+  { principal }: WriteCommand,
   effect: Effect,
   facts: Facts,
 ): Decision<WriteAnswer> | Refused {
@@ -132,12 +132,16 @@ function apply(
   return {
     transaction: transactionFor(effect, agentLabel, access.hasRules ? access.grant : undefined),
     events: lockEventsAfter(locks),
-    answer: answerOf({ status: 'applied', ...outlineOf(effect) }, sourcesOf(effect), facts.vault),
+    answer: answerOf(
+      { status: 'applied', ...answerFieldsOf(effect) },
+      sourcesOf(effect),
+      facts.vault,
+    ),
   };
 }
 
 function propose(
-  { principal, call, reason }: Write,
+  { principal, call, reason }: WriteCommand,
   effect: Effect,
   { vault, stamps }: Facts,
   amended?: Proposal,
@@ -148,14 +152,14 @@ function propose(
   const withdrawal = replaced ? [resolved('proposalWithdrawn', replaced)] : [];
   const answerWith = (id: string): WriteAnswer =>
     answerOf(
-      { status: 'proposed', id, ...outlineOf(effect) },
+      { status: 'proposed', id, ...answerFieldsOf(effect) },
       sourcesOf(effect),
       vault,
       replaced?.id,
     );
   if (identical) return { events: withdrawal, answer: answerWith(identical) };
 
-  const full = queueFault(effect, vault, amended);
+  const full = checkQueueLimits(effect, vault, amended);
   if (full) return full;
   const reasons = new Set([amended?.reason, reason].flatMap((each) => each?.split('\n') ?? []));
   const proposal: Proposal = {
@@ -171,7 +175,11 @@ function propose(
   };
 }
 
-function queueFault(effect: Effect, vault: VaultFacts, amended?: Proposal): Refused | undefined {
+function checkQueueLimits(
+  effect: Effect,
+  vault: VaultFacts,
+  amended?: Proposal,
+): Refused | undefined {
   const growth = bytesOf(effect) - (amended ? bytesOf(amended) : 0);
   const hasTooMany = !amended && vault.pending().length >= LIMITS.pendingPerAgent;
   const hasTooMuch = growth > 0 && vault.pendingBytes() + growth > LIMITS.pendingBytesPerAgent;
@@ -188,7 +196,9 @@ function bytesOf(effect: Effect): number {
   return texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
 }
 
-function outlineOf(effect: Effect): Pick<WriteAnswer, 'path' | 'newPath' | 'operation' | 'files'> {
+function answerFieldsOf(
+  effect: Effect,
+): Pick<WriteAnswer, 'path' | 'newPath' | 'operation' | 'files'> {
   const { path, newPath, operation } = effect;
   return {
     path,

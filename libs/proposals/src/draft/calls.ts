@@ -27,7 +27,7 @@ type Note = { path: string; file: DraftFile; text: string };
 type FoundFile = Extract<Found, { kind: 'file' }>;
 
 export function applyCall(draft: Draft, call: WriteCall): Refused | undefined {
-  if (call.tool !== 'apply_changes') return applyStep(draft, call) ?? draft.limitFault();
+  if (call.tool !== 'apply_changes') return applyStep(draft, call) ?? draft.checkLimits();
   for (const [step, each] of call.steps.entries()) {
     const refused = applyCall(draft, each);
     if (refused) return refusedAt(step, each.tool, refused);
@@ -53,7 +53,7 @@ function applyStep(draft: Draft, call: StepCall): Refused | undefined {
 function editText(draft: Draft, call: TextCall): Refused | undefined {
   const found = draft.findToChange(call.path);
   if (found.kind === 'absent' && call.tool === 'write_note') {
-    const refused = versionFault(found, call.ifVersion) ?? sizeFault(call.content);
+    const refused = checkVersion(found, call.ifVersion) ?? checkSize(call.content);
     if (refused) return refused;
     if (found.badName) return { error: found.badName };
     draft.tick();
@@ -66,7 +66,7 @@ function editText(draft: Draft, call: TextCall): Refused | undefined {
   if (isRefused(note)) return note;
   const text = textAfter(call, note.text);
   if (isRefused(text)) return text;
-  return sizeFault(text) ?? void draft.edit(note.file, text, repeatableArgs(call));
+  return checkSize(text) ?? void draft.edit(note.file, text, repeatableArgs(call));
 }
 
 function textAfter(call: TextCall, text: string): string | Refused {
@@ -97,7 +97,7 @@ function renameHeadingIn(draft: Draft, call: CallOf<'rename_heading'>): Refused 
   // After the edit, so that the note's links to its own heading follow too.
   draft.tick();
   draft.renameHeading(note.file, renamed.heading, renamed.newHeading);
-  return sizeFault(renamed.text);
+  return checkSize(renamed.text);
 }
 
 function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefined {
@@ -114,12 +114,12 @@ function renameTagIn(draft: Draft, call: CallOf<'rename_tag'>): Refused | undefi
   for (const path of paths) {
     const found = draft.find(path, { exact: true });
     if (found.kind === 'unknown') return { error: found.error };
-    const text = found.kind === 'file' && draft.textOf(found.file);
+    const text = found.kind === 'file' && draft.relink(found.file);
     if (!text) continue;
     const renamed = renameTag(found.path, text, tag, newTag);
     if (isRefused(renamed)) return renamed;
     if (renamed !== text) draft.edit(found.file, renamed);
-    const refused = sizeFault(renamed) ?? draft.limitFault();
+    const refused = checkSize(renamed) ?? draft.checkLimits();
     if (refused) return refused;
   }
   return undefined;
@@ -138,7 +138,7 @@ function move(draft: Draft, call: CallOf<'move_note'>): Refused | undefined {
   return arrive(draft, source, wanted);
 }
 
-/** The file must have left its old place in this moment. */
+/** Places a file at its new path. The caller has taken it from its old one since the last `tick`. */
 function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | undefined {
   const found = draft.findToChange(wanted, {
     source: source.path,
@@ -159,13 +159,13 @@ function remove(draft: Draft, call: CallOf<'delete_note'>): Refused | undefined 
   if (isRefused(found)) return found;
   draft.touch(found.file);
   if (call.redirectTo !== undefined) {
-    const heir = fileFrom(draft, draft.find(call.redirectTo));
-    if (isRefused(heir)) return heir;
-    if (heir.file === found.file) {
+    const target = fileFrom(draft, draft.find(call.redirectTo));
+    if (isRefused(target)) return target;
+    if (target.file === found.file) {
       return refuse('invalidArguments', 'redirectTo is the very note that is deleted.');
     }
-    draft.touch(heir.file);
-    found.file.redirect = heir.file;
+    draft.touch(target.file);
+    found.file.redirect = target.file;
   }
   draft.tick();
   return void draft.place(found.file, null);
@@ -217,7 +217,7 @@ function takeFilesOut(draft: Draft, folder: string): FoundFile[] | Refused {
     if (found.kind !== 'file') return { error: found.error };
     draft.place(found.file, null);
     files.push(found);
-    const refused = draft.limitFault();
+    const refused = draft.checkLimits();
     if (refused) return refused;
   }
   if (files.length > 0) return files;
@@ -239,7 +239,7 @@ function fileFrom(draft: Draft, found: Found, ifVersion?: string): FoundFile | R
   if (found.kind !== 'file') return { error: found.error };
   if (found.error && isTextFile(found.path)) return { error: found.error };
   // Without its `error`, which would make it look like a refusal.
-  return versionFault(found, ifVersion) ?? { kind: 'file', path: found.path, file: found.file };
+  return checkVersion(found, ifVersion) ?? { kind: 'file', path: found.path, file: found.file };
 }
 
 /** A note as the draft has it. */
@@ -250,7 +250,7 @@ export function draftNote(draft: Draft, given: string): Note | Refused {
 function noteFrom(draft: Draft, found: Found, ifVersion?: string): Note | Refused {
   if (found.kind === 'file' && found.error) return { error: found.error };
   const note = fileFrom(draft, found, ifVersion);
-  return isRefused(note) ? note : { ...note, text: draft.textOf(note.file) as string };
+  return isRefused(note) ? note : { ...note, text: draft.relink(note.file) as string };
 }
 
 function notFound(draft: Draft, path: string): Refused {
@@ -268,7 +268,7 @@ function goneHint(newPath: string | null): string {
   return `An earlier change in this proposal ${fate}`;
 }
 
-function versionFault(found: Found, ifVersion?: string): Refused | undefined {
+function checkVersion(found: Found, ifVersion?: string): Refused | undefined {
   const version = found.kind === 'file' ? found.file.origin?.version : undefined;
   if (ifVersion === undefined || ifVersion === version) return undefined;
   return refuse(
@@ -278,7 +278,7 @@ function versionFault(found: Found, ifVersion?: string): Refused | undefined {
   );
 }
 
-export function sizeFault(text: string): Refused | undefined {
+export function checkSize(text: string): Refused | undefined {
   if (Buffer.byteLength(text) <= LIMITS.noteBytes) return undefined;
   return refuse('tooLarge', 'The note would be larger than the limit of 5 MiB.', 'Split it.');
 }

@@ -97,8 +97,8 @@ export class Draft {
     return paths;
   }
 
-  /** The file's text with its links as they are now. Null for an attachment. */
-  textOf(file: DraftFile): string | null {
+  /** Brings the links in the file's text up to date, and gives that text. Null for an attachment. */
+  relink(file: DraftFile): string | null {
     if (file.text === null) return null;
     this.charactersRead += file.text.length;
     const text = this.history.relinked(file, file.text);
@@ -143,7 +143,7 @@ export class Draft {
     const file = revives ? deleted : newFile();
     if (revives) file.places.pop();
     this.place(file, path);
-    this.textOf(file);
+    this.relink(file);
     this.edit(file, text);
     return file;
   }
@@ -203,8 +203,8 @@ export class Draft {
     });
   }
 
-  /** Call it as the draft grows, so that one past the limits is refused early. */
-  limitFault(): Refused | undefined {
+  /** Call it as the draft grows, so that an oversized changeset is refused early. */
+  checkLimits(): Refused | undefined {
     if (this.files.size > LIMITS.changesetFiles) return tooLarge('10,000 files');
     if (this.bytes > LIMITS.changesetBytes) return tooLarge('64 MiB');
     if (this.charactersRead > MAX_CHARACTERS_READ)

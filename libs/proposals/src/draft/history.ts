@@ -45,7 +45,7 @@ export function pathOf(file: DraftFile): string | null {
   return file.places.at(-1)?.path ?? null;
 }
 
-/** Rewriting one text takes three views, and each step may bring two more. */
+/** A view is the vault at one time. Rewriting a text takes three, and each step may add two. */
 const MAX_VIEWS = 6;
 
 /**
@@ -57,7 +57,7 @@ export class History {
   now = 0;
   /** The `nameKey`s of all that has moved, appeared or had a heading renamed. */
   private readonly keys = new Set<string>();
-  /** Those of the files that a step created. */
+  /** The `nameKey`s of the files that a step created. */
   private readonly createdKeys = new Set<string>();
   private readonly byKey = new Map<string, Set<DraftFile>>();
   private readonly byPath = new Map<string, Set<DraftFile>>();
@@ -130,7 +130,7 @@ export class History {
         if (later !== from && (from === null || !oldTargets().has(target))) from = later;
         if (from === null) return null;
         const file = fileAt(from, then) ?? fileAt(from, thenOrLater);
-        const to = file ? pathOf(heirOf(file)) : from;
+        const to = file ? pathOf(redirectTargetOf(file)) : from;
         return to === null ? null : { from, to };
       },
       renamedHeadings: (path) => {
@@ -164,8 +164,8 @@ export class History {
 }
 
 /** The file that has this one's links now: itself, unless it was deleted with a redirect. */
-export function heirOf(file: DraftFile): DraftFile {
-  return file.redirect ? heirOf(file.redirect) : file;
+export function redirectTargetOf(file: DraftFile): DraftFile {
+  return file.redirect ? redirectTargetOf(file.redirect) : file;
 }
 
 function pathAt(file: DraftFile, time: number): string | null {

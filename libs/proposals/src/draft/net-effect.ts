@@ -3,14 +3,14 @@ import { LIMITS } from '../limits';
 import { type Change, changesetFrom, type Effect, isAttachment } from '../proposal';
 import type { Refused } from '../refusal';
 import { type Draft, tooLarge } from './draft';
-import { type DraftFile, heirOf, pathOf } from './history';
+import { type DraftFile, redirectTargetOf, pathOf } from './history';
 
-/** What takes the disk to the draft, in its plainest form. Null if nothing has changed. */
+/** The simplest effect that turns the disk into the draft. Null if nothing has changed. */
 export function netEffectOf(draft: Draft): Effect | null | Refused {
   const files = [...draft.files];
   const folders = draft.folders.filter(({ path, newPath }) => path !== newPath);
   const redirects = files.flatMap((file) => {
-    const redirectTo = file.redirect && pathOf(heirOf(file));
+    const redirectTo = file.redirect && pathOf(redirectTargetOf(file));
     return file.origin && redirectTo ? { path: file.origin.path, redirectTo } : [];
   });
   const kept = files.filter(pathOf);
@@ -49,7 +49,7 @@ export function netEffectOf(draft: Draft): Effect | null | Refused {
 function changeOf(file: DraftFile, draft?: Draft): Change | undefined {
   const { origin } = file;
   const newPath = pathOf(file);
-  const after = draft && newPath !== null ? draft.textOf(file) : file.text;
+  const after = draft && newPath !== null ? draft.relink(file) : file.text;
   if (!origin) {
     if (newPath === null || after === null) return undefined;
     return { operation: 'create', path: newPath, before: null, after };

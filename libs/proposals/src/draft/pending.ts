@@ -1,10 +1,9 @@
 // Drafts that start from one of the caller's pending proposals.
 import type { VaultFacts } from '../decide/facts';
 import { spelledAsOnDisk } from '../decide/effects';
-import { forbiddenProposal } from '../forbidden';
 import { type Change, type Changeset, changesOf, isAttachment, type Proposal } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
-import { inspect, type Inspection, refusalIfStale } from '../staleness';
+import { inspectAsOwner, type Inspection, refusalIfStale } from '../staleness';
 import { namesFolder } from './calls';
 import { Draft, fromDisk } from './draft';
 import { type DraftFile, newFile } from './history';
@@ -14,7 +13,7 @@ const MAX_TRIED = 3;
 
 /** The vault as the proposal would leave it. Refused if the proposal is stale or forbidden. */
 export function draftOf(proposal: Proposal, vault: VaultFacts): Draft | Refused {
-  const inspections = forbiddenProposal(vault.access, proposal) ?? inspect(proposal, vault);
+  const inspections = inspectAsOwner(proposal, vault);
   if (isRefused(inspections)) return inspections;
   const stale = refusalIfStale(proposal, inspections);
   if (stale) return stale;
@@ -63,7 +62,7 @@ function place(draft: Draft, change: Change, onDisk: DraftFile | undefined): Dra
 function setText(draft: Draft, file: DraftFile, change: Change): void {
   if (isAttachment(change) || change.after === null) return;
   // This brings `unedited` up to date, which without an edit is the new text itself.
-  if (!change.linksOnly) draft.textOf(file);
+  if (!change.linksOnly) draft.relink(file);
   draft.edit(file, change.after, change.args);
   if (change.linksOnly) Object.assign(file, { unedited: change.after, edits: 0 });
 }

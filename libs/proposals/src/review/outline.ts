@@ -146,7 +146,7 @@ interface TagRename {
   newTag: string;
 }
 
-/** Each is tried on every edited note. */
+/** Each guessed tag rename is tried on every edited note, so only this many are looked for. */
 const MAX_RENAMES = 4;
 
 /**
