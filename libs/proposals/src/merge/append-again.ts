@@ -1,5 +1,5 @@
 import { appendToNote, sectionUnder } from '#markdown';
-import { tellingLines } from './duplicates';
+import { distinctiveLines } from './checks';
 import { isMapping } from './frontmatter';
 
 interface Append {
@@ -27,7 +27,7 @@ export function appendAgain(
     const [was, is] = [before, current].map((text) => countBlocks(section(text, heading), content));
     if (is! > was!) return current;
   }
-  if (tellingLines(content.split('\n')).some(gained)) return undefined;
+  if (distinctiveLines(content.split('\n')).some(gained)) return undefined;
 
   const text = appendToNote(current, content, heading);
   return typeof text === 'string' ? text : undefined;

@@ -23,7 +23,7 @@ export function withinBudget<T>(work: (spend: Spend) => T | undefined): T | unde
   }
 }
 
-/** Past this, merely going through the lines would take longer than a whole merge may. */
+/** With more than `MAX_LINES`, merely going through the lines would take longer than a whole merge may. */
 export function hasTooManyLines(text: string): boolean {
   let lines = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {

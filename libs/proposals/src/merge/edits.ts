@@ -1,5 +1,5 @@
+// The diff: the edits that turn the base's tokens into one side's.
 import { diffArrays } from 'diff';
-import { findAnchors, type Anchor } from './anchors';
 import type { Spend } from './budget';
 
 /** Replaces the base's tokens from `start` up to `end`. */
@@ -8,6 +8,9 @@ export interface Edit {
   end: number;
   tokens: string[];
 }
+
+/** The positions of one token that both lists have. */
+export type Anchor = [inBase: number, inSide: number];
 
 /** A diff costs the square of its length, so a longer one is cut at anchors first. */
 const SHORT_DIFF = 300;
@@ -115,4 +118,42 @@ function slideDown(base: string[], edits: Edit[], spend: Spend): Edit[] {
     } else slid.push(edit);
   }
   return slid.reverse();
+}
+
+/** The longest series of tokens that occur once in each list, in the same order in both. */
+function findAnchors(base: string[], side: string[], spend: Spend): Anchor[] {
+  spend((base.length + side.length) * 12);
+  const inSide = onlyPlaces(side);
+  const tails: Link[] = [];
+  for (const [token, from] of onlyPlaces(base)) {
+    const to = inSide.get(token) ?? -1;
+    if (from < 0 || to < 0) continue;
+    const length = countBelow(tails, to);
+    tails[length] = { anchor: [from, to], previous: tails[length - 1] };
+  }
+  const anchors: Anchor[] = [];
+  for (let link = tails.at(-1); link; link = link.previous) anchors.push(link.anchor);
+  return anchors.reverse();
+}
+
+interface Link {
+  anchor: Anchor;
+  previous: Link | undefined;
+}
+
+/** Each token's index, or -1 if it repeats. */
+function onlyPlaces(tokens: string[]): Map<string, number> {
+  const places = new Map<string, number>();
+  tokens.forEach((token, at) => places.set(token, places.has(token) ? -1 : at));
+  return places;
+}
+
+function countBelow(tails: Link[], to: number): number {
+  let [low, high] = [0, tails.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (tails[middle]!.anchor[1] < to) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -1,7 +1,8 @@
 import { foldTag, readFrontmatter } from '#markdown';
 import type { Spend } from './budget';
-import type { Three } from './layout';
 import { mergeLines } from './lines';
+
+export type Versions<T> = [before: T, after: T, current: T];
 
 interface Parts {
   head: string;
@@ -19,7 +20,7 @@ export function splitNote(text: string): Parts {
 }
 
 /** Splits three versions, parsing an unchanged block once. Undefined if a changed one is too long. */
-export function splitVersions([before, ...sides]: Three<string>): Three<Parts> | undefined {
+export function splitVersions([before, ...sides]: Versions<string>): Versions<Parts> | undefined {
   const old = splitNote(before);
   const parts = [old];
   for (const text of sides) {
@@ -31,7 +32,7 @@ export function splitVersions([before, ...sides]: Three<string>): Three<Parts> |
     parts.push(splitNote(text));
     if (parts.at(-1)!.head.length > LONGEST_CHANGED_BLOCK) return undefined;
   }
-  return parts as Three<Parts>;
+  return parts as Versions<Parts>;
 }
 
 /** Merges the blocks by lines, provided that the result means what both sides meant. */

@@ -1,9 +1,7 @@
-import { stutters, wordsAddUp } from './balance';
 import type { Spend } from './budget';
-import { joinAlike } from './alike';
-import { repeatsLines } from './duplicates';
+import { repeatsLines, repeatsWordAtJoin, wordsAddUp } from './checks';
 import { applyEdits, findEdits, type Edit } from './edits';
-import { findRegions, isContested, type Region } from './regions';
+import { findRegions, isContested, joinAlike, type Region } from './regions';
 import { isBlank, isWordy, splitLines } from './tokens';
 
 type Merge = (before: string, after: string, current: string, spend: Spend) => string | undefined;
@@ -47,7 +45,7 @@ export function mergeLines(
     merged.push({ start: region.start, end: region.end, tokens: splitLines(text, spend) });
   }
   if (repeatsLines(base, proposed, saved, merged, spend)) return undefined;
-  if (stutters(base, regions, merged, spend)) return undefined;
+  if (repeatsWordAtJoin(base, regions, merged, spend)) return undefined;
   if (regions.some(isContested) && !addsUpOverall(base, regions, merged, spend)) return undefined;
   return applyEdits(base, merged);
 }

@@ -1,7 +1,6 @@
-import { stutters } from './balance';
 import type { Spend } from './budget';
-import type { Anchor } from './anchors';
-import { applyEdits, editsBetween, findEdits, type Edit } from './edits';
+import { repeatsWordAtJoin } from './checks';
+import { applyEdits, editsBetween, findEdits, type Anchor, type Edit } from './edits';
 import { findRegions, isContested, type Region } from './regions';
 import { isBlank, isWordy, same, splitWords } from './tokens';
 
@@ -31,7 +30,7 @@ export function mergeWords(
     edits.push(edit);
   }
   const alone = regions.filter((region) => !isContested(region));
-  if (repeatsPhrase(alone) || stutters(base, regions, edits, spend)) return undefined;
+  if (repeatsPhrase(alone) || repeatsWordAtJoin(base, regions, edits, spend)) return undefined;
   return applyEdits(base, edits);
 }
 
@@ -40,7 +39,7 @@ export function mergeWords(
  * would offer the other side's words a place in the middle of it.
  */
 function findWordEdits(base: string[], side: string[], spend: Spend): Edit[] {
-  const [old, fresh] = [base, side].map(solidPlaces) as [number[], number[]];
+  const [old, fresh] = [base, side].map(nonSpacePositions) as [number[], number[]];
   const solid = findEdits(
     old.map((at) => base[at]!),
     fresh.map((at) => side[at]!),
@@ -55,7 +54,7 @@ function findWordEdits(base: string[], side: string[], spend: Spend): Edit[] {
   return editsBetween(base, side, matches, spend);
 }
 
-function solidPlaces(tokens: string[]): number[] {
+function nonSpacePositions(tokens: string[]): number[] {
   return [...tokens.keys()].filter((at) => !/^[ \t]/.test(tokens[at]!));
 }
 
