@@ -1,9 +1,8 @@
 export { describeNote, findInBody, linksIn, parseFile } from './describe';
 export { appendToNote } from './edits/append';
 export { applyEdits, type Edit } from './edits/apply-edits';
-export { outlineOf, renameHeading, type OutlineEntry } from './edits/headings';
+export { outlineOf, renameHeading, sectionUnder, type OutlineEntry } from './edits/headings';
 export { renameTag } from './edits/rename-tag';
-export { sectionUnder } from './edits/sections';
 export { bodyStartOf, readFrontmatter } from './frontmatter/read';
 export { spelledAsIn, updateFrontmatter, type FrontmatterChange } from './frontmatter/update';
 export { anchorsOf, anchorTest, mayLoseAnchors, type Anchors } from './links/anchors';

@@ -18,7 +18,7 @@ import {
   withLineEnds,
   type Range,
 } from '../text';
-import { sectionUnder } from './sections';
+import { sectionUnder } from './headings';
 
 const ENDS_IN_BLOCK_ID = /(?<![^\s\]])\^[a-z\d-]+$/i;
 /** A heading that shows, by being one or not, whether the text before it has left a block open. */

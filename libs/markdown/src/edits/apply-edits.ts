@@ -1,6 +1,5 @@
 import { quote, refuse, type TextRefused } from '../refusal';
 import { BOM, lineEndOf, lineNumbers } from '../text';
-import { Draft } from './draft';
 import {
   findMatches,
   MAX_MATCHES_NAMED,
@@ -9,6 +8,7 @@ import {
   type Spelling,
 } from './matches';
 import { nearestText } from './nearest';
+import { TextBuffer } from './text-buffer';
 
 export type { Edit };
 
@@ -23,7 +23,7 @@ export function applyEdits(
   maxCharacters: number,
 ): string | TextRefused {
   const lineEnds = lineEndsOf(text);
-  const draft = new Draft(text);
+  const buffer = new TextBuffer(text);
   const effort = { slow: 0 };
   let replacements = 0;
   for (const [index, edit] of edits.entries()) {
@@ -39,11 +39,11 @@ export function applyEdits(
       const message = `The edits search more than ${MAX_SLOW_SEARCH} characters of repetitive text.`;
       return refuse('tooLarge', message, `Send at most ${index} of them in one call.`);
     }
-    if (index % MANY_EDITS === 0 && manySingleEdits(edits, index)) draft.divide();
-    const spellings = findMatches(draft, edit, lineEnds, effort);
+    if (index % MANY_EDITS === 0 && manySingleEdits(edits, index)) buffer.divide();
+    const spellings = findMatches(buffer, edit, lineEnds, effort);
     const count = spellings.reduce((sum, { starts }) => sum + starts.length, 0);
-    if (count === 0) return notFound(name, draft.slice(), edit.oldText);
-    if (count > 1 && !edit.replaceAll) return ambiguous(name, draft.slice(), spellings);
+    if (count === 0) return notFound(name, buffer.slice(), edit.oldText);
+    if (count > 1 && !edit.replaceAll) return ambiguous(name, buffer.slice(), spellings);
     if ((replacements += count) > MAX_REPLACEMENTS) {
       const message = `The edits make more than ${MAX_REPLACEMENTS} replacements in all.`;
       return refuse('tooLarge', message, 'Use write_note instead.');
@@ -51,15 +51,15 @@ export function applyEdits(
     const length = spellings.reduce(
       (sum, { starts, oldText, newText }) =>
         sum + starts.length * (newText.length - oldText.length),
-      draft.length,
+      buffer.length,
     );
     if (length > maxCharacters) {
       const message = `${name} would take the note past the limit of ${maxCharacters} characters.`;
       return refuse('tooLarge', message);
     }
-    replaceMatches(draft, spellings);
+    replaceMatches(buffer, spellings);
   }
-  const result = draft.slice();
+  const result = buffer.slice();
   return text.startsWith(BOM) && !result.startsWith(BOM) ? BOM + result : result;
 }
 

@@ -7,7 +7,7 @@ export interface Effort {
   slow: number;
 }
 
-/** Where `needle` starts, at most `most` times. Matches may overlap only if `overlapping`. */
+/** Where `needle` starts, at most `max` times. Matches may overlap only if `overlapping`. */
 export function findAll(
   text: string,
   needle: string,

@@ -1,4 +1,4 @@
-import { renameHeading } from './headings';
+import { renameHeading, sectionUnder } from './headings';
 
 const renamed = (text, heading, newHeading) => {
   const result = renameHeading(text, heading, newHeading);
@@ -48,4 +48,81 @@ it.each([
   ['# Old\n## A: b', 'a B', 'invalidArguments'],
 ])('in %j, Old to %j is %s', (text, newHeading, code) => {
   expect(renamed(text, 'Old', newHeading)).toBe(code);
+});
+
+const section = (text, heading) => {
+  const range = sectionUnder(text, heading);
+  return 'error' in range ? range.error.code : text.slice(range.from, range.to);
+};
+
+describe('a heading named with those above it', () => {
+  const week =
+    '# Mon\n## Meals\nsoup\n# Tue\n## Meals\npie\n### C#\nsharp\n# C#\n## Meals\nbytes\n# A#B\nx\n';
+  it.each([
+    ['Mon#Meals', '## Meals\nsoup\n'],
+    ['# mon # meals', '## Meals\nsoup\n'],
+    ['Tue#C#', '### C#\nsharp\n'],
+    ['Tue#Meals#C#', '### C#\nsharp\n'],
+    ['C##Meals', '## Meals\nbytes\n'],
+    ['A#B', '# A#B\nx\n'],
+    ['Meals', 'headingAmbiguous'],
+    ['Mon#C#', 'headingNotFound'],
+    ['Meals#Mon', 'headingNotFound'],
+  ])('%j gives %j', (heading, expected) => {
+    expect(section(week, heading)).toBe(expected);
+  });
+});
+
+describe('sectionUnder', () => {
+  it('takes the text with or without its #s, and in other letter case', () => {
+    for (const heading of ['C#', '## C#', '# C#', ' c# ']) {
+      expect(section('# Top\n## C# ##\nx\n## D\n', heading)).toBe('## C# ##\nx\n');
+    }
+  });
+
+  it('tells equal headings apart by level, and otherwise names their lines', () => {
+    expect(section('# A\n## A\n', '## A')).toBe('## A\n');
+    expect(sectionUnder('# A\n## A\n', 'A')).toMatchObject({
+      error: { code: 'headingAmbiguous', message: expect.stringContaining('lines 1, 2') },
+    });
+  });
+
+  it.each(['```\n# A\n```\n', '    # A\n', '---\n# A\n---\n', '<!--\n# A\n-->', '> # A\n', '#A\n'])(
+    'finds no heading in %j',
+    (text) => expect(section(text, 'A')).toBe('headingNotFound'),
+  );
+
+  it.each([
+    '%%\n# A\n%%\n',
+    '%% old\n\n# A\n\nmore %%\n',
+    'Shown %% hidden\nA\n===\n%%\n',
+    '%%\r\n```\r\ncode\r\n```\r\n# A\r\n%%',
+    '%% never closed\n# A\n',
+  ])('finds no heading in the comment of %j', (text) => {
+    expect(section(text, 'A')).toBe('headingNotFound');
+  });
+
+  it.each(['%% a %%\n', '`%%`\n', '```mermaid\n%% a\n```\n', '100%% sure\n', '\\%% a\n'])(
+    'finds the heading after %j',
+    (text) => expect(section(`${text}# A\n%% b %%\n`, 'A')).toBe('# A\n%% b %%\n'),
+  );
+
+  it('does not end a section at a heading in a comment', () => {
+    expect(section('# A\n%%\n# B\n%%\na\n# C\n', 'A')).toBe('# A\n%%\n# B\n%%\na\n');
+  });
+
+  it('lists the headings there are', () => {
+    expect(sectionUnder('# A\n## B\n', 'C')).toMatchObject({
+      error: { hint: 'Its headings: "A", "B".' },
+    });
+  });
+
+  it('finds a heading after thousands of blocks', () => {
+    const filler = '- a\n  ```\n  # A\n  ```\n'.repeat(3000);
+    expect(section(`${filler}# A\nx\n`, 'A')).toBe('# A\nx\n');
+  });
+
+  it('refuses when nesting hides the structure', () => {
+    expect(section(`${'>'.repeat(500)}\n# A\n`, 'A')).toBe('tooLarge');
+  });
 });

@@ -5,6 +5,7 @@ import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Heading } from '../syntax/blocks';
 import { TOO_INTRICATE } from '../syntax/leaves';
 import {
+  afterBom,
   applySplices,
   lineNumbers,
   shift,
@@ -33,7 +34,7 @@ const UNKNOWN_HEADINGS = refuse(
 const LEADING_MARKS = /^(?:#{2,6}|#(?!\S))/;
 
 /** The one heading that `heading` names, and all the headings that start a section. */
-export function findHeading(
+function findHeading(
   text: string,
   heading: string,
 ): { match: Heading; headings: Heading[] } | TextRefused {
@@ -56,6 +57,18 @@ export function findHeading(
     );
   }
   return { match, headings };
+}
+
+/** From the heading's line to the next heading of its level or above. */
+export function sectionUnder(text: string, heading: string): Range | TextRefused {
+  const found = findHeading(text, heading);
+  if ('error' in found) return found;
+  const { match, headings } = found;
+  const next = headings.find(({ from, level }) => from > match.from && level <= match.level);
+  return {
+    from: Math.max(startOfLine(text, match.from), afterBom(text)),
+    to: next ? startOfLine(text, next.from) : text.length,
+  };
 }
 
 /** The headings that start a section within the range. */

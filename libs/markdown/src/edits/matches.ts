@@ -1,6 +1,6 @@
 import { withLineEnds, type Range } from '../text';
-import type { Draft } from './draft';
 import { findAll, type Effort } from './find';
+import type { TextBuffer } from './text-buffer';
 
 export interface Edit {
   oldText: string;
@@ -8,7 +8,7 @@ export interface Edit {
   replaceAll?: boolean;
 }
 
-/** An edit as spelled with one kind of line end, and where in the draft it matches. */
+/** An edit as spelled with one kind of line end, and where in the buffer it matches. */
 export interface Spelling extends Edit {
   starts: number[];
 }
@@ -17,7 +17,7 @@ export const MAX_MATCHES_NAMED = 20;
 
 /** Without `replaceAll`, stops once there are more matches than a refusal would name. */
 export function findMatches(
-  draft: Draft,
+  buffer: TextBuffer,
   edit: Edit,
   lineEnds: string[],
   effort: Effort,
@@ -33,8 +33,8 @@ export function findMatches(
 
   return spellings.map((spelling) => {
     const { oldText } = spelling;
-    const { from, to } = draft.around(oldText);
-    const text = draft.slice(from, to);
+    const { from, to } = buffer.around(oldText);
+    const text = buffer.slice(from, to);
     // The second half of a CRLF is not a line end of its own.
     const starts =
       lineEnds.length > 1 && oldText.startsWith('\n')
@@ -52,7 +52,7 @@ export function findMatches(
   });
 }
 
-export function replaceMatches(draft: Draft, spellings: Spelling[]): void {
+export function replaceMatches(buffer: TextBuffer, spellings: Spelling[]): void {
   const queues = spellings
     .filter(({ starts }) => starts.length > 0)
     .map((each) => ({ ...each, next: 0 }));
@@ -61,7 +61,7 @@ export function replaceMatches(draft: Draft, spellings: Spelling[]): void {
     from: Math.min(...queues.map(startOf)),
     to: Math.max(...queues.map(({ starts, oldText }) => (starts.at(-1) ?? 0) + oldText.length)),
   };
-  const text = draft.slice(range.from, range.to);
+  const text = buffer.slice(range.from, range.to);
   const parts: string[] = [];
   let result = '';
   let at = 0;
@@ -75,5 +75,5 @@ export function replaceMatches(draft: Draft, spellings: Spelling[]): void {
     if (parts.push(text.slice(at, start), first.newText) > 4096) result += parts.splice(0).join('');
     at = start + first.oldText.length;
   }
-  draft.replace(range, result + parts.join('') + text.slice(at));
+  buffer.replace(range, result + parts.join('') + text.slice(at));
 }
