@@ -19,7 +19,7 @@ interface ParsedFile {
   anchors?: Anchors;
   properties: Record<string, unknown>;
   links: PlacedLink[];
-  /** Those within the note, whose target is empty. */
+  /** The links within the note, whose target is empty. */
   innerLinks: PlacedLink[];
   /** False if the file is broken or too intricate, so that links may be missing. */
   complete: boolean;

@@ -3,7 +3,7 @@ import { headingKey, linkTextOf } from '../links/anchors';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Heading } from '../syntax/blocks';
-import { TOO_INTRICATE } from '../syntax/leaves';
+import { TOO_COMPLEX } from '../syntax/leaves';
 import {
   afterBom,
   applySplices,
@@ -27,7 +27,7 @@ const MAX_NAMED = 20;
 const MAX_SPLITS = 6;
 const UNKNOWN_HEADINGS = refuse(
   'tooLarge',
-  `Headings cannot be found: ${TOO_INTRICATE}.`,
+  `Headings cannot be found: ${TOO_COMPLEX}.`,
   'Use apply_edits.',
 );
 /** A single `#` with no space after it belongs to the text, as in "#1 priority". */

@@ -1,7 +1,7 @@
 import { renameInFrontmatter } from '../frontmatter/rename-tags';
 import { scanFile } from '../links/scan-file';
 import { quote, refuse, type TextRefused } from '../refusal';
-import { TOO_INTRICATE } from '../syntax/leaves';
+import { TOO_COMPLEX } from '../syntax/leaves';
 import { foldTag, frontmatterTags, withoutHash } from '../tags';
 import { applySplices, MAX_GROWTH } from '../text';
 
@@ -25,7 +25,7 @@ export function renameTag(
     return renamed === undefined ? [] : { from, to, text: renamed };
   });
   if (!complete && splices.length > 0) {
-    const message = `The tags in ${path} cannot be told from code: ${TOO_INTRICATE}.`;
+    const message = `The tags in ${path} cannot be told from code: ${TOO_COMPLEX}.`;
     return refuse('tooLarge', message, 'Use apply_edits.');
   }
   const listed = frontmatterTags(values).filter(rename).length;

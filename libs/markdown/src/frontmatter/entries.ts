@@ -3,14 +3,14 @@ import { endOfLine, startOfLine, startOfNextLine, trimmedEnd, type Splice } from
 import { printBlock, printEntry, printInline } from './print';
 import { keyName, type YamlDocument } from './yaml';
 
-interface Entry {
+interface Pair {
   key: ParsedNode;
   value: ParsedNode | null;
 }
 
 /** The top-level keys of a block, and the splices that change one without touching the others. */
 export class Entries {
-  private readonly byKey = new Map<string, Entry>();
+  private readonly byKey = new Map<string, Pair>();
   private readonly indent: string;
 
   constructor(
@@ -22,7 +22,7 @@ export class Entries {
     this.indent = root ? this.indentAt(root.range[0]) : '';
   }
 
-  get(key: string): Entry | undefined {
+  get(key: string): Pair | undefined {
     return this.byKey.get(key);
   }
 
@@ -67,7 +67,7 @@ export class Entries {
     return /^ */.exec(this.source.slice(startOfLine(this.source, at), at))?.[0] ?? '';
   }
 
-  afterColon({ key }: Entry): number {
+  afterColon({ key }: Pair): number {
     const colon = /\s*:/y;
     colon.lastIndex = key.range[1];
     return colon.test(this.source) ? colon.lastIndex : key.range[1];
@@ -75,12 +75,12 @@ export class Entries {
 
   /** Where a node's own text ends. The parser's range may take in the comments that follow. */
   endOf(node: ParsedNode): number {
-    if (isMap(node) && !node.flow) return this.endOfEntry(node.items.at(-1) as Entry);
+    if (isMap(node) && !node.flow) return this.endOfEntry(node.items.at(-1) as Pair);
     if (isSeq(node) && !node.flow) return this.endOf(node.items.at(-1) as ParsedNode);
     return trimmedEnd(this.source, 0, node.range[1]);
   }
 
-  private endOfEntry(entry: Entry): number {
+  private endOfEntry(entry: Pair): number {
     return Math.max(this.afterColon(entry), entry.value ? this.endOf(entry.value) : 0);
   }
 }

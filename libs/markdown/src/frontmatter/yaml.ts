@@ -26,7 +26,7 @@ export function parseYaml(source: string): YamlDocument | YamlFault {
   try {
     // The parser does not take a lone CR for a line end. The offsets stay as they are.
     const text = source.replace(/\r(?!\n)/g, '\n');
-    // Its check for repeated keys is quadratic, and its schemas lose digits: `Reading` does both.
+    // The library's check for repeated keys is quadratic, and its schemas lose digits: `NodeReader` does both.
     const composer = new Composer({
       schema: 'failsafe',
       uniqueKeys: false,
@@ -42,8 +42,8 @@ export function parseYaml(source: string): YamlDocument | YamlFault {
       return { root: null, values: {}, strings: [] };
     }
     if (!isMap(root)) return new YamlFault('Expected "key: value" lines', root.range[0]);
-    const reading = new Reading(text);
-    return { root, values: reading.map(root, 1), strings: reading.strings };
+    const reader = new NodeReader(text);
+    return { root, values: reader.map(root, 1), strings: reader.strings };
   } catch (error) {
     return error instanceof YamlFault ? error : new YamlFault((error as Error).message, 0);
   }
@@ -70,7 +70,7 @@ function tooDeep(at: number): YamlFault {
 }
 
 /** Turns nodes into JSON values, and notes where the strings stand. */
-class Reading {
+class NodeReader {
   readonly strings: WrittenString[] = [];
   private readonly anchors = new Map<string, ParsedNode>();
   private readonly targets = new Map<ParsedNode, ParsedNode | undefined>();
@@ -103,7 +103,7 @@ class Reading {
     const written = this.text.slice(from, to);
     // An unquoted [[link]] is a list in a list to YAML, and a link to whoever typed it.
     if (isSeq(node) && /^\[\[(?!\s*["'])[^[\]\n]+\]\]$/.test(written)) {
-      this.note({ from, to, value: written, quoting: 'none' });
+      this.keepIfLink({ from, to, value: written, quoting: 'none' });
     }
     if (isSeq(node)) return node.items.map((item) => this.value(item, depth + 1));
     // Likewise a template's {{date}} is not meant as a map whose key is a map.
@@ -127,11 +127,11 @@ class Reading {
 
   private scalar(node: Scalar.Parsed): unknown {
     const { source: value, type, tag } = node;
-    this.note(writtenString(this.text, node));
+    this.keepIfLink(writtenString(this.text, node));
     return type === 'PLAIN' && tag !== 'tag:yaml.org,2002:str' ? plainValue(value) : value;
   }
 
-  private note(string: WrittenString): void {
+  private keepIfLink(string: WrittenString): void {
     if (this.aliasDepth === 0 && mayHoldLink(string.value)) this.strings.push(string);
   }
 }

@@ -1,7 +1,7 @@
 import { readYaml } from '../frontmatter/read';
 import { mayHoldLink, type WrittenString } from '../frontmatter/scalars';
 import { scanInline } from '../syntax/inline';
-import { mapParts, shifted, wikilink, type Link } from '../syntax/link';
+import { mapParts, shiftLink, wikilink, type Link } from '../syntax/link';
 import { embedded } from './embedded';
 
 interface ScannedYaml {
@@ -29,7 +29,7 @@ function scanYaml(source: string, offset: number, linksIn: (value: string) => Li
   const content = readYaml(source);
   const links = (content?.strings ?? guessStrings(source))
     .flatMap((string) => embedded(source, string, linksIn(string.value)))
-    .map((link) => shifted(link, offset));
+    .map((link) => shiftLink(link, offset));
   return { values: content?.values ?? null, links };
 }
 

@@ -1,6 +1,6 @@
 import { isCanvas } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
-import { TOO_INTRICATE } from '../syntax/leaves';
+import { TOO_COMPLEX } from '../syntax/leaves';
 import type { Link, LinkPart } from '../syntax/link';
 import { applySplices, MAX_GROWTH, type Splice } from '../text';
 import { fragmentRenamer } from './fragments';
@@ -22,7 +22,7 @@ export function rewriteLinks(
   if (!scanned.complete) {
     const isChanged = path !== format || relocation.renamedHeadings(path).length > 0;
     if (!isChanged && !holdsName(text, relocation.keys)) return text;
-    const cause = isCanvas(format) ? 'it is broken JSON, or nested too deeply' : TOO_INTRICATE;
+    const cause = isCanvas(format) ? 'it is broken JSON, or nested too deeply' : TOO_COMPLEX;
     return refuse('invalidArguments', `The links in ${path} cannot be read: ${cause}.`, BY_HAND);
   }
 

@@ -1,6 +1,6 @@
 import { findBlock } from '../frontmatter/read';
 import { isCanvas } from '../names';
-import { shifted } from '../syntax/link';
+import { shiftLink } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
 import { afterBom, shift } from '../text';
 import { scanCanvas } from './canvas';
@@ -28,6 +28,6 @@ export function scanFile(path: string, text: string): ScannedFile {
   return {
     ...body,
     values,
-    links: links.concat(body.links.map((link) => shifted(link, bodyStart))),
+    links: links.concat(body.links.map((link) => shiftLink(link, bodyStart))),
   };
 }

@@ -14,7 +14,7 @@ export interface Blocks {
   leaves: Leaf[];
   /** The leaves that can hold links and tags, in order. */
   prose: Range[];
-  /** Without those in comments. */
+  /** The headings outside comments. */
   headings: Heading[];
   comments: Comment[];
   /** If false, the end of the text was taken as prose without being parsed. */

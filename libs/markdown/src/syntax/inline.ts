@@ -14,7 +14,7 @@ export interface Inline {
   tags: Tag[];
   /** Where each dollar sign outside code and links stands. */
   dollars: number[];
-  /** The same for each `%%`. */
+  /** Where each `%%` outside code and links stands. */
   commentMarks: number[];
 }
 

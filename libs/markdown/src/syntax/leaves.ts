@@ -8,7 +8,7 @@ export interface Leaf extends Range {
   heading?: { style: 'atx' | 'setext'; level: number; nested: boolean };
 }
 
-export const TOO_INTRICATE =
+export const TOO_COMPLEX =
   'its lists and quotes are nested more than 64 deep, or it has hundreds of thousands of blocks';
 
 /** Lezer counts the document, and a list apart from its item. */
@@ -47,7 +47,7 @@ const parser = commonMark.configure({
       name: 'DepthLimit',
       before: 'IndentedCode',
       parse(context) {
-        if (context.depth > MAX_DEPTH) throw new RangeError(TOO_INTRICATE);
+        if (context.depth > MAX_DEPTH) throw new RangeError(TOO_COMPLEX);
         return false;
       },
     },
@@ -98,7 +98,7 @@ export function someLeaves(
     read: (from, to) => text.slice(from, to),
     chunk(from) {
       work += (context?.depth ?? 1) - 0.75;
-      if (work > maxWork) throw new RangeError(TOO_INTRICATE);
+      if (work > maxWork) throw new RangeError(TOO_COMPLEX);
       return text.slice(from);
     },
   };

@@ -15,7 +15,8 @@ export interface Link extends LinkPart {
   fragment: LinkPart | undefined;
 }
 
-export function shifted(link: Link, offset: number): Link {
+/** Moves the link and its fragment, in place. */
+export function shiftLink(link: Link, offset: number): Link {
   shift(link, offset);
   if (link.fragment) shift(link.fragment, offset);
   return link;

@@ -3,14 +3,14 @@ import { scanBase } from '../links/in-yaml';
 import { endOfLine, outside, shift, startOfLine, startOfNextLine, type Range } from '../text';
 import { parseBlocks } from './blocks';
 import { scanInline, type Tag } from './inline';
-import { shifted, type Link } from './link';
+import { shiftLink, type Link } from './link';
 import { mathRanges, type Dollar } from './math';
 
 export interface Scanned {
   links: Link[];
   tags: Tag[];
   headings: string[];
-  /** Only Markdown has them. */
+  /** Left out for a canvas or a base. */
   anchors?: Anchors;
   /** If false, some links may be missing or may be code. */
   complete: boolean;
@@ -27,7 +27,7 @@ export function scanMarkdown(text: string): Scanned {
   const dollars: Dollar[] = [];
   const scan = ({ from, to }: Range): void => {
     const found = scanInline(text.slice(from, to));
-    for (const link of found.links) links.push(shifted(link, from));
+    for (const link of found.links) links.push(shiftLink(link, from));
     for (const tag of found.tags) {
       shift(tag, from);
       tags.push(tag);
