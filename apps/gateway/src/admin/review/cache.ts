@@ -1,6 +1,7 @@
-import type { NoteChange, Proposal, ProposalSummary } from '#proposals';
+import type { ProposalSummary } from '#proposals';
 import type { Vault } from '#vault';
 import { ChangesetReview } from './changeset';
+import { NoteReview } from './note';
 
 const SWEEP_MS = 1000;
 const IDLE_MS = 60_000;
@@ -8,7 +9,7 @@ const MAX_CHANGESETS = 200;
 /** Room for two of the largest changesets. */
 const MAX_CHARACTERS = 128 * 1024 * 1024;
 
-interface Entry {
+interface Cached {
   review: ChangesetReview;
   /** The catalogue makes a new summary whenever the file changes, and drops it when that goes. */
   summary: ProposalSummary | undefined;
@@ -22,18 +23,18 @@ interface Entry {
  */
 export class ReviewCache {
   /** The one that was used longest ago comes first. */
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, Cached>();
   private sweeper?: NodeJS.Timeout;
 
   constructor(private readonly files: Vault['proposals']) {}
 
-  /** An ordinary proposal is read from its file every time. */
-  get(id: string): ChangesetReview | (Proposal & NoteChange) | undefined {
+  /** A proposal on one note is read from its file every time. */
+  get(id: string): ChangesetReview | NoteReview | undefined {
     let entry = this.entries.get(id);
     this.entries.delete(id);
     if (!entry || !this.isCurrent(id, entry)) {
       const proposal = this.files.get(id);
-      if (proposal?.operation !== 'changeset') return proposal;
+      if (proposal?.operation !== 'changeset') return proposal && new NoteReview(proposal);
       const characters = proposal.changes.reduce(
         (sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0),
         0,
@@ -47,7 +48,7 @@ export class ReviewCache {
     return entry.review;
   }
 
-  private isCurrent(id: string, { summary }: Entry): boolean {
+  private isCurrent(id: string, { summary }: Cached): boolean {
     return summary !== undefined && this.files.summary(id) === summary;
   }
 

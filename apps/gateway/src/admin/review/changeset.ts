@@ -4,11 +4,9 @@ import {
   type ChangeDetail,
   type Changeset,
   type ChangesetDetail,
-  type Inspection,
   type Inspector,
   inspectorOf,
   isAttachment,
-  isRefused,
   type LinkReport,
   type ListedChange,
   type ListedProposal,
@@ -17,11 +15,11 @@ import {
   outlineOf,
   outsideRedirectsOf,
   type Proposal,
-  type Refused,
   summarize,
   type TextTrace,
   traceText,
 } from '#proposals';
+import { freshnessOf } from './note';
 import { Turns } from './turns';
 import { unifiedDiff } from './unified-diff';
 
@@ -29,7 +27,7 @@ type Traces = Map<Change, TextTrace>;
 /** The part of the answer that needs no index, lock or other proposal. */
 type OwnDetail = Omit<ChangesetDetail, keyof LinkReport | 'overlaps' | 'revealedTo' | 'lock'>;
 
-/** One changeset under review. What follows from its texts is worked out once; the disk is not. */
+/** One changeset under review. What follows from its texts is kept; the disk is read every time. */
 export class ChangesetReview {
   private readonly inspect: Inspector;
   private outline?: Promise<Outline>;
@@ -53,7 +51,7 @@ export class ChangesetReview {
   async detail(notes: Notes, turns: Turns): Promise<OwnDetail> {
     const { proposal } = this;
     const { summary, tagRenames } = await this.outlined();
-    const traces = await this.tracedAfresh(notes, turns);
+    const traces = await this.refreshTraces(notes, turns);
     const changes: ListedChange[] = [];
     for (const change of proposal.changes) {
       const { operation, path, newPath } = change;
@@ -76,8 +74,8 @@ export class ChangesetReview {
     return { ...proposal, files: changes.length, summary, staleReason, changes, lostText };
   }
 
-  async change(change: Change, notes: Notes): Promise<ChangeDetail> {
-    const traces = await (this.traced?.traces ?? this.tracedAfresh(notes, new Turns()));
+  async change(notes: Notes, change: Change): Promise<ChangeDetail> {
+    const traces = await (this.traced?.traces ?? this.refreshTraces(notes, new Turns()));
     const { leaving, arriving } = traces.get(change) ?? {};
     const diff = isAttachment(change) ? '' : unifiedDiff(change);
     return { ...change, ...freshnessOf(this.inspect(change, notes)), diff, leaving, arriving };
@@ -88,7 +86,7 @@ export class ChangesetReview {
   }
 
   /** Text is not lost if the note that takes over the links has it, and that note can change. */
-  private async tracedAfresh(notes: Notes, turns: Turns): Promise<Traces> {
+  private async refreshTraces(notes: Notes, turns: Turns): Promise<Traces> {
     const { tagRenames: tagsOnly } = await this.outlined();
     const redirectTargets = new Map<string, string>();
     for (const path of new Set(outsideRedirectsOf(this.proposal).values())) {
@@ -102,15 +100,4 @@ export class ChangesetReview {
     }
     return this.traced.traces;
   }
-}
-
-/** Only a preview: an accept looks again, in the worker. */
-export function freshnessOf(
-  inspection: Inspection | Refused,
-): Pick<ChangeDetail, 'staleReason' | 'current' | 'missingTarget'> {
-  // One unreadable note must not hide the whole list. Accepting it will name the cause.
-  if (isRefused(inspection)) return { staleReason: null };
-  const { staleReason, note, missingTarget } = inspection;
-  const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
-  return { staleReason, current: drifted ? note.text : undefined, missingTarget };
 }

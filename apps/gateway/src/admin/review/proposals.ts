@@ -2,7 +2,6 @@ import {
   type ChangeDetail,
   changesOf,
   foreseeReconcile,
-  inspectorOf,
   type ListedProposal,
   pathsOf,
   type Position,
@@ -16,14 +15,11 @@ import {
   refuse,
   reportLinks,
   revealedTo,
-  summarize,
   THE_PERSON,
 } from '#proposals';
 import type { Vault, VaultView } from '#vault';
 import type { ReviewCache } from './cache';
-import { ChangesetReview, freshnessOf } from './changeset';
 import { Turns } from './turns';
-import { unifiedDiff } from './unified-diff';
 
 /** The longest that each list in an answer may be. */
 const MAX_ITEMS = {
@@ -56,22 +52,13 @@ export async function listProposals(
   const proposals: ListedProposal[] = [];
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
   const keys = vault.state.keys();
-  const rowOf = async (
-    found: NonNullable<ReturnType<ReviewCache['get']>>,
-  ): Promise<ListedProposal> => {
-    const isChangeset = found instanceof ChangesetReview;
-    const row = isChangeset
-      ? await found.row(view, turns)
-      : {
-          ...summarize(found),
-          staleReason: freshnessOf(inspectorOf(found)(found, view)).staleReason,
-        };
-    const labels = revealedTo(isChangeset ? found.proposal : found, keys, view);
-    return labels.length > 0 ? { ...row, revealedTo: labels } : row;
-  };
   for (const { id } of page) {
-    const found = cache.get(id);
-    if (found) proposals.push(await rowOf(found));
+    const review = cache.get(id);
+    if (review) {
+      const row = await review.row(view, turns);
+      const labels = revealedTo(review.proposal, keys, view);
+      proposals.push(labels.length > 0 ? { ...row, revealedTo: labels } : row);
+    }
     await turns.giveWay();
   }
   const gone = page.length - proposals.length;
@@ -83,19 +70,11 @@ export async function showProposal(
   cache: ReviewCache,
   id: string,
 ): Promise<ProposalDetail | Refused> {
-  const found = cache.get(id);
-  if (!found) return notFound(vault, id);
+  const review = cache.get(id);
+  if (!review) return notFound(vault, id);
   const [view, turns] = [vault.as(THE_PERSON), new Turns()];
-  const isChangeset = found instanceof ChangesetReview;
-  const proposal = isChangeset ? found.proposal : found;
-  const own = isChangeset
-    ? await found.detail(view, turns)
-    : {
-        ...found,
-        files: 1,
-        ...freshnessOf(inspectorOf(found)(found, view)),
-        diff: unifiedDiff(found),
-      };
+  const { proposal } = review;
+  const own = await review.detail(view, turns);
 
   const index = vault.index.linkIndex();
   const links =
@@ -111,7 +90,7 @@ export async function showProposal(
   const linkOverlaps = await pendingOn(rewritten, [id, ...overlaps], view, turns);
   // It may have been resolved while other requests had their turns.
   if (!vault.proposals.summary(id)) return notFound(vault, id);
-  return withShortLists({
+  return truncateLists({
     ...own,
     ...links,
     overlaps,
@@ -130,10 +109,9 @@ export async function showChange(
   id: string,
   position: number,
 ): Promise<ChangeDetail | Refused> {
-  const found = cache.get(id);
-  if (!found) return notFound(vault, id);
-  const isChangeset = found instanceof ChangesetReview;
-  const changes = changesOf(isChangeset ? found.proposal : found);
+  const review = cache.get(id);
+  if (!review) return notFound(vault, id);
+  const changes = changesOf(review.proposal);
   const change = changes[position];
   if (!change) {
     return refuse(
@@ -141,12 +119,7 @@ export async function showChange(
       `n must be from 0 to ${changes.length - 1} for this proposal.`,
     );
   }
-  const view = vault.as(THE_PERSON);
-  if (!isChangeset) {
-    const { id, agentLabel, tool, timestamp, reason, ...only } = found;
-    return { ...only, ...freshnessOf(inspectorOf(found)(found, view)), diff: unifiedDiff(found) };
-  }
-  const detail = await found.change(change, view);
+  const detail = await review.change(vault.as(THE_PERSON), change);
   return vault.proposals.summary(id) ? detail : notFound(vault, id);
 }
 
@@ -178,7 +151,7 @@ function firstLockOn(
   return { lock: locks.get(lockedPath ?? '') ?? null, lockedPath };
 }
 
-function withShortLists(detail: ProposalDetail): ProposalDetail {
+function truncateLists(detail: ProposalDetail): ProposalDetail {
   const lists: Lists = detail;
   for (const name of Object.keys(MAX_ITEMS) as (keyof Lists)[]) {
     const excess = (lists[name]?.length ?? 0) - MAX_ITEMS[name];
