@@ -39,7 +39,7 @@ export class EventsController {
   }
 
   @EventPattern(ANNOUNCEMENTS)
-  pass(@Payload() announcements: Announcement[]): void {
+  forward(@Payload() announcements: Announcement[]): void {
     for (const announcement of announcements) {
       if ('id' in announcement) this.vault.proposals.notice(announcement.id);
     }

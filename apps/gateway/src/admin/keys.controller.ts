@@ -117,10 +117,10 @@ export class KeysController {
   @AdminEndpoint('Give a key a new token; it keeps its proposals', 'label, mode, rules, token')
   async rotate(
     @Param() { label }: KeyLabel,
-    @Body() body: NoArguments,
+    @Body() _body: NoArguments,
   ): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send(THE_PERSON, { type: 'rotateKey', label, hash, ...body });
+    const key = await this.commands.send(THE_PERSON, { type: 'rotateKey', label, hash });
     return isRefused(key) ? key : { ...key, token };
   }
 

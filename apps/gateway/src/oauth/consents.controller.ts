@@ -20,7 +20,7 @@ import { newToken } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { GatewayContext } from '../context';
 import { NoArguments } from '../tools/shared-arguments';
-import { Pending } from './pending';
+import { SignIns } from './sign-ins';
 import { deriveSecret, LIFETIMES } from './provider';
 import { Storage } from './storage';
 
@@ -41,7 +41,7 @@ class AllowBody extends NewKeyBody {
 }
 
 /** A request for consent, with the grant that allowing it would make. */
-interface Asked {
+interface ConsentDetails {
   client: OAuthClient;
   grant: NewGrant;
   isLoopback: boolean;
@@ -54,7 +54,7 @@ export class ConsentsController {
     private readonly address: PublicAddress,
     private readonly provider: Provider,
     private readonly storage: Storage,
-    private readonly pending: Pending,
+    private readonly signIns: SignIns,
     private readonly commands: Commands,
   ) {}
 
@@ -65,11 +65,11 @@ export class ConsentsController {
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ConsentRequest | Refused> {
-    const asked = await this.find(id, request, reply);
-    if (!asked) return NOT_FOUND;
-    const { client, grant, isLoopback } = asked;
-    await this.pending.protect('Interaction', id);
-    await this.pending.protect('Client', client.id);
+    const details = await this.find(id, request, reply);
+    if (!details) return NOT_FOUND;
+    const { client, grant, isLoopback } = details;
+    await this.signIns.protect('Interaction', id);
+    await this.signIns.protect('Client', client.id);
     const allowedAs = this.storage.grant(grant.id)?.key.label;
     return {
       clientName: grant.clientName,
@@ -90,9 +90,9 @@ export class ConsentsController {
     if (existing && (mode || rules)) {
       return refuse('invalidArguments', 'An existing key keeps its mode and rules.');
     }
-    const asked = await this.find(id, request, reply);
-    if (!asked) return NOT_FOUND;
-    const { client, grant } = asked;
+    const details = await this.find(id, request, reply);
+    if (!details) return NOT_FOUND;
+    const { client, grant } = details;
     // Nobody is told a new key's static token. Rotating the key gives it one.
     const create = existing ? undefined : { mode: mode ?? 'propose', rules, hash: newToken().hash };
     const key =
@@ -123,7 +123,7 @@ export class ConsentsController {
     id: string,
     request: FastifyRequest,
     reply: FastifyReply,
-  ): Promise<Asked | undefined> {
+  ): Promise<ConsentDetails | undefined> {
     const interaction = await this.provider
       .interactionDetails(request.raw, reply.raw)
       .catch((fault) => {

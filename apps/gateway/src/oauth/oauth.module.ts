@@ -6,7 +6,7 @@ import { PublicAddress } from '../auth/public-address';
 import { GatewayContext } from '../context';
 import { LoadModule } from '../load/load.module';
 import { ConsentsController } from './consents.controller';
-import { Pending } from './pending';
+import { SignIns } from './sign-ins';
 import { createProvider } from './provider';
 import { OAuthRoutes } from './routes';
 import { Storage } from './storage';
@@ -16,7 +16,7 @@ import { Storage } from './storage';
   imports: [AuthModule, LoadModule],
   controllers: [ConsentsController],
   providers: [
-    Pending,
+    SignIns,
     Storage,
     OAuthRoutes,
     {

@@ -42,7 +42,7 @@ export function createProvider(
   const provider = new Provider(address.url, configurationOf(context, address, storage));
   provider.proxy = true;
 
-  // The library has no options for these two.
+  // The library has no option for a hashed client secret, or for the form of a refresh token.
   provider.Client.prototype.compareClientSecret = function (secret): boolean {
     return hashOf(secret) === this.clientSecret;
   };

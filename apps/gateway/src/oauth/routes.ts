@@ -14,7 +14,7 @@ const SIGN_INS_PER_MINUTE = 60;
 /** The OAuth routes that anyone may call. No other route of the library can be reached. */
 @Injectable()
 export class OAuthRoutes implements OnModuleInit {
-  private readonly signIns = new CallerLimit(SIGN_INS_PER_MINUTE);
+  private readonly signInLimit = new CallerLimit(SIGN_INS_PER_MINUTE);
 
   constructor(
     private readonly host: HttpAdapterHost<FastifyAdapter>,
@@ -67,7 +67,7 @@ export class OAuthRoutes implements OnModuleInit {
   }
 
   private limitSignIns(request: FastifyRequest, reply: FastifyReply, proceed: () => void): void {
-    const seconds = this.signIns.count(request, Date.now());
+    const seconds = this.signInLimit.count(request, Date.now());
     if (seconds === undefined) return proceed();
     // As text, since the server would take an object with an `error` for one of its own refusals.
     const body = JSON.stringify(TOO_MANY);

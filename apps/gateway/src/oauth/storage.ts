@@ -8,7 +8,7 @@ import { hashOf } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { RefusalError } from '../http/faults';
 import { RateLimit } from '../load/rate-limit';
-import { Pending } from './pending';
+import { SignIns } from './sign-ins';
 
 /** How long a registration lasts unless the person consents to it. */
 const REGISTRATION_SECONDS = 24 * 3600;
@@ -34,14 +34,14 @@ export class Storage {
   constructor(
     private readonly address: PublicAddress,
     private readonly vault: Vault,
-    private readonly pending: Pending,
+    private readonly signIns: SignIns,
     private readonly commands: Commands,
     private readonly rateLimit: RateLimit,
   ) {}
 
   /** Sessions are among the models that are not stored, so every request needs a new consent. */
   adapterFor(model: string): Adapter {
-    const { pending } = this;
+    const { signIns } = this;
     switch (model) {
       case 'Client':
         return {
@@ -54,9 +54,9 @@ export class Storage {
         return {
           ...NOTHING,
           upsert: (id, payload, seconds = 0) =>
-            pending.save(model, id, payload, Math.max(1, seconds)),
-          find: (id) => pending.find(model, id),
-          destroy: (id) => pending.remove(model, id),
+            signIns.save(model, id, payload, Math.max(1, seconds)),
+          find: (id) => signIns.find(model, id),
+          destroy: (id) => signIns.remove(model, id),
         };
       case 'Grant':
         return {
@@ -90,11 +90,11 @@ export class Storage {
     if (loss) throw new RefusalError(loss);
     const approved = this.vault.state.oauthClients().find((client) => client.id === id);
     if (approved) return approved.metadata;
-    const registered = await this.pending.find('Client', id);
+    const registered = await this.signIns.find('Client', id);
     return registered && { ...registered, jti: undefined };
   }
 
-  /** Makes the tokens that the library has issued count. Throws if they must not be sent. */
+  /** Has the worker store the tokens that the library has issued. Throws if they must not be sent. */
   async commitTokens({ oidc: { entities } }: KoaContextWithOIDC): Promise<void> {
     const { AccessToken, RefreshToken, RotatedRefreshToken } = entities;
     const found = this.grant(AccessToken?.grantId);
@@ -116,7 +116,7 @@ export class Storage {
       ...client,
       client_secret: client.client_secret && hashOf(client.client_secret),
     };
-    return this.pending.save('Client', id, stored, REGISTRATION_SECONDS);
+    return this.signIns.save('Client', id, stored, REGISTRATION_SECONDS);
   }
 
   private async revoke(id: string): Promise<void> {

@@ -20,7 +20,7 @@ import {
   traceText,
 } from '#proposals';
 import { freshnessOf } from './note';
-import { Turns } from './turns';
+import { TimeSlicer } from './time-slicer';
 import { unifiedDiff } from './unified-diff';
 
 type Traces = Map<Change, TextTrace>;
@@ -37,21 +37,21 @@ export class ChangesetReview {
     this.inspect = inspectorOf(proposal);
   }
 
-  async row(notes: Notes, turns: Turns): Promise<ListedProposal> {
+  async row(notes: Notes, slicer: TimeSlicer): Promise<ListedProposal> {
     const { summary, inFolders, inRoot, deletes } = await this.outlined();
     let staleReason = null;
     for (const change of this.proposal.changes) {
       staleReason = freshnessOf(this.inspect(change, notes)).staleReason;
       if (staleReason) break;
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     return { ...summarize(this.proposal), staleReason, summary, inFolders, inRoot, deletes };
   }
 
-  async detail(notes: Notes, turns: Turns): Promise<OwnDetail> {
+  async detail(notes: Notes, slicer: TimeSlicer): Promise<OwnDetail> {
     const { proposal } = this;
     const { summary, tagRenames } = await this.outlined();
-    const traces = await this.refreshTraces(notes, turns);
+    const traces = await this.refreshTraces(notes, slicer);
     const changes: ListedChange[] = [];
     for (const change of proposal.changes) {
       const { operation, path, newPath } = change;
@@ -61,7 +61,7 @@ export class ChangesetReview {
         : { lines: traces.get(change)?.lines, linksOnly: change.linksOnly };
       const tagOnly = tagRenames.has(change) || undefined;
       changes.push({ operation, path, newPath, staleReason, missingTarget, ...kind, tagOnly });
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     const lostText = proposal.changes.flatMap((change, position) =>
       (traces.get(change)?.lost ?? []).map((lost) => ({
@@ -75,27 +75,27 @@ export class ChangesetReview {
   }
 
   async change(notes: Notes, change: Change): Promise<ChangeDetail> {
-    const traces = await (this.traced?.traces ?? this.refreshTraces(notes, new Turns()));
+    const traces = await (this.traced?.traces ?? this.refreshTraces(notes, new TimeSlicer()));
     const { leaving, arriving } = traces.get(change) ?? {};
     const diff = isAttachment(change) ? '' : unifiedDiff(change);
     return { ...change, ...freshnessOf(this.inspect(change, notes)), diff, leaving, arriving };
   }
 
   private outlined(): Promise<Outline> {
-    return (this.outline ??= new Turns().run(outlineOf(this.proposal)));
+    return (this.outline ??= new TimeSlicer().run(outlineOf(this.proposal)));
   }
 
   /** Text is not lost if the note that takes over the links has it, and that note can change. */
-  private async refreshTraces(notes: Notes, turns: Turns): Promise<Traces> {
+  private async refreshTraces(notes: Notes, slicer: TimeSlicer): Promise<Traces> {
     const { tagRenames: tagsOnly } = await this.outlined();
     const redirectTargets = new Map<string, string>();
     for (const path of new Set(outsideRedirectsOf(this.proposal).values())) {
       const note = notes.note(path, { exact: true });
       if (note.kind === 'present') redirectTargets.set(path, note.text);
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     if (!this.traced || !isDeepStrictEqual(this.traced.redirectTargets, redirectTargets)) {
-      const traces = turns.run(traceText(this.proposal, { tagsOnly, redirectTargets }));
+      const traces = slicer.run(traceText(this.proposal, { tagsOnly, redirectTargets }));
       this.traced = { redirectTargets, traces };
     }
     return this.traced.traces;

@@ -19,7 +19,7 @@ import {
 } from '#proposals';
 import type { Vault, VaultView } from '#vault';
 import type { ReviewCache } from './cache';
-import { Turns } from './turns';
+import { TimeSlicer } from './time-slicer';
 
 /** The longest that each list in an answer may be. */
 const MAX_ITEMS = {
@@ -50,16 +50,16 @@ export async function listProposals(
   const last = start + limit < all.length ? page.at(-1) : undefined;
   const total = all.length;
   const proposals: ListedProposal[] = [];
-  const [view, turns] = [vault.as(THE_PERSON), new Turns()];
+  const [view, slicer] = [vault.as(THE_PERSON), new TimeSlicer()];
   const keys = vault.state.keys();
   for (const { id } of page) {
     const review = cache.get(id);
     if (review) {
-      const row = await review.row(view, turns);
+      const row = await review.row(view, slicer);
       const labels = revealedTo(review.proposal, keys, view);
       proposals.push(labels.length > 0 ? { ...row, revealedTo: labels } : row);
     }
-    await turns.giveWay();
+    await slicer.yieldIfDue();
   }
   const gone = page.length - proposals.length;
   return { proposals, total: total - gone, nextCursor: last && cursorOf(last) };
@@ -72,22 +72,22 @@ export async function showProposal(
 ): Promise<ProposalDetail | Refused> {
   const review = cache.get(id);
   if (!review) return notFound(vault, id);
-  const [view, turns] = [vault.as(THE_PERSON), new Turns()];
+  const [view, slicer] = [vault.as(THE_PERSON), new TimeSlicer()];
   const { proposal } = review;
-  const own = await review.detail(view, turns);
+  const own = await review.detail(view, slicer);
 
   const index = vault.index.linkIndex();
   const links =
     own.staleReason === 'invalidPath'
       ? { affectedLinks: [], danglingLinks: [], brokenLinks: [], mentions: [] }
-      : await turns.run(reportLinks(proposal, index));
+      : await slicer.run(reportLinks(proposal, index));
   for (const link of links.brokenLinks) {
     link.target = link.target.slice(0, MAX_TARGET_CHARACTERS).toWellFormed();
   }
-  const overlaps = await pendingOn(pathsOf(proposal), [id], view, turns);
+  const overlaps = await pendingOn(pathsOf(proposal), [id], view, slicer);
   const dangling = new Set(links.danglingLinks);
   const rewritten = links.affectedLinks.filter((path) => !dangling.has(path));
-  const linkOverlaps = await pendingOn(rewritten, [id, ...overlaps], view, turns);
+  const linkOverlaps = await pendingOn(rewritten, [id, ...overlaps], view, slicer);
   // It may have been resolved while other requests had their turns.
   if (!vault.proposals.summary(id)) return notFound(vault, id);
   return truncateLists({
@@ -131,12 +131,12 @@ async function pendingOn(
   paths: string[],
   except: string[],
   view: VaultView,
-  turns: Turns,
+  slicer: TimeSlicer,
 ): Promise<string[]> {
   const ids = new Set<string>();
   for (const path of paths) {
     for (const { id } of view.pendingOn(path)) ids.add(id);
-    await turns.giveWay();
+    await slicer.yieldIfDue();
   }
   for (const id of except) ids.delete(id);
   return [...ids];

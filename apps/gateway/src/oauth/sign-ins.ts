@@ -28,7 +28,7 @@ const NO_REDIS = refuse('unavailable', 'Redis cannot be reached.', 'Try again in
  * disk. If they are lost, the person connects again.
  */
 @Injectable()
-export class Pending implements OnModuleInit, OnModuleDestroy {
+export class SignIns implements OnModuleInit, OnModuleDestroy {
   private readonly link: RedisLink;
   private redis?: Redis;
 
