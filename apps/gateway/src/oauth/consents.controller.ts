@@ -20,8 +20,8 @@ import { newToken } from '../auth/tokens';
 import { Commands } from '../commands/commands';
 import { GatewayContext } from '../context';
 import { NoArguments } from '../tools/shared-arguments';
-import { SignIns } from './sign-ins';
 import { deriveSecret, LIFETIMES } from './provider';
+import { SignIns } from './sign-ins';
 import { Storage } from './storage';
 
 const NOT_FOUND = refuse(

@@ -6,9 +6,9 @@ import { PublicAddress } from '../auth/public-address';
 import { GatewayContext } from '../context';
 import { LoadModule } from '../load/load.module';
 import { ConsentsController } from './consents.controller';
-import { SignIns } from './sign-ins';
 import { createProvider } from './provider';
 import { OAuthRoutes } from './routes';
+import { SignIns } from './sign-ins';
 import { Storage } from './storage';
 
 /** The authorization server. Checking the access tokens that it issues is up to `AuthGuard`. */

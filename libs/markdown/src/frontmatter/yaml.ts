@@ -26,7 +26,8 @@ export function parseYaml(source: string): YamlDocument | YamlFault {
   try {
     // The parser does not take a lone CR for a line end. The offsets stay as they are.
     const text = source.replace(/\r(?!\n)/g, '\n');
-    // The library's check for repeated keys is quadratic, and its schemas lose digits: `NodeReader` does both.
+    // `NodeReader` finds repeated keys and reads the values: the library's own check is quadratic,
+    // and its schemas lose digits.
     const composer = new Composer({
       schema: 'failsafe',
       uniqueKeys: false,

@@ -18,7 +18,7 @@ import type { VaultFacts } from './facts';
 
 type Carried<Result> = Result | 'alreadyApplied' | 'conflict';
 
-/** Carries a stale proposal over to the files as they are now. A changeset is carried whole or not at all. */
+/** Carries a stale proposal over to the files as they are now: all of its changes, or none. */
 export function carry(
   proposal: Proposal,
   inspections: Inspection[],
