@@ -117,10 +117,10 @@ export class KeysController {
   @AdminEndpoint('Give a key a new token; it keeps its proposals', 'label, mode, rules, token')
   async rotate(
     @Param() { label }: KeyLabel,
-    @Body() _body: NoArguments,
+    @Body() body: NoArguments,
   ): Promise<IssuedKey | Refused> {
     const { token, hash } = newToken();
-    const key = await this.commands.send(THE_PERSON, { type: 'rotateKey', label, hash });
+    const key = await this.commands.send(THE_PERSON, { type: 'rotateKey', label, hash, ...body });
     return isRefused(key) ? key : { ...key, token };
   }
 

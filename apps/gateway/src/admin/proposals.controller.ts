@@ -101,8 +101,8 @@ export class ProposalsController {
 
   @Post('proposals/:id/reject')
   @AdminEndpoint('Reject a proposal', 'id, status')
-  reject(@Param() { id }: ProposalId, @Body() _body: NoArguments): Promise<Rejected | Refused> {
-    return this.commands.send(THE_PERSON, { type: 'reject', id });
+  reject(@Param() { id }: ProposalId, @Body() body: NoArguments): Promise<Rejected | Refused> {
+    return this.commands.send(THE_PERSON, { type: 'reject', id, ...body });
   }
 
   @Post('proposals/accept')
