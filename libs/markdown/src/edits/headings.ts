@@ -1,9 +1,9 @@
-import { findBlock } from '../frontmatter/read';
+import { bodyStartOf } from '../frontmatter/read';
 import { headingKey, linkTextOf } from '../links/anchors';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Heading } from '../syntax/blocks';
-import { TOO_INTRICATE } from '../syntax/leaves';
+import { TOO_COMPLEX } from '../syntax/leaves';
 import {
   afterBom,
   applySplices,
@@ -27,14 +27,14 @@ const MAX_NAMED = 20;
 const MAX_SPLITS = 6;
 const UNKNOWN_HEADINGS = refuse(
   'tooLarge',
-  `Headings cannot be found: ${TOO_INTRICATE}.`,
+  `Headings cannot be found: ${TOO_COMPLEX}.`,
   'Use apply_edits.',
 );
 /** A single `#` with no space after it belongs to the text, as in "#1 priority". */
 const LEADING_MARKS = /^(?:#{2,6}|#(?!\S))/;
 
 /** The one heading that `heading` names, and all the headings that start a section. */
-export function findHeading(
+function findHeading(
   text: string,
   heading: string,
 ): { match: Heading; headings: Heading[] } | TextRefused {
@@ -59,6 +59,18 @@ export function findHeading(
   return { match, headings };
 }
 
+/** From the heading's line to the next heading of its level or above. */
+export function sectionUnder(text: string, heading: string): Range | TextRefused {
+  const found = findHeading(text, heading);
+  if ('error' in found) return found;
+  const { match, headings } = found;
+  const next = headings.find(({ from, level }) => from > match.from && level <= match.level);
+  return {
+    from: Math.max(startOfLine(text, match.from), afterBom(text)),
+    to: next ? startOfLine(text, next.from) : text.length,
+  };
+}
+
 /** The headings that start a section within the range. */
 export function outlineOf(text: string, { from, to }: Range): OutlineEntry[] | TextRefused {
   const headings = headingsOf(text)?.filter((each) => each.from >= from && each.from < to);
@@ -74,7 +86,7 @@ export function outlineOf(text: string, { from, to }: Range): OutlineEntry[] | T
 
 /** Null if the note is too intricate to tell. */
 function headingsOf(text: string): Heading[] | null {
-  const bodyStart = findBlock(text)?.bodyStart ?? afterBom(text);
+  const bodyStart = bodyStartOf(text);
   const { headings, complete } = parseBlocks(text.slice(bodyStart));
   for (const heading of headings) shift(heading, bodyStart);
   return complete ? headings.filter(({ nested }) => !nested) : null;

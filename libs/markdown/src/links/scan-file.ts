@@ -1,5 +1,6 @@
 import { findBlock } from '../frontmatter/read';
-import { shifted } from '../syntax/link';
+import { isCanvas } from '../names';
+import { shiftLink } from '../syntax/link';
 import { scanMarkdown, type Scanned } from '../syntax/markdown';
 import { afterBom, shift } from '../text';
 import { scanCanvas } from './canvas';
@@ -8,10 +9,6 @@ import { scanBase, scanFrontmatter } from './in-yaml';
 export interface ScannedFile extends Scanned {
   /** A note's frontmatter. Null if that, or a base, is broken YAML. */
   values: Record<string, unknown> | null;
-}
-
-export function isCanvas(path: string): boolean {
-  return /\.canvas$/i.test(path);
 }
 
 export function scanFile(path: string, text: string): ScannedFile {
@@ -31,6 +28,6 @@ export function scanFile(path: string, text: string): ScannedFile {
   return {
     ...body,
     values,
-    links: links.concat(body.links.map((link) => shifted(link, bodyStart))),
+    links: links.concat(body.links.map((link) => shiftLink(link, bodyStart))),
   };
 }

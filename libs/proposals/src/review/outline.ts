@@ -2,6 +2,7 @@ import {
   describeNote,
   filesNamedAmong,
   foldTag,
+  parentOf,
   relocationOf,
   renameHeading,
   renameTag,
@@ -140,16 +141,12 @@ function clip(name: string): string {
   return name.length > MAX_NAME ? `${name.slice(0, MAX_NAME).toWellFormed()}…` : name;
 }
 
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
-
 interface TagRename {
   tag: string;
   newTag: string;
 }
 
-/** Each is tried on every edited note. */
+/** Each guessed tag rename is tried on every edited note, so only this many are looked for. */
 const MAX_RENAMES = 4;
 
 /**

@@ -4,11 +4,9 @@ import {
   type ChangeDetail,
   type Changeset,
   type ChangesetDetail,
-  type Inspection,
   type Inspector,
   inspectorOf,
   isAttachment,
-  isRefused,
   type LinkReport,
   type ListedChange,
   type ListedProposal,
@@ -17,19 +15,19 @@ import {
   outlineOf,
   outsideRedirectsOf,
   type Proposal,
-  type Refused,
   summarize,
   type TextTrace,
   traceText,
 } from '#proposals';
-import { Turns } from './turns';
+import { freshnessOf } from './note';
+import { TimeSlicer } from './time-slicer';
 import { unifiedDiff } from './unified-diff';
 
 type Traces = Map<Change, TextTrace>;
 /** The part of the answer that needs no index, lock or other proposal. */
 type OwnDetail = Omit<ChangesetDetail, keyof LinkReport | 'overlaps' | 'revealedTo' | 'lock'>;
 
-/** One changeset under review. What follows from its texts is worked out once; the disk is not. */
+/** One changeset under review. What follows from its texts is kept; the disk is read every time. */
 export class ChangesetReview {
   private readonly inspect: Inspector;
   private outline?: Promise<Outline>;
@@ -39,21 +37,21 @@ export class ChangesetReview {
     this.inspect = inspectorOf(proposal);
   }
 
-  async row(notes: Notes, turns: Turns): Promise<ListedProposal> {
+  async row(notes: Notes, slicer: TimeSlicer): Promise<ListedProposal> {
     const { summary, inFolders, inRoot, deletes } = await this.outlined();
     let staleReason = null;
     for (const change of this.proposal.changes) {
       staleReason = freshnessOf(this.inspect(change, notes)).staleReason;
       if (staleReason) break;
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     return { ...summarize(this.proposal), staleReason, summary, inFolders, inRoot, deletes };
   }
 
-  async detail(notes: Notes, turns: Turns): Promise<OwnDetail> {
+  async detail(notes: Notes, slicer: TimeSlicer): Promise<OwnDetail> {
     const { proposal } = this;
     const { summary, tagRenames } = await this.outlined();
-    const traces = await this.tracedAfresh(notes, turns);
+    const traces = await this.refreshTraces(notes, slicer);
     const changes: ListedChange[] = [];
     for (const change of proposal.changes) {
       const { operation, path, newPath } = change;
@@ -63,7 +61,7 @@ export class ChangesetReview {
         : { lines: traces.get(change)?.lines, linksOnly: change.linksOnly };
       const tagOnly = tagRenames.has(change) || undefined;
       changes.push({ operation, path, newPath, staleReason, missingTarget, ...kind, tagOnly });
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     const lostText = proposal.changes.flatMap((change, position) =>
       (traces.get(change)?.lost ?? []).map((lost) => ({
@@ -76,41 +74,30 @@ export class ChangesetReview {
     return { ...proposal, files: changes.length, summary, staleReason, changes, lostText };
   }
 
-  async change(change: Change, notes: Notes): Promise<ChangeDetail> {
-    const traces = await (this.traced?.traces ?? this.tracedAfresh(notes, new Turns()));
+  async change(notes: Notes, change: Change): Promise<ChangeDetail> {
+    const traces = await (this.traced?.traces ?? this.refreshTraces(notes, new TimeSlicer()));
     const { leaving, arriving } = traces.get(change) ?? {};
     const diff = isAttachment(change) ? '' : unifiedDiff(change);
     return { ...change, ...freshnessOf(this.inspect(change, notes)), diff, leaving, arriving };
   }
 
   private outlined(): Promise<Outline> {
-    return (this.outline ??= new Turns().run(outlineOf(this.proposal)));
+    return (this.outline ??= new TimeSlicer().run(outlineOf(this.proposal)));
   }
 
   /** Text is not lost if the note that takes over the links has it, and that note can change. */
-  private async tracedAfresh(notes: Notes, turns: Turns): Promise<Traces> {
+  private async refreshTraces(notes: Notes, slicer: TimeSlicer): Promise<Traces> {
     const { tagRenames: tagsOnly } = await this.outlined();
     const redirectTargets = new Map<string, string>();
     for (const path of new Set(outsideRedirectsOf(this.proposal).values())) {
       const note = notes.note(path, { exact: true });
       if (note.kind === 'present') redirectTargets.set(path, note.text);
-      await turns.giveWay();
+      await slicer.yieldIfDue();
     }
     if (!this.traced || !isDeepStrictEqual(this.traced.redirectTargets, redirectTargets)) {
-      const traces = turns.run(traceText(this.proposal, { tagsOnly, redirectTargets }));
+      const traces = slicer.run(traceText(this.proposal, { tagsOnly, redirectTargets }));
       this.traced = { redirectTargets, traces };
     }
     return this.traced.traces;
   }
-}
-
-/** Only a preview: an accept looks again, in the worker. */
-export function freshnessOf(
-  inspection: Inspection | Refused,
-): Pick<ChangeDetail, 'staleReason' | 'current' | 'missingTarget'> {
-  // One unreadable note must not hide the whole list. Accepting it will name the cause.
-  if (isRefused(inspection)) return { staleReason: null };
-  const { staleReason, note, missingTarget } = inspection;
-  const drifted = staleReason === 'contentDrifted' && note.kind === 'present';
-  return { staleReason, current: drifted ? note.text : undefined, missingTarget };
 }
