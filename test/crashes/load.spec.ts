@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import http from 'node:http';
 import { once } from 'node:events';
-import { unlessSilent } from '#queue';
+import { withRedisTimeout } from '#queue';
 import { send } from '../gateway/requests';
 import { eventually } from '../system/processes';
 import { codeOf, type Rig, startRig } from './rig';
@@ -89,7 +89,7 @@ test('large bodies wait for room or get 429, a half-sent one times out, and smal
 
 test('a busy event loop is not taken for a silent Redis', async () => {
   const answer = rig.inQueue(async (_queue, redis) => {
-    const pong = unlessSilent(redis.ping());
+    const pong = withRedisTimeout(redis.ping());
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3200);
     return pong;
   });

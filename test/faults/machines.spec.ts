@@ -122,6 +122,17 @@ test.each(['write', 'exchange'])(
   },
 );
 
+test('a note whose name reads like a full disk is skipped if it may not be written', async () => {
+  const note = '(ENOSPC) notes.md';
+  await rig.reset({ 'Oak.md': 'tree\n', [note]: '[[Oak]]\n' });
+  rig.onStep((_, { kind, file }) =>
+    kind === 'exchange' ? systemError('EACCES', file) : undefined,
+  );
+
+  expect(await write(rig, MOVE)).toMatchObject({ status: 'applied', skipped: [note] });
+  expect(rig.engine.status().serving).toBe(true);
+});
+
 test('a move names a folder that cannot be listed as skipped', async () => {
   await rig.reset({ 'Oak.md': 'tree\n', 'Shut/a.md': '[[Oak]]\n' });
   const list = fs.readdirSync;

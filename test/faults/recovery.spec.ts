@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { realDisk } from '../../apps/worker/src/disk/disk';
+import { EventLog } from '../../apps/worker/src/event-log/event-log';
 import { readFiles, saveFiles } from '../system/files';
 import { type Operation, systemError } from './faulty-disk';
 import { HELPER, useRig } from './rig';
@@ -214,6 +216,19 @@ test('faults in later commands do not put off the erasure of an accepted proposa
   }
   expect(fs.readFileSync(rig.vault.layout.eventLog, 'utf8')).not.toContain(id);
   expect(fs.readdirSync(rig.vault.layout.staging)).toEqual([]);
+});
+
+test('a steady run of commands that change nothing does not grow the log for ever', async () => {
+  await rig.reset({});
+  const eventLog = new EventLog(rig.vault.layout, realDisk);
+  for (let second = 0; second < 600; second += 20) {
+    const now = second * 1000;
+    eventLog.addReceipt({ command: `at ${second}`, deadline: now + 30_000 }, 'done');
+    if (eventLog.hasErasable(now)) eventLog.erase(now, () => false);
+  }
+  const lines = fs.readFileSync(rig.vault.layout.eventLog, 'utf8').trim().split('\n');
+  expect(lines.length).toBeLessThanOrEqual(5);
+  expect(eventLog.outcomeOf('at 560')).toBe('done');
 });
 
 describe('a save through a file that was opened before the accept', () => {

@@ -16,7 +16,7 @@ import { log, logFault } from '#service';
 import { indexFault } from './disk/storage-fault';
 import type { Environment } from './environment';
 import { EventLog } from './event-log/event-log';
-import { type CommandId, type Entry, refusalOf, relinkingPlanOf } from './event-log/events';
+import { type CommandId, type LogEntry, refusalOf, relinkingPlanOf } from './event-log/events';
 import * as failures from './failures';
 import { announcementsOf, Projections } from './projections';
 import { Recovery } from './recovery';
@@ -90,9 +90,9 @@ export class Engine {
     const { command, deadline } = envelope;
     const id = { command: envelope.id, deadline };
     const turnAway = (why: Refused): Handled => this.turnAway(id, earlierStarts, why);
-    let entry: Entry;
+    let entry: LogEntry;
     try {
-      const obstacle = this.obstacle() ?? vault.mismatch(envelope.vault);
+      const obstacle = this.acquireVault() ?? vault.mismatch(envelope.vault);
       if (obstacle) return turnAway(obstacle);
       await this.recovery.runIfNeeded();
 
@@ -140,7 +140,7 @@ export class Engine {
   }
 
   /** Stages what the decision needs, where nobody sees it, and appends it to the event log. */
-  private async logDecision(id: CommandId, decision: SignedDecision): Promise<Entry> {
+  private async logDecision(id: CommandId, decision: SignedDecision): Promise<LogEntry> {
     const { transaction: plan, events, answer, actor } = decision;
     this.projections.prepare(events);
     if (!plan) return this.eventLog.begin(id, answer, events);
@@ -150,7 +150,7 @@ export class Engine {
     return this.eventLog.begin(id, answer, [...rules, started, ...relinking]);
   }
 
-  private async apply(entry: Entry): Promise<void> {
+  private async apply(entry: LogEntry): Promise<void> {
     await this.projections.apply(entry.events);
     const transaction = entry.events.find((event) => event.type === 'transactionStarted');
     if (transaction) {
@@ -206,7 +206,8 @@ export class Engine {
     return { answer: refusal, touched: [], unrecorded: true };
   }
 
-  private obstacle(): Refused | undefined {
+  /** Takes the lock again if need be. Gives the refusal if the vault is away, or is another worker's. */
+  private acquireVault(): Refused | undefined {
     const absence = this.environment.vault.absence();
     if (absence || this.environment.acquireLock()) return absence;
     return refuse('unavailable', 'Another worker has taken the lock on the vault.');
@@ -215,7 +216,7 @@ export class Engine {
   /** Finishes what the event log says is unfinished. Never throws: a fault shows in `status`. */
   recover(): Promise<void> {
     const task = async (): Promise<void> => {
-      if (!this.obstacle()) await this.recovery.runIfNeeded();
+      if (!this.acquireVault()) await this.recovery.runIfNeeded();
     };
     return this.tasks.enqueue(task).catch((fault) => logFault('Recovery failed', fault));
   }
@@ -225,7 +226,7 @@ export class Engine {
     if (this.recovery.isNeeded) await this.recover();
     await this.tasks.enqueueUrgent((isMidCommand) => {
       try {
-        if (!this.obstacle()) this.recovery.cleanUp(isMidCommand);
+        if (!this.acquireVault()) this.recovery.cleanUp(isMidCommand);
         this.cleanUpFault = undefined;
       } catch (fault) {
         logFault('Clean-up failed', fault);
@@ -251,7 +252,7 @@ export class Engine {
   /** In a turn of its own, since in the middle of a command a note can be out of its place. */
   private pruneAttributions(): void {
     const task = async (): Promise<void> => {
-      if (!this.recovery.isNeeded && !this.obstacle()) await this.attributions.removeOrphans();
+      if (!this.recovery.isNeeded && !this.acquireVault()) await this.attributions.removeOrphans();
     };
     this.tasks.enqueue(task).catch((fault) => logFault('Attribution could not be removed', fault));
   }
@@ -291,11 +292,11 @@ export class Engine {
   }
 }
 
-function handledOf(entry: Entry): Handled {
+function handledOf(entry: LogEntry): Handled {
   return { answer: answerOf(entry), touched: announcementsOf(entry.events).map(({ id }) => id) };
 }
 
-function answerOf(entry: Entry): object {
+function answerOf(entry: LogEntry): object {
   if (entry.outcome === 'setAside') {
     return refuse('outcomeUnknown', 'The command could not be completed.', 'See `lettuce status`.');
   }

@@ -3,7 +3,7 @@ import { indexFault } from './disk/storage-fault';
 import type { Environment } from './environment';
 import type { EventLog } from './event-log/event-log';
 import {
-  type Entry,
+  type LogEntry,
   isCommitted,
   pathsOf,
   refusalOf,
@@ -55,7 +55,7 @@ export class Recovery implements SaveListener {
     try {
       raiseFormat(vault.layout, disk);
       projections.discardPrepared();
-      staging.can('exchange');
+      staging.ensureProbed();
       staging.ensureSynced();
       eventLog.ensureSynced();
       do {
@@ -77,7 +77,7 @@ export class Recovery implements SaveListener {
   /** Takes the second look at displaced files, and erases the events that are safely in the files. */
   cleanUp(isMidCommand: boolean): void {
     const { eventLog, secondLook, clock } = this.parts;
-    const isWatched = (entry: Entry): boolean =>
+    const isWatched = (entry: LogEntry): boolean =>
       [entry.command, ...stagedNamesOf(entry)].some((name) => secondLook.isWatching(name));
     try {
       secondLook.run(this, { isMidCommand });
@@ -108,7 +108,7 @@ export class Recovery implements SaveListener {
   }
 
   /** Gives the names of the staged files that the entry accounts for. */
-  private async recoverEntry(entry: Entry): Promise<string[]> {
+  private async recoverEntry(entry: LogEntry): Promise<string[]> {
     const { eventLog, secondLook } = this.parts;
     if (entry.outcome === 'setAside') return [];
     try {
@@ -129,7 +129,7 @@ export class Recovery implements SaveListener {
   }
 
   /** Finishes an entry that a crash or a fault left unfinished. */
-  private async replay(entry: Entry): Promise<void> {
+  private async replay(entry: LogEntry): Promise<void> {
     const { eventLog, projections, transactions, relinking } = this.parts;
     const all = transactionsOf(entry);
     await projections.apply(entry.events);
@@ -153,6 +153,6 @@ export class Recovery implements SaveListener {
   }
 }
 
-function stagedNamesOf(entry: Entry): string[] {
+function stagedNamesOf(entry: LogEntry): string[] {
   return transactionsOf(entry).flatMap(({ steps }) => steps.map(({ staged }) => staged));
 }

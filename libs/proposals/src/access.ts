@@ -1,4 +1,4 @@
-import { foldName, parentOf } from '#markdown';
+import { foldName, lastPart, parentOf } from '#markdown';
 
 export type KeyMode = 'read' | 'propose' | 'write';
 export type AccessLevel = 'hidden' | KeyMode;
@@ -13,13 +13,14 @@ export interface FolderRule {
 }
 
 /** All of a key that decides what it may do where. */
-export interface Grant {
+export interface AccessRules {
   mode: AccessLevel;
   rules?: readonly FolderRule[];
 }
 
-/** A save that Lettuce rescued after a crash. It may hold the text of any note. */
-const RECOVERED = /(?:^|\/)recovered note \(conflict [^/]*$/;
+/** The name for a save that Lettuce rescued after a crash. It may hold the text of any note. */
+export const RECOVERED_NOTE = 'Recovered note';
+const RECOVERED_PREFIX = foldName(`${RECOVERED_NOTE} (conflict `);
 
 export function allows(level: AccessLevel, needed: AccessLevel): boolean {
   return ACCESS_LEVELS.indexOf(level) >= ACCESS_LEVELS.indexOf(needed);
@@ -43,7 +44,7 @@ export class Access {
   /** By folded folder. The vault's own is empty, and always there. */
   private readonly levels = new Map<string, AccessLevel>();
 
-  constructor(readonly grant: Grant) {
+  constructor(readonly grant: AccessRules) {
     for (const { folder, access } of grant.rules ?? []) {
       const folded = folder === '/' ? '' : foldName(folder);
       this.levels.set(folded, lowest([access, this.levels.get(folded) ?? access]));
@@ -54,7 +55,7 @@ export class Access {
   }
 
   at(file: string): AccessLevel {
-    return this.hidesAny && RECOVERED.test(foldName(file))
+    return this.hidesAny && foldName(lastPart(file)).startsWith(RECOVERED_PREFIX)
       ? 'hidden'
       : this.inFolder(parentOf(file));
   }
@@ -82,6 +83,13 @@ export class Access {
   isRestrictedBy({ folder, access }: FolderRule): boolean {
     if (folder === '/') return false;
     return access === 'hidden' || !allows(access, this.inFolder(parentOf(folder)));
+  }
+
+  /** The rules that may be told to the key: none that names a hidden folder. */
+  visibleRules(): FolderRule[] {
+    return (this.grant.rules ?? [])
+      .filter(({ folder, access }) => folder !== '/' && access !== 'hidden')
+      .map(({ folder, access }) => ({ folder, access }));
   }
 
   private levelsWithin(folder: string): AccessLevel[] {

@@ -41,7 +41,7 @@ export function addressOf(redisUrl: string): Address {
  * Rejects if Redis does not answer in time. It counts ticks, where a plain timeout would take a
  * busy event loop for a silent Redis.
  */
-export function unlessSilent<Answer>(answer: Promise<Answer>): Promise<Answer> {
+export function withRedisTimeout<Answer>(answer: Promise<Answer>): Promise<Answer> {
   return new Promise((resolve, reject) => {
     let ticksLeft = ANSWER_WITHIN_MS / TICK_MS;
     const timer = setInterval(() => {
@@ -73,7 +73,7 @@ export async function checkRedis(redisUrl: string, vaultId: string): Promise<voi
     await redis.subscribe(name);
   };
   try {
-    await unlessSilent(tryOut());
+    await withRedisTimeout(tryOut());
   } catch (cause) {
     const { message } = cause as Error;
     if (/DB index|SELECT is not allowed/.test(message)) {
@@ -155,7 +155,7 @@ export class RedisLink {
       keepAlive: 10_000,
       socketTimeout: SILENCE_MS,
     });
-    hushDuplicates(redis);
+    ignoreErrorsOfDuplicates(redis);
     let cause: Error | undefined;
     redis.on('error', (error) => (cause ??= error));
     redis.once('end', () => ending.abort());
@@ -196,7 +196,7 @@ export class RedisLink {
  * BullMQ waits for jobs on a duplicate, and stops listening to it on closing. If Redis drops that
  * connection just then, ioredis would print the error with its stack.
  */
-function hushDuplicates(redis: Redis): void {
+function ignoreErrorsOfDuplicates(redis: Redis): void {
   const duplicate = redis.duplicate.bind(redis);
   redis.duplicate = (override) => duplicate(override).on('error', () => {});
 }

@@ -57,7 +57,7 @@ export class VaultServer extends ServerRedis {
 
   override close(): Promise<void> {
     this.isManuallyClosed = true;
-    return hangUp(this.unwrap());
+    return disconnect(this.unwrap());
   }
 }
 
@@ -97,12 +97,12 @@ export class VaultClient extends ClientRedis {
 
   override close(): Promise<void> {
     this.isManuallyClosed = true;
-    return hangUp(this.unwrap());
+    return disconnect(this.unwrap());
   }
 }
 
 /** Nest's own `close` sends QUIT, and waits for ever if Redis is down. */
-function hangUp(connections: Redis[]): Promise<void> {
+function disconnect(connections: Redis[]): Promise<void> {
   for (const redis of connections) redis.disconnect();
   return Promise.resolve();
 }

@@ -1,5 +1,4 @@
 export type { Layout } from './layout';
-export { digestOf } from './paths/note-files';
 export * from './read-file';
 export * from './search';
 export type { HeldLock } from './state/state-files';

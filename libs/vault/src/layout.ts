@@ -1,4 +1,4 @@
-import { digestOf } from './paths/note-files';
+import { digestOf } from './read-file';
 
 /** Where each of Lettuce's own files is. docs/storage.md describes their formats. */
 export class Layout {

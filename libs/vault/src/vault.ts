@@ -42,7 +42,10 @@ export class Vault {
     return new VaultView(this, principal, indexMayLag);
   }
 
-  /** False once the folder is gone, or another stands in its place, as a bare mount point does. */
+  /**
+   * False once the folder is gone, or another stands in its place, as a bare mount point does. The
+   * same vault in a new folder, as after a remount, is taken as the vault from then on.
+   */
   isPresent(): boolean {
     try {
       const identity = identityOf(this.layout.root);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import {
-  describeVault,
+  ownerRecordOf,
   ownerFileOf,
   ownerOf,
   readSettings,
@@ -34,7 +34,7 @@ export function adopt(dir: string, { from }: { from?: string }): void {
     console.log(`The state that ${vault} had until now is kept in ${aside}.`);
   }
   fs.renameSync(old, stateDir);
-  fs.writeFileSync(ownerFileOf(stateDir), `${JSON.stringify(describeVault(vault))}\n`, {
+  fs.writeFileSync(ownerFileOf(stateDir), `${JSON.stringify(ownerRecordOf(vault))}\n`, {
     mode: 0o600,
   });
   console.log(`${vault} now has its keys, schedules and admin token, in ${stateDir}.`);
@@ -42,7 +42,7 @@ export function adopt(dir: string, { from }: { from?: string }): void {
 
 /** The state folder that this vault left behind when it moved. */
 function findState(vault: string, ownState: string): string {
-  const { id, folder } = describeVault(vault);
+  const { id, folder } = ownerRecordOf(vault);
   const parent = path.dirname(ownState);
   const states = (fs.existsSync(parent) ? fs.readdirSync(parent) : []).map((name) =>
     path.join(parent, name),
@@ -51,7 +51,7 @@ function findState(vault: string, ownState: string): string {
     const owner = ownerOf(state);
     if (!owner || state === ownState || (owner.id !== id && owner.folder !== folder)) return false;
     // A vault that is still at its path was copied, not moved, and keeps its state.
-    return !fs.existsSync(owner.path) || describeVault(owner.path).id !== owner.id;
+    return !fs.existsSync(owner.path) || ownerRecordOf(owner.path).id !== owner.id;
   });
   if (left.length === 1) return left[0] as string;
   const paths = left.map((state) => ownerOf(state)?.path).join(', ');

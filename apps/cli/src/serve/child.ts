@@ -38,13 +38,13 @@ export class Child {
   }
 
   /** From now on, an end is final. */
-  release(): void {
+  disableRestart(): void {
     this.stopping = true;
     clearTimeout(this.restart);
   }
 
   stop(signal: NodeJS.Signals): Promise<void> {
-    this.release();
+    this.disableRestart();
     this.process?.kill(signal);
     return this.ended;
   }

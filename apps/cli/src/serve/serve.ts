@@ -45,7 +45,7 @@ export async function serve(
   scratchFolders: string[] = [],
 ): Promise<Serving | undefined> {
   const settings = readSettings(env);
-  await checkThereIsRoom(settings);
+  await checkVaultAndPortAreFree(settings);
   // Each process checks these too, but then the person would read every message twice.
   const { vaultId } = openStateFolder(settings.stateDir);
   checkVaultOwnsState(settings);
@@ -75,7 +75,7 @@ export async function serve(
   return undefined;
 }
 
-async function checkThereIsRoom(settings: Settings): Promise<void> {
+async function checkVaultAndPortAreFree(settings: Settings): Promise<void> {
   const servers = runningServers();
   const first = servers.find(({ role, vault }) => role === 'serve' && vault === settings.vault);
   if (first) {

@@ -85,7 +85,7 @@ export class Supervisor {
     const signalServices = (signal: NodeJS.Signals): Promise<unknown> =>
       Promise.all(services.map((service) => service.stop(signal)));
 
-    this.worker.release();
+    this.worker.disableRestart();
     await Promise.race([this.gateway.stop('SIGTERM'), sleep(DRAIN_MS)]);
     await Promise.race([signalServices('SIGTERM'), sleep(GRACE_MS)]);
     await signalServices('SIGKILL');

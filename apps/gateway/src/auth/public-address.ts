@@ -69,7 +69,7 @@ export class PublicAddress {
 
   /** Only wrong tokens are ever refused for it, so nobody can lock the person or a client out. */
   countWrongToken(request: FastifyRequest, reply: FastifyReply): Refused | undefined {
-    const seconds = this.wrongTokens.count(request, Date.now());
+    const seconds = this.wrongTokens.count(request);
     if (seconds === undefined) return undefined;
     void reply.header('retry-after', seconds);
     return refuse(

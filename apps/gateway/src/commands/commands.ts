@@ -20,7 +20,7 @@ import {
   type Reply,
   type Session,
   STATUS,
-  unlessSilent,
+  withRedisTimeout,
 } from '#queue';
 import { Vault } from '#vault';
 import { GatewayContext } from '../context';
@@ -144,7 +144,7 @@ export class Commands implements OnModuleInit {
     const queue = await session.openQueue(redis);
     const workerIsThere = async (): Promise<boolean> => {
       const asking = redis.pubsub('NUMSUB', channelOf(this.context.vaultId, STATUS));
-      const [, listeners] = await unlessSilent(asking);
+      const [, listeners] = await withRedisTimeout(asking);
       return Number(listeners) > 0;
     };
     const waiters = new Waiters(queue, workerIsThere);

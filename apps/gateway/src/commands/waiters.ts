@@ -1,6 +1,6 @@
 import type { Queue } from 'bullmq';
 import { type Refused, refuse } from '#proposals';
-import { type Envelope, unlessSilent } from '#queue';
+import { type Envelope, withRedisTimeout } from '#queue';
 
 const WATCH_EVERY_MS = 250;
 /** Most commands are answered well before anyone needs to ask after them. */
@@ -54,7 +54,7 @@ export class Waiters {
 
   private watchSoon(): void {
     this.watch ??= setTimeout(() => {
-      void unlessSilent(this.askAfterLate())
+      void withRedisTimeout(this.askAfterLate())
         .catch(() => this.giveUp('Redis stopped answering'))
         .finally(() => {
           this.watch = undefined;

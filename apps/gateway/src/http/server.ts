@@ -55,8 +55,9 @@ export function setUpServer(app: NestFastifyApplication): void {
 
   // Nest calls a guard only after the whole body has been read, so ask it here as well.
   fastify.addHook('onRequest', (request, reply, done) => {
+    const isReference = REFERENCE_ROUTE.test(request.routeOptions.url ?? '');
     void reply.headers({
-      'content-security-policy': request.url.startsWith('/docs') ? REFERENCE_POLICY : POLICY,
+      'content-security-policy': isReference ? REFERENCE_POLICY : POLICY,
       'x-content-type-options': 'nosniff',
       'referrer-policy': 'no-referrer',
       'cache-control': 'no-store',

@@ -13,7 +13,8 @@ export class CallerLimit {
   constructor(private readonly perMinute: number) {}
 
   /** Past the limit, gives the seconds until the caller may try again. */
-  count(request: Pick<FastifyRequest, 'headers' | 'ip'>, now: number): number | undefined {
+  count(request: Pick<FastifyRequest, 'headers' | 'ip'>): number | undefined {
+    const now = performance.now();
     if (now >= this.minuteEnds) {
       this.counts.clear();
       this.minuteEnds = now + MINUTE_MS;

@@ -11,7 +11,7 @@ export class RateLimit {
 
   constructor(private readonly context: GatewayContext) {}
 
-  count(label: string, now: number): Refused | undefined {
+  count(label: string, now = performance.now()): Refused | undefined {
     const limit = this.context.settings.rateLimit;
     if (limit === 0) return undefined;
     let minute = this.minutes.get(label);

@@ -63,7 +63,7 @@ export function createProvider(
   provider.use(async (ctx: KoaContextWithOIDC, next) => {
     await next();
     if (ctx.path === ROUTES.token && [400, 401].includes(ctx.status)) {
-      const seconds = address.wrongTokens.count(ctx, Date.now());
+      const seconds = address.wrongTokens.count(ctx);
       if (seconds !== undefined) answerTooMany(ctx, seconds);
     }
     if (ctx.status !== 200) return;

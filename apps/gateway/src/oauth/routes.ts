@@ -67,7 +67,7 @@ export class OAuthRoutes implements OnModuleInit {
   }
 
   private limitSignIns(request: FastifyRequest, reply: FastifyReply, proceed: () => void): void {
-    const seconds = this.signInLimit.count(request, Date.now());
+    const seconds = this.signInLimit.count(request);
     if (seconds === undefined) return proceed();
     // As text, since the server would take an object with an `error` for one of its own refusals.
     const body = JSON.stringify(TOO_MANY);

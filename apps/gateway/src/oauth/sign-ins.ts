@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import type { Redis } from 'ioredis';
 import type { AdapterPayload } from 'oidc-provider';
 import { refuse } from '#proposals';
-import { addressOf, channelOf, RedisLink, unlessSilent } from '#queue';
+import { addressOf, channelOf, RedisLink, withRedisTimeout } from '#queue';
 import { logFault } from '#service';
 import { hashOf } from '../auth/tokens';
 import { GatewayContext } from '../context';
@@ -77,7 +77,7 @@ export class SignIns implements OnModuleInit, OnModuleDestroy {
 
   private async ask<Answer>(question: (redis: Redis) => Promise<Answer>): Promise<Answer> {
     if (!this.redis) throw new RefusalError(NO_REDIS);
-    return unlessSilent(question(this.redis)).catch((fault) => {
+    return withRedisTimeout(question(this.redis)).catch((fault) => {
       logFault('Redis did not answer for OAuth', fault);
       throw new RefusalError(NO_REDIS);
     });

@@ -99,7 +99,7 @@ export class Storage {
     const { AccessToken, RefreshToken, RotatedRefreshToken } = entities;
     const found = this.grant(AccessToken?.grantId);
     if (!found || !AccessToken || !RefreshToken) throw new errors.InvalidGrant();
-    const tooMany = this.rateLimit.count(found.key.label, performance.now());
+    const tooMany = this.rateLimit.count(found.key.label);
     if (tooMany) throw new RefusalError(tooMany);
     const answer = await this.commands.send(principalOf(found.key, found.grant), {
       type: 'issueTokens',

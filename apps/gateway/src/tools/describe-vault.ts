@@ -56,10 +56,7 @@ export const describeVault = tool({
 
 /** It names no hidden folder. `mode` holds where no rule does. */
 function describeAccess(access: Access): object {
-  const rules = (access.grant.rules ?? [])
-    .filter((rule) => rule.folder !== '/' && rule.access !== 'hidden')
-    .map((rule) => ({ folder: rule.folder, access: rule.access }));
-  return { mode: access.inFolder(''), rules };
+  return { mode: access.inFolder(''), rules: access.visibleRules() };
 }
 
 function isOpen(attachmentFolder: string, vault: VaultView): boolean {

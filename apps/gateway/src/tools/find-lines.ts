@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
-import { boundsOf, cursorAt, fill, positionOf, type VaultView } from '#vault';
+import { boundsOf, cursorAt, takeWhatFits, positionOf, type VaultView } from '#vault';
 import { Flag, Integer, Text } from '../arguments/fields';
 import type { SideThread } from '../load/side-thread';
 import { missingFolderHint } from './list-notes';
@@ -49,7 +49,7 @@ export const findLines = tool({
     const bounds = boundsOf(args, USUAL_COUNT);
     const found = await search(args, { path: position[0], line: position[1] }, bounds, context);
     if (isRefused(found)) return found;
-    const matches = fill(found.matches, bounds, (match) => match);
+    const matches = takeWhatFits(found.matches, bounds, (match) => match);
     const last = matches.length < found.matches.length ? matches.at(-1) : undefined;
     return {
       matches,
@@ -73,7 +73,7 @@ async function search(
   const matches: LineMatch[] = [];
   let isIncomplete = false;
   let batch: Batch | undefined = read(after.path);
-  while (batch && fill(matches, bounds, (match) => match).length === matches.length) {
+  while (batch && takeWhatFits(matches, bounds, (match) => match).length === matches.length) {
     if (isRefused(batch)) return batch;
     isIncomplete ||= batch.incomplete === true;
     // The next batch is read while the thread is at work on this one.

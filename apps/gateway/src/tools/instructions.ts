@@ -45,9 +45,7 @@ function guidanceFor(access: Access): string {
   const most = access.mostWithin('');
   if (most === 'hidden') return 'This key has access to no folder of the vault.';
   if (!access.hasRules) return BY_MODE[most];
-  const shown = (access.grant.rules ?? []).filter(
-    (rule) => rule.folder !== '/' && rule.access !== 'hidden',
-  );
+  const shown = access.visibleRules();
   const elsewhere = access.inFolder('');
   const levels = [
     ...shown.map((rule) => `${JSON.stringify(rule.folder)}: ${rule.access}`),

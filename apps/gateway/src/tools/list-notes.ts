@@ -4,7 +4,7 @@ import {
   boundsOf,
   type Condition,
   cursorAt,
-  fill,
+  takeWhatFits,
   OPERATORS,
   positionOf,
   type VaultView,
@@ -143,7 +143,7 @@ async function folders(
   const all = await vault.listFolders(args.folder ?? '');
   if (isRefused(all)) return all;
   if (args.order === 'desc') all.reverse();
-  const notes = fill(all.slice(position[0]), boundsOf(args, 200), (folder) => folder);
+  const notes = takeWhatFits(all.slice(position[0]), boundsOf(args, 200), (folder) => folder);
   const next = position[0] + notes.length;
   return {
     notes,

@@ -30,7 +30,7 @@ const MAY_COMPOSE = /[\u0300-\u1fff]|\u3099|\u309a/;
 /** Composing is quadratic in the accents on one letter. */
 const PILED_ACCENTS = /\p{M}{32}/u;
 
-/** It takes off a byte order mark. */
+/** TextDecoder strips a byte order mark. */
 const decoder = new TextDecoder();
 /** A search comes in many batches, and the engine gets faster as it learns the pattern's states. */
 let compiled: { key: string; engine: RE2JS } | undefined;

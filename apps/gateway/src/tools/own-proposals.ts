@@ -1,10 +1,4 @@
-import {
-  forbiddenProposal,
-  inspect,
-  isRefused,
-  type OnConflict,
-  proposalNotFound,
-} from '#proposals';
+import { inspectAsOwner, isRefused, type OnConflict, proposalNotFound } from '#proposals';
 import { OneOf, Text } from '../arguments/fields';
 import { ID_FORMAT, ON_CONFLICT } from '../arguments/formats';
 import { reconcilePass } from '../commands/reconcile-pass';
@@ -53,7 +47,7 @@ export const readProposal = tool({
   run({ id }, { vault }) {
     const proposal = vault.proposal(id);
     if (!proposal) return proposalNotFound(id);
-    const inspections = forbiddenProposal(vault.access, proposal) ?? inspect(proposal, vault);
+    const inspections = inspectAsOwner(proposal, vault);
     if (isRefused(inspections)) return inspections;
     const changes = inspections.map(({ change: { operation, path, newPath }, staleReason }) => ({
       operation,

@@ -78,8 +78,7 @@ export class ToolCalls {
         holdsTurn: known.needs === 'read',
       });
     const result =
-      this.rateLimit.count(label, performance.now()) ??
-      (tool ? await run(tool) : unknownTool(name, agent));
+      this.rateLimit.count(label) ?? (tool ? await run(tool) : unknownTool(name, agent));
     stopTimer({ tool: tool?.name ?? 'unknown', outcome: outcomeOf(result) });
     return result;
   }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { tryLock } from 'fs-native-extensions';
 import { logFault } from '#service';
 import { type Layout, statsOf } from '#vault';
-import { describeVault, idFileOf, ownerFileOf, ownerOf, StartupFault } from '#vault/settings';
+import { ownerRecordOf, idFileOf, ownerFileOf, ownerOf, StartupFault } from '#vault/settings';
 import { type Disk, PRIVATE_FILE, PRIVATE_FOLDER } from './disk';
 import { makeFolders, replaceDurably } from './durable';
 import { StorageFault, storageFault } from './storage-fault';
@@ -46,8 +46,8 @@ export class VaultLock {
   /** Ties the state folder to this vault, so that another one at this path gets none of its keys. */
   private recordOwner(): void {
     const { root, stateDir } = this.layout;
-    if (!describeVault(root).id) replaceDurably(this.disk, idFileOf(root), `${randomUUID()}\n`);
-    const owner = describeVault(root);
+    if (!ownerRecordOf(root).id) replaceDurably(this.disk, idFileOf(root), `${randomUUID()}\n`);
+    const owner = ownerRecordOf(root);
     if (isDeepStrictEqual(owner, ownerOf(stateDir))) return;
     replaceDurably(this.disk, ownerFileOf(stateDir), `${JSON.stringify(owner)}\n`);
   }

@@ -31,7 +31,8 @@ export function storageFault(error: unknown): string | undefined {
 
 /** Whether the words of `storageFault` say that there is no room. */
 export function saysNoRoom(description: string | undefined): boolean {
-  return /\((?:ENOSPC|EDQUOT)\b/.test(description ?? '');
+  // Only the first parenthesis holds the code. A file's name may follow it.
+  return /^[^(]*\((?:ENOSPC|EDQUOT)\b/.test(description ?? '');
 }
 
 export function indexFault(cause: Error): never {

@@ -3,14 +3,16 @@ import fs from 'node:fs';
 import { type Layout, unlessMissing } from '#vault';
 import type { Disk } from '../disk/disk';
 import { makeFolders, replaceDurably } from '../disk/durable';
-import type { CommandId, Entry, LoggedEvent } from './events';
+import type { CommandId, LogEntry, LoggedEvent } from './events';
 import { upgradeLines } from './upgrade';
 
 /**
  * One line of the log. A command's first line has its `answer`, later ones add `events`, and the
  * last has its `outcome`. A line with only an outcome is the command's receipt.
  */
-type LogLine = CommandId & Partial<Entry>;
+type LogLine = CommandId & Partial<LogEntry>;
+
+const RECEIPT_GRACE_MS = 60_000;
 
 /** A line may be on the disk although writing it failed, so a restart may act on it. */
 export class UncertainAppend extends Error {}
@@ -26,7 +28,7 @@ export class UncertainAppend extends Error {}
  *    disk. So it is not trusted: it is written anew from memory before anything rests on it.
  */
 export class EventLog {
-  private readonly live = new Map<string, Entry>();
+  private readonly live = new Map<string, LogEntry>();
   private readonly receipts = new Map<string, { deadline: number; outcome: string }>();
   private trusted = false;
   private damaged: string[];
@@ -40,11 +42,11 @@ export class EventLog {
     this.damaged = damaged;
   }
 
-  entries(): Entry[] {
+  entries(): LogEntry[] {
     return [...this.live.values()];
   }
 
-  entry(command: string): Entry | undefined {
+  entry(command: string): LogEntry | undefined {
     return this.live.get(command);
   }
 
@@ -57,12 +59,12 @@ export class EventLog {
     if (!this.trusted) this.rewrite();
   }
 
-  begin({ command, deadline }: CommandId, answer: object, events: LoggedEvent[]): Entry {
+  begin({ command, deadline }: CommandId, answer: object, events: LoggedEvent[]): LogEntry {
     this.append({ command, deadline, answer, events });
-    return this.live.get(command) as Entry;
+    return this.live.get(command) as LogEntry;
   }
 
-  extend({ command, deadline }: Entry, events: LoggedEvent[]): void {
+  extend({ command, deadline }: LogEntry, events: LoggedEvent[]): void {
     if (events.length > 0) this.append({ command, deadline, events });
   }
 
@@ -83,7 +85,7 @@ export class EventLog {
   }
 
   /** Erases the finished entries but those still `needed`, and the receipts past their deadline. */
-  erase(now: number, needed: (entry: Entry) => boolean): void {
+  erase(now: number, needed: (entry: LogEntry) => boolean): void {
     const finished = this.entries().filter((entry) => entry.outcome && !needed(entry));
     const expired = [...this.receipts].filter(([, { deadline }]) => deadline < now);
     for (const { command } of finished) this.live.delete(command);
@@ -91,14 +93,16 @@ export class EventLog {
     if (finished.length + expired.length > 0 || !this.trusted) this.rewrite();
   }
 
-  /** Receipts alone are left until the last has expired, which saves rewriting the log for each. */
+  /** Expired receipts alone wait for the last to expire, or for a minute, to save a rewrite for each. */
   hasErasable(now: number): boolean {
     if (this.live.size > 0 || !this.trusted) return true;
-    return this.receipts.size > 0 && [...this.receipts.values()].every((r) => r.deadline < now);
+    const ages = [...this.receipts.values()].map(({ deadline }) => now - deadline);
+    const isLongExpired = ages.some((age) => age > RECEIPT_GRACE_MS);
+    return isLongExpired || (ages.length > 0 && ages.every((age) => age > 0));
   }
 
   /** Moves an entry that can never be projected out of the way, losing none of it. */
-  setAside(entry: Entry): void {
+  setAside(entry: LogEntry): void {
     this.keepAside(formatLine(entry));
     this.finish(entry, 'setAside');
   }

@@ -1,5 +1,5 @@
 import type { PathMap } from '#markdown';
-import type { Actor, Grant, Refusal, StateEvent } from '#proposals';
+import type { Actor, AccessRules, Refusal, StateEvent } from '#proposals';
 
 /** One change to one file of the vault. `before` and `after` are fingerprints, never text. */
 export type Step = {
@@ -46,7 +46,7 @@ export interface RelinkingPlan {
   paths: string[];
   actor: Actor;
   /** The folder rules of the key that writes live, if it has any. */
-  grant?: Grant;
+  grant?: AccessRules;
 }
 
 export type RelinkingEvent = RelinkingPlan | { type: 'relinkingSkipped'; paths: string[] };
@@ -54,7 +54,7 @@ export type RelinkingEvent = RelinkingPlan | { type: 'relinkingSkipped'; paths: 
 export type LoggedEvent = StateEvent | Transaction | Verdict | RelinkingEvent;
 
 /** What one command did, from its first event until that is erased. */
-export interface Entry {
+export interface LogEntry {
   command: string;
   deadline: number;
   /** What to answer if the command's transaction, should it have one, is committed. */
@@ -64,10 +64,10 @@ export interface Entry {
   outcome?: string;
 }
 
-export type CommandId = Pick<Entry, 'command' | 'deadline'>;
+export type CommandId = Pick<LogEntry, 'command' | 'deadline'>;
 
 /** The entry's transactions in order, each with its verdict if it has one yet. */
-export function transactionsOf(entry: Entry): (Transaction & { verdict?: Verdict })[] {
+export function transactionsOf(entry: LogEntry): (Transaction & { verdict?: Verdict })[] {
   const transactions = new Map<string, Transaction & { verdict?: Verdict }>();
   for (const event of entry.events) {
     if (event.type === 'transactionStarted') transactions.set(event.id, { ...event });
@@ -83,12 +83,12 @@ export function isCommitted(verdict: Verdict | undefined): boolean {
 }
 
 /** Why the command's own transaction was rolled back, if it was. */
-export function refusalOf(entry: Entry): Refusal | undefined {
+export function refusalOf(entry: LogEntry): Refusal | undefined {
   const verdict = transactionsOf(entry).find(({ relinking }) => !relinking)?.verdict;
   return verdict?.type === 'transactionRolledBack' ? verdict.refusal : undefined;
 }
 
-export function relinkingPlanOf(entry: Entry): RelinkingPlan | undefined {
+export function relinkingPlanOf(entry: LogEntry): RelinkingPlan | undefined {
   return entry.events.find((event) => event.type === 'relinkingPlanned');
 }
 

@@ -21,7 +21,7 @@ export class Backlog {
   ) {}
 
   /** Compares a file with the index, and adds it if it differs. `unsure` is for reading to decide. */
-  compare(path: string): 'changed' | 'unchanged' | 'unsure' {
+  addIfChanged(path: string): 'changed' | 'unchanged' | 'unsure' {
     if (this.paths.has(path)) return 'changed';
     const stamp = this.store.stamps.get(path);
     try {

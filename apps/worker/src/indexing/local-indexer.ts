@@ -60,7 +60,7 @@ export class LocalIndexer implements Indexer {
 
   status(): IndexStatus {
     const { upkeep, fault } = this;
-    const files = [...(upkeep?.survey.passedOver ?? []), ...(upkeep?.store.faults ?? [])];
+    const files = [...(upkeep?.context.passedOver ?? []), ...(upkeep?.store.faults ?? [])];
     const problems = files.slice(0, MAX_PROBLEMS).map(([path, why]) => `${path || '.'} ${why}.`);
     if (files.length > MAX_PROBLEMS) {
       problems.push(`${files.length - MAX_PROBLEMS} more files could not be indexed.`);
@@ -107,7 +107,7 @@ export class LocalIndexer implements Indexer {
 
   async affectedBy(map: PathMap): Promise<Affected> {
     await this.catchUp();
-    return affectedBy(this.open().survey, map);
+    return affectedBy(this.open().context, map);
   }
 
   unknownDigests(digests: readonly string[]): Promise<string[]> {

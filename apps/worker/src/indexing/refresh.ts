@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { isTextFile, parseFile } from '#markdown';
+import { ancestorsOf, isTextFile, parseFile } from '#markdown';
 import { LIMITS } from '#proposals';
 import { errorCode, isMissing, plainStatsOf, readFile } from '#vault';
 import type { FormerLinks } from './affected';
@@ -34,10 +34,9 @@ export function refresh(
   if (known && found.kind !== 'unchanged') formerLinks?.keep(path);
   const arrivedAt = (): number => {
     // Renaming a folder changes its own time, but not that of the files in it.
-    const parts = path.split('/');
     const own = 'stamp' in found ? found.stamp.changed : 0;
     if (store.isNew && !store.isReady) return own;
-    const folders = parts.slice(0, -1).map((_, depth) => parts.slice(0, depth + 1).join('/'));
+    const folders = ancestorsOf(path);
     return Math.max(own, ...folders.map((each) => plainStatsOf(`${root}/${each}`)?.ctimeMs ?? 0));
   };
   switch (found.kind) {
@@ -128,7 +127,7 @@ function contentOf(path: string, text: string): Content {
   }
 }
 
-/** Such a file is still listed, and found by its name. */
+/** A file that cannot be read is still listed, and found by its name. */
 function unknownContent(fault: string): Content {
   return { text: '', aliases: '', headings: '', tags: [], links: [], properties: {}, fault };
 }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
-import { isTextFile } from '#markdown';
+import { isTextFile, isWithin } from '#markdown';
 import { errorCode, isMissing, plainStatsOf } from '#vault';
 import { type FormerLinks, UNLISTED } from './affected';
 import type { Backlog } from './backlog';
 import { isRealPath, refresh } from './refresh';
 import type { Store } from './store';
 
-export interface Survey {
+export interface SweepContext {
   store: Store;
   /** The vault's real path. */
   root: string;
@@ -26,17 +26,17 @@ export interface Progress {
 
 /** Makes the index match what is at and below a path (`''` for the vault), a file at each step. */
 export function* sweep(
-  survey: Survey,
+  context: SweepContext,
   start: string,
   progress: Progress = { done: 0, total: 0 },
 ): Generator<void, void> {
-  const { store, root, passedOver, formerLinks, backlog, onChange } = survey;
+  const { store, root, passedOver, formerLinks, backlog, onChange } = context;
   for (const path of passedOver.keys()) if (isWithin(path, start)) passedOver.delete(path);
   const found = new Set<string>();
   const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
   if (folders.length === 0) found.add(start);
   for (const folder of folders) {
-    for (const entry of list(survey, folder)) {
+    for (const entry of list(context, folder)) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.name.startsWith('.')) continue;
       if (entry.name.includes('\ufffd') && !fs.existsSync(`${root}/${path}`)) {
@@ -54,7 +54,7 @@ export function* sweep(
     // Once the index is ready, an attachment's size and time are left to the watcher.
     const isCurrent =
       store.isReady && path !== start && !isTextFile(path) && store.stamps.has(path);
-    if (isCurrent || (store.isReady && backlog.compare(path) === 'unchanged')) progress.done++;
+    if (isCurrent || (store.isReady && backlog.addIfChanged(path) === 'unchanged')) progress.done++;
     else due.push(path);
     yield;
   }
@@ -69,10 +69,6 @@ export function* sweep(
   }
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return folder === '' || path === folder || path.startsWith(`${folder}/`);
-}
-
 export function isVisible(path: string): boolean {
   return !path.startsWith('.') && !path.includes('/.');
 }
@@ -85,7 +81,7 @@ function isFolder(file: string): boolean {
   }
 }
 
-function list({ root, passedOver, onFolder }: Survey, folder: string): fs.Dirent[] {
+function list({ root, passedOver, onFolder }: SweepContext, folder: string): fs.Dirent[] {
   onFolder(folder);
   try {
     return fs.readdirSync(`${root}/${folder}`, { withFileTypes: true });

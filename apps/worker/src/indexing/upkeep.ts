@@ -1,10 +1,10 @@
-import { FINISHING_TOUCHES } from '#vault';
+import { DEFERRED_INDEXES } from '#vault';
 import { FormerLinks } from './affected';
 import { Backlog } from './backlog';
 import { Polling } from './polling';
 import { refresh } from './refresh';
 import type { Store } from './store';
-import { isVisible, sweep, type Progress, type Survey } from './sweep';
+import { isVisible, sweep, type Progress, type SweepContext } from './sweep';
 import { watch, type Watcher } from './watcher';
 import { erase, markMergeNeeded } from './words';
 
@@ -36,7 +36,7 @@ export class Upkeep {
   readonly store: Store;
   readonly watcher: Watcher;
   readonly polling: Polling;
-  readonly survey: Survey;
+  readonly context: SweepContext;
   progress: Progress = { done: 0, total: 0 };
   private wholeSweep?: Generator<void, void>;
   private partSweep?: Generator<void, void>;
@@ -55,7 +55,7 @@ export class Upkeep {
     this.store = store;
     this.polling = new Polling(root);
     this.watcher = watch(root, (path) => this.onHeard(path));
-    this.survey = {
+    this.context = {
       store,
       root,
       passedOver: new Map(),
@@ -81,7 +81,7 @@ export class Upkeep {
 
   private onHeard(path: string): void {
     this.polling.onHeard(path);
-    if (this.store.isReady) this.survey.backlog.compare(path);
+    if (this.store.isReady) this.context.backlog.addIfChanged(path);
     this.report(path);
   }
 
@@ -98,8 +98,8 @@ export class Upkeep {
         const stamp = store.stamps.get(path);
         if (stamp) stamp.settled = false;
         refresh(store, root, path);
-        this.survey.formerLinks.forget(path);
-        this.survey.backlog.delete(path);
+        this.context.formerLinks.forget(path);
+        this.context.backlog.delete(path);
       }
       confirmVault();
     };
@@ -137,7 +137,7 @@ export class Upkeep {
   private startWholeSweep(): void {
     this.reported.clear();
     this.progress = { done: 0, total: 0 };
-    this.wholeSweep = sweep(this.survey, '', this.progress);
+    this.wholeSweep = sweep(this.context, '', this.progress);
   }
 
   schedule(): void {
@@ -183,7 +183,7 @@ export class Upkeep {
   private sweepSome(milliseconds: number): void {
     const { store, confirmVault } = this.options;
     const end = performance.now() + milliseconds;
-    const { backlog } = this.survey;
+    const { backlog } = this.context;
     confirmVault();
     store.db.transaction(() => backlog.publish());
     store.db.transaction(() => {
@@ -202,7 +202,7 @@ export class Upkeep {
       if (due <= performance.now()) {
         this.reported.delete(path);
         if (path === '') this.startWholeSweep();
-        else this.partSweep = sweep(this.survey, path);
+        else this.partSweep = sweep(this.context, path);
       }
     }
     if (this.partSweep) {
@@ -217,7 +217,7 @@ export class Upkeep {
   }
 
   private becomeReady(): void {
-    this.store.db.exec(FINISHING_TOUCHES);
+    this.store.db.exec(DEFERRED_INDEXES);
     this.store.setReady(true);
     if (!this.store.isNew) return;
     // One segment is the quickest to search and to erase from.

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { isWithin } from '#markdown';
 import { errorCode, isMissing } from '#vault';
-import { isVisible, isWithin } from './sweep';
+import { isVisible } from './sweep';
 
 export interface Watcher {
   /** Settles when changes are being reported, or `failure` says why not. */

@@ -1,17 +1,10 @@
 // The full-text table: adding a note's words, and erasing those of replaced notes.
-import { posix } from 'node:path';
-import { foldWords, proseOf, withoutNul, type Database } from '#vault';
+import { type Database, foldWords, type IndexedText, searchableColumnsOf } from '#vault';
 
 /** Cutting a note out costs about as much as merging an index this many times its size. */
 const CUT_COST = 800;
 
-interface Text {
-  id: number;
-  path: string;
-  aliases: string;
-  headings: string;
-  text: string;
-}
+type Text = IndexedText & { id: number };
 
 export function addWords(db: Database, note: Text): void {
   const { id, path, aliases, headings, text } = note;
@@ -37,10 +30,8 @@ function deleteWords(db: Database, id: number): void {
   db.run('DELETE FROM dead WHERE id = ?', id);
 }
 
-function columnsOf({ path, aliases, headings, text }: Text): string[] {
-  return [posix.parse(path).name, aliases, headings, proseOf(path, withoutNul(text))].map(
-    foldWords,
-  );
+function columnsOf(note: Text): string[] {
+  return searchableColumnsOf(note).map(foldWords);
 }
 
 /**

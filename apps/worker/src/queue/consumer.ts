@@ -35,8 +35,8 @@ export class Consumer {
     schedules.followClock(session);
 
     const delayedReplies = new Map<string | undefined, () => void>();
-    const process = async (job: Job<Envelope>): Promise<void> => {
-      const envelope = schedules.envelopeOf(job);
+    const runJob = async (job: Job<Envelope>): Promise<void> => {
+      const envelope = schedules.beginRun(job);
       if (!envelope) return;
       const waitedMs = Math.max(0, Date.now() - job.timestamp - (job.opts.delay ?? 0));
       const handled = await this.engine.handle(envelope, job.attemptsStarted - 1);
@@ -48,7 +48,7 @@ export class Consumer {
       if (unrecorded) delayedReplies.set(job.id, reply);
       else reply();
     };
-    const worker = new Worker<Envelope>(this.vaultId, process, {
+    const worker = new Worker<Envelope>(this.vaultId, runJob, {
       connection: redis,
       prefix: QUEUE_PREFIX,
       lockDuration: JOB_LOCK_MS,

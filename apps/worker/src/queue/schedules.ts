@@ -51,8 +51,8 @@ export class Schedules {
     }
   }
 
-  /** The job's command; undefined for a run that is to be passed over. */
-  envelopeOf({ data }: Job<Envelope>): Envelope | undefined {
+  /** Gives the job's command; undefined for a run that is to be passed over. */
+  beginRun({ data }: Job<Envelope>): Envelope | undefined {
     const { command } = data;
     if (command.type !== 'runSchedule') return data;
     this.notePlanning();

@@ -4,7 +4,7 @@ import {
   Access,
   type Actor,
   FULL_ACCESS,
-  type Grant,
+  type AccessRules,
   isRefused,
   LIMITS,
   type TransactionPlan,
@@ -16,7 +16,7 @@ import { indexFault, saysNoRoom, StorageFault, storageFault } from '../disk/stor
 import type { Environment } from '../environment';
 import type { EventLog } from '../event-log/event-log';
 import {
-  type Entry,
+  type LogEntry,
   isCommitted,
   pathsOf,
   refusalOf,
@@ -33,12 +33,12 @@ import type { Transactions } from './transaction';
 /** A file that is being saved is tried again in rounds, each after a longer wait than the last. */
 const ROUNDS = 8;
 const ROUND_WAIT_MS = 10;
-/** A file that was written this recently may not be whole yet. It is longer than all the waits. */
+/** A file younger than this may be halfway through a save. It exceeds the sum of the rounds' waits. */
 const SAVING_MS = (ROUND_WAIT_MS * ROUNDS * ROUNDS) / 2;
 /** A chunk's files share one append to the log and one sync of each folder. */
 const CHUNK_FILES = 100;
 const CHUNK_CHARACTERS = 4_000_000;
-/** The chunk before is being staged meanwhile, which needs turns of the event loop. */
+/** Reading yields this often, so that the previous chunk can be staged meanwhile. */
 const FILES_IN_A_TURN = 20;
 
 /**
@@ -79,7 +79,7 @@ export class Relinking {
   }
 
   /** Does what the log says is left. No file is rewritten twice: that could misdirect a link. */
-  async run(entry: Entry): Promise<void> {
+  async run(entry: LogEntry): Promise<void> {
     const { vault, tasks, clock } = this.parts;
     const plan = relinkingPlanOf(entry);
     if (!plan || refusalOf(entry)) return;
@@ -183,7 +183,7 @@ export class Relinking {
 
   /** Returns the files to try again. */
   private async commit(
-    entry: Entry,
+    entry: LogEntry,
     chunk: readonly (Finding | Transaction)[],
     isLastRound: boolean,
   ): Promise<string[]> {
@@ -200,7 +200,8 @@ export class Relinking {
     for (const [index, { steps }] of started.entries()) {
       const verdict = verdicts[index];
       if (verdict?.type !== 'transactionRolledBack') continue;
-      if (verdict.refusal.code === 'storageFailed' && saysNoRoom(verdict.refusal.message)) {
+      const afterPath = verdict.refusal.message.slice(steps[0]?.path.length);
+      if (verdict.refusal.code === 'storageFailed' && saysNoRoom(afterPath)) {
         throw new StorageFault('the disk is full (ENOSPC)');
       }
       const isFinal = isLastRound || verdict.refusal.code === 'storageFailed';
@@ -211,11 +212,11 @@ export class Relinking {
   }
 }
 
-function accessOf(grant: Grant | undefined): Access {
+function accessOf(grant: AccessRules | undefined): Access {
   return grant ? new Access(grant) : FULL_ACCESS;
 }
 
-export function relinkingReport(entry: Entry): { rewritten: string[]; skipped: string[] } {
+export function relinkingReport(entry: LogEntry): { rewritten: string[]; skipped: string[] } {
   return {
     rewritten: transactionsOf(entry)
       .filter(({ relinking, verdict }) => relinking && isCommitted(verdict))

@@ -11,7 +11,7 @@ import {
 } from '#proposals';
 import type { Environment } from '../environment';
 import type { EventLog } from '../event-log/event-log';
-import { type Entry, refusalOf } from '../event-log/events';
+import { type LogEntry, refusalOf } from '../event-log/events';
 import type { Projections } from '../projections';
 
 interface Parts extends Environment {
@@ -31,7 +31,7 @@ export class RuleUpkeep {
   }
 
   /** Call it after such a transaction, once the index no longer has the old paths. */
-  async settle(entry: Entry): Promise<void> {
+  async settle(entry: LogEntry): Promise<void> {
     const { vault, eventLog, projections } = this.parts;
     const planned = entry.events.find((event) => event.type === 'keyChanged');
     if (planned?.type !== 'keyChanged') return;

@@ -1,7 +1,8 @@
+import { RECOVERED_NOTE } from '#proposals';
 import { syncFoldersOf } from '../disk/durable';
 import type { Environment } from '../environment';
 import {
-  type Entry,
+  type LogEntry,
   type RelinkingPlan,
   relinkingPlanOf,
   type Step,
@@ -12,7 +13,6 @@ import { conflictPath } from './spare-names';
 import { inodeOf, type Staging } from './staging';
 
 export const SECOND_LOOK_MS = 1000;
-const RECOVERED = 'Recovered note.md';
 
 /** Hears of each save that was found in the staging folder. */
 export interface SaveListener {
@@ -51,7 +51,7 @@ export class SecondLook {
   constructor(private readonly parts: Parts) {}
 
   /** Takes charge of the staged files of a transaction whose verdict is in the log. */
-  watch(entry: Entry, { steps, relinking }: Transaction, committed: boolean): void {
+  watch(entry: LogEntry, { steps, relinking }: Transaction, committed: boolean): void {
     const { vault, staging, clock } = this.parts;
     const plan = relinking && relinkingPlanOf(entry);
     for (const step of steps) {
@@ -99,7 +99,7 @@ export class SecondLook {
     const { staging } = this.parts;
     for (const name of staging.names().filter((other) => !known.has(other))) {
       if (staging.isExpendable(name)) this.remove(name);
-      else this.keepAsCopy(name, RECOVERED, listener);
+      else this.keepAsCopy(name, `${RECOVERED_NOTE}.md`, listener);
     }
   }
 

@@ -23,7 +23,7 @@ export class Trash {
   }
 
   /** The files of a folder stay together, as they were. */
-  placeFor(note: string): string {
+  reserveFor(note: string): string {
     const [folder, place] = this.folders.find(([folder]) => note.startsWith(folder)) ?? [];
     return folder ? place + note.slice(folder.length) : this.reserve(note);
   }

@@ -8,13 +8,15 @@ import { makeFolders, syncUpTo } from '../disk/durable';
 const UNSUPPORTED = ['EINVAL', 'ENOSYS', 'ENOTSUP', 'EOPNOTSUPP', 'EPERM', 'EMLINK'];
 const TEMPORARY = '.tmp';
 
+type Abilities = Record<'exchange' | 'link', boolean>;
+
 /**
  * `.lettuce/staging`: new text waits here for its place, and displaced files for a second look.
  * A name is `<random>.<fingerprint>…`, listing the contents that are safe to delete, so that the
  * folder can be cleared without loss even if the event log is gone.
  */
 export class Staging {
-  private abilities?: { exchange: boolean; link: boolean };
+  private abilities?: Abilities;
 
   constructor(
     private readonly layout: Layout,
@@ -23,8 +25,11 @@ export class Staging {
 
   /** What this file system can do, found by trying. */
   can(ability: 'exchange' | 'link'): boolean {
-    this.abilities ??= this.probe();
-    return this.abilities[ability];
+    return this.ensureProbed()[ability];
+  }
+
+  ensureProbed(): Abilities {
+    return (this.abilities ??= this.probe());
   }
 
   /** Undefined until the file system has been tried. */
@@ -37,14 +42,14 @@ export class Staging {
     return `${this.layout.staging}/${name}`;
   }
 
-  newName(...safeToDelete: string[]): string {
+  reserveName(...safeToDelete: string[]): string {
     makeFolders(this.disk, this.layout.staging);
     return [randomUUID(), ...safeToDelete].join('.');
   }
 
   /** A new place for a file that may be deleted whatever it holds. */
   temporaryFile(): string {
-    return this.file(this.newName() + TEMPORARY);
+    return this.file(this.reserveName() + TEMPORARY);
   }
 
   /** Writes and syncs a file. It gets its name only once it is whole. */
@@ -100,7 +105,7 @@ export class Staging {
     }
   }
 
-  private probe(): { exchange: boolean; link: boolean } {
+  private probe(): Abilities {
     const [a, b, c] = [this.temporaryFile(), this.temporaryFile(), this.temporaryFile()];
     try {
       this.disk.write(a, 'a');

@@ -17,7 +17,7 @@ import { storageFault } from '../disk/storage-fault';
 import type { Environment } from '../environment';
 import type { EventLog } from '../event-log/event-log';
 import {
-  type Entry,
+  type LogEntry,
   isCommitted,
   pathsOf,
   type Step,
@@ -94,15 +94,15 @@ export class Transactions {
       (note && vault.state.attribution(path, note)) ?? null;
     const before = write.before === null ? undefined : digestOf(write.before);
     const source = { path, inode: String(note?.ino), before };
-    const takenAway = (): string => (before ? staging.newName(before) : staging.newName());
+    const takenAway = (): string => (before ? staging.reserveName(before) : staging.reserveName());
 
     if (operation === 'delete') {
-      const to = trash.placeFor(path);
+      const to = trash.reserveFor(path);
       return { steps: [{ kind: 'delete', ...source, staged: takenAway(), to }], attribution: null };
     }
     if (write.after === null || (operation === 'move' && write.after === write.before)) {
       // A moved file has no other copy, so its staged name lists nothing as safe to delete.
-      const step = { kind: 'move', ...source, staged: staging.newName(), to: newPath } as const;
+      const step = { kind: 'move', ...source, staged: staging.reserveName(), to: newPath } as const;
       return { steps: [step], attribution: lastWriter() };
     }
 
@@ -112,7 +112,7 @@ export class Transactions {
       : lastWriter();
     const after = digestOf(write.after);
     const replaces = before !== undefined && operation === 'modify' && mayReplace;
-    const staged = replaces ? staging.newName(before, after) : staging.newName(after);
+    const staged = replaces ? staging.reserveName(before, after) : staging.reserveName(after);
     const stats = await staging.write(staged, write.after, note);
     const text = { path: newPath, staged, inode: String(stats.ino), after };
     const attribution = writer && attributionOf(writer, stats);
@@ -123,7 +123,7 @@ export class Transactions {
   }
 
   /** Applies transactions that have just been logged, each on its own, and logs their verdicts. */
-  async run(entry: Entry, transactions: readonly Transaction[]): Promise<Verdict[]> {
+  async run(entry: LogEntry, transactions: readonly Transaction[]): Promise<Verdict[]> {
     const verdicts = transactions.map((each) => verdictOn(each, this.attempt(each)));
     await this.conclude(entry, transactions, verdicts);
     return verdicts;
@@ -219,7 +219,7 @@ export class Transactions {
 
   /** Makes the outcome durable, logs it, and projects the events of those that are committed. */
   private async conclude(
-    entry: Entry,
+    entry: LogEntry,
     transactions: readonly Transaction[],
     verdicts: Verdict[],
   ): Promise<void> {
@@ -243,7 +243,7 @@ export class Transactions {
   }
 
   /** Gives a verdict to transactions that a crash or a fault left without one. */
-  async resume(entry: Entry, transactions: readonly Transaction[]): Promise<void> {
+  async resume(entry: LogEntry, transactions: readonly Transaction[]): Promise<void> {
     const verdicts = transactions.map((each) =>
       verdictOn(each, this.keepOrRollBack(each) ? undefined : interruption(each)),
     );

@@ -1,5 +1,5 @@
 import { keysOf } from '#markdown';
-import type { Grant } from '../access';
+import type { AccessRules } from '../access';
 import {
   type Change,
   changesetFrom,
@@ -17,7 +17,7 @@ import type { TransactionPlan } from './facts';
 export function transactionFor(
   effect: Effect,
   agentLabel: string,
-  grant?: Grant,
+  grant?: AccessRules,
 ): TransactionPlan | undefined {
   const isChangeset = effect.operation === 'changeset';
   const writes = changesOf(effect)

@@ -1,5 +1,5 @@
 import type { PathMap } from '#markdown';
-import type { Access, Grant } from '../access';
+import type { Access, AccessRules } from '../access';
 import type { Lock } from '../answers';
 import type { StateChange, StateEvent } from '../events';
 import type { FolderIdentity, Key } from '../key';
@@ -92,7 +92,7 @@ export interface TransactionPlan {
     /** The files in `except` whose links could not be rewritten, to be reported. */
     skipped: string[];
     /** For a live write by a key with folder rules, which bound the rewrites too. */
-    grant?: Grant;
+    grant?: AccessRules;
   };
 }
 

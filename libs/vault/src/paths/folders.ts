@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { distance } from 'fastest-levenshtein';
-import { foldName, isTextFile } from '#markdown';
+import { foldName, isTextFile, lastPart } from '#markdown';
 import { Access, type FolderIdentity, type FolderList, isRefused, type Key } from '#proposals';
 import type { Layout } from '../layout';
 import { statsOf } from '../read-file';
@@ -115,11 +115,10 @@ export class Folders {
 /** Those of the folders whose path or last name is a few slips away from this one. */
 export function nearestFolders(path: string, folders: readonly string[]): string[] {
   const wanted = foldName(path);
-  const lastName = (each: string): string => each.slice(each.lastIndexOf('/') + 1);
-  const slips = Math.ceil(lastName(wanted).length / 3);
+  const slips = Math.ceil(lastPart(wanted).length / 3);
   return folders
     .map((other) => ({ other, folded: foldName(other) }))
-    .filter(({ folded }) => distance(lastName(wanted), lastName(folded)) <= slips)
+    .filter(({ folded }) => distance(lastPart(wanted), lastPart(folded)) <= slips)
     .sort((a, b) => distance(wanted, a.folded) - distance(wanted, b.folded))
     .slice(0, MAX_NEAR_NAMES)
     .map(({ other }) => other);

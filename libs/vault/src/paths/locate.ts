@@ -98,7 +98,7 @@ export class Locator {
     name: string,
     fileName: string,
     lookup: CachedLookup,
-  ): Entry | undefined {
+  ): FolderEntry | undefined {
     if (name === fileName || !name.includes('.')) return undefined;
     const found = this.entry(folder, name, lookup);
     return found?.kind === 'folder' ? undefined : found;
@@ -108,7 +108,7 @@ export class Locator {
     folder: string,
     name: string,
     { vacated, listings }: CachedLookup,
-  ): Entry | undefined {
+  ): FolderEntry | undefined {
     const exact = this.statsAsSpelled(`${this.root}/${folder}${name}`);
     const like = exact ? [name] : this.namesLike(folder, name, listings);
     // A folder that is moving away may still hold a file that arrived later.
@@ -170,7 +170,7 @@ export class Locator {
 }
 
 type Blocked = Extract<NoteState, { error: Refusal }>;
-type Entry = Blocked | { kind: 'file'; path: string } | { kind: 'folder'; path: string };
+type FolderEntry = Blocked | { kind: 'file'; path: string } | { kind: 'folder'; path: string };
 
 function realPathOf(path: string): string | undefined {
   try {

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { isTextFile } from '#markdown';
+import { isTextFile, parentOf } from '#markdown';
 import {
   type Access,
   type FileStats,
@@ -10,7 +9,7 @@ import {
   type Refused,
   refuse,
 } from '#proposals';
-import { readBytes, readFile, statsOf, unlessMissing } from '../read-file';
+import { digestOf, readBytes, readFile, statsOf, unlessMissing } from '../read-file';
 import { type CachedLookup, type Location, Locator } from './locate';
 
 export type NoteOnDisk =
@@ -62,7 +61,7 @@ export class NoteFiles implements Notes {
   changedAt(path: string): number {
     const stats = statsOf(`${this.root}/${path}`);
     if (stats || path === '') return Number(stats?.mtimeMs ?? 0);
-    return this.changedAt(path.slice(0, Math.max(0, path.lastIndexOf('/'))));
+    return this.changedAt(parentOf(path));
   }
 
   note(path: string, lookup?: CachedLookup): NoteOnDisk {
@@ -130,9 +129,4 @@ export class NoteFiles implements Notes {
 function fileStatsOf(stats: fs.BigIntStats | undefined): FileStats | undefined {
   if (!stats?.isFile()) return undefined;
   return { size: Number(stats.size), modified: stats.mtime.toISOString() };
-}
-
-/** 128 bits of SHA-256. */
-export function digestOf(content: Buffer | string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
 }

@@ -15,7 +15,7 @@ import {
 
 const EVERYONE = '*';
 
-interface Entry {
+interface Catalogued {
   summary: ProposalSummary;
   /** The file's size and time when it was read. */
   stamp: string;
@@ -27,7 +27,7 @@ interface Entry {
 
 /** Summaries of proposals, kept oldest first in one list for all, one an agent and one a path. */
 export class Catalogue {
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, Catalogued>();
   private readonly lists = new Map<string, ProposalSummary[]>();
   private readonly bytes = new Map<string, number>();
 

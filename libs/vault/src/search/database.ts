@@ -57,7 +57,7 @@ export const SCHEMA = `
 `;
 
 /** For when the first build is done. Until then these would only cost it time. */
-export const FINISHING_TOUCHES = `
+export const DEFERRED_INDEXES = `
   CREATE INDEX IF NOT EXISTS files_by_name ON files (name_key, folded_path);
   CREATE INDEX IF NOT EXISTS note_sizes ON files (size) WHERE is_note;
   CREATE INDEX IF NOT EXISTS links_by_name ON links (name_key, first_path);

@@ -1,15 +1,14 @@
 export {
-  FINISHING_TOUCHES,
+  DEFERRED_INDEXES,
   INDEX_FORMAT,
   SCHEMA,
   indexFileOf,
   openDatabase,
-  withoutNul,
   type Database,
 } from './database';
 export { linksNamed } from './link-queries';
-export { boundsOf, cursorAt, fill, positionOf } from './paging';
+export { boundsOf, cursorAt, takeWhatFits, positionOf } from './paging';
 export { type Condition, OPERATORS, propertyRows } from './properties';
-export { proseOf } from './prose';
+export { type IndexedText, searchableColumnsOf } from './prose';
 export { IndexReader } from './reader';
 export { foldWords } from './words';

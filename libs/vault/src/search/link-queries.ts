@@ -1,7 +1,15 @@
 import { nameKey, remembering, resolveLink, type FilesNamed, type PlacedLink } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
-import { boundsOf, bytesOf, cursorAt, fill, INNER_LIST, positionOf, type Paging } from './paging';
+import {
+  boundsOf,
+  bytesOf,
+  cursorAt,
+  takeWhatFits,
+  INNER_LIST,
+  positionOf,
+  type Paging,
+} from './paging';
 
 export interface LinksAnswer {
   outgoing: { target: string; path: string | null }[];
@@ -54,11 +62,11 @@ export function linksOf(db: Database, args: LinksArguments): LinksAnswer | Refus
   );
   const sources = [...targetsBySource(db, args.path, filesNamed)].slice(position[1]);
   const share = sources.length > 0 ? bytes / 2 : bytes;
-  const outgoing = fill(targets, { count, bytes: share }, ({ target }) => ({
+  const outgoing = takeWhatFits(targets, { count, bytes: share }, ({ target }) => ({
     target,
     path: resolveLink(target, args.path, filesNamed),
   }));
-  const backlinks = fill(
+  const backlinks = takeWhatFits(
     sources,
     { count, bytes: bytes - bytesOf(outgoing) },
     ([path, spellings]) => (args.details ? detailsOf(db, path, spellings) : { path }),
@@ -90,7 +98,7 @@ function detailsOf(db: Database, path: string, targets: string[]): Backlink {
     JSON.stringify(targets),
   );
   const places = rows.flatMap((row) => JSON.parse(row.places) as Place[]);
-  const links = fill(
+  const links = takeWhatFits(
     places.sort((a, b) => a.line - b.line),
     INNER_LIST,
     (place) => place,

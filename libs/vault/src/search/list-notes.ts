@@ -3,7 +3,7 @@ import { isRefused, type Refused, type Work } from '#proposals';
 import type { Database, Value } from './database';
 import { conditionsOf, type Filter } from './filter';
 import { findBrokenLinks, findOrphans } from './link-checks';
-import { boundsOf, cursorAt, fill, INNER_LIST, positionOf, type Paging } from './paging';
+import { boundsOf, cursorAt, takeWhatFits, INNER_LIST, positionOf, type Paging } from './paging';
 import { type Condition, conditionOn, propertiesOf, sortValueOf } from './properties';
 
 export interface ListArguments extends Filter, Paging {
@@ -74,7 +74,9 @@ export function* listNotes(db: Database, args: ListArguments): Work<NotesAnswer 
     `SELECT id, path, size, modified ${from(sort !== 'path')} ${ordering.sql} LIMIT ? OFFSET ?`,
     ...[...filter.values, ...ordering.values, bounds.count + 1, offset],
   );
-  const notes = fill(rows, bounds, (row) => noteOf(db, row, args.fields, broken?.get(row.id)));
+  const notes = takeWhatFits(rows, bounds, (row) =>
+    noteOf(db, row, args.fields, broken?.get(row.id)),
+  );
   const last = notes.length < rows.length && notes.at(-1);
   if (!last) return { notes, total };
   const next = sort === 'path' ? [last.path, 0] : ['', offset + notes.length];
@@ -118,7 +120,7 @@ function orderingOf(sort: string, isDescending: boolean, after: string): Clause 
 
 function noteOf(db: Database, row: Row, fields?: string[], allBroken?: string[]): ListedNote {
   const shown = fields && propertiesOf(db, row.id, fields);
-  const broken = allBroken && fill(allBroken, INNER_LIST, (target) => target);
+  const broken = allBroken && takeWhatFits(allBroken, INNER_LIST, (target) => target);
   const omitted = {
     properties: shown?.omitted ?? 0,
     broken: (allBroken?.length ?? 0) - (broken?.length ?? 0),

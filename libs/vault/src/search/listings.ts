@@ -1,7 +1,7 @@
 import { isRefused, type Refused, type Work } from '#proposals';
 import type { Database } from './database';
 import { conditionsOf } from './filter';
-import { boundsOf, cursorAt, fill, positionOf, type Paging } from './paging';
+import { boundsOf, cursorAt, takeWhatFits, positionOf, type Paging } from './paging';
 
 const OVERVIEW_LIST = { count: 40, bytes: 4000 };
 
@@ -23,7 +23,7 @@ export function listTags(db: Database, args: Paging): TagsAnswer | Refused {
     bounds.count + 1,
     offset,
   );
-  const tags = fill(rows, bounds, ({ tag, count }) => ({ tag, count }));
+  const tags = takeWhatFits(rows, bounds, ({ tag, count }) => ({ tag, count }));
   const more = tags.length < rows.length;
   return { tags, ...(more && { nextCursor: cursorAt(['tags'], [offset + tags.length]) }) };
 }
@@ -65,11 +65,14 @@ export function* overviewOf(db: Database): Work<Overview> {
   );
   return {
     notes: folders.reduce((sum, { notes }) => sum + notes, 0),
-    folders: fill(
+    folders: takeWhatFits(
       folders.filter(({ path }) => path !== ''),
       OVERVIEW_LIST,
       (row) => ({ ...row }),
     ),
-    properties: fill(properties, OVERVIEW_LIST, ({ name, count }) => ({ key: name, count })),
+    properties: takeWhatFits(properties, OVERVIEW_LIST, ({ name, count }) => ({
+      key: name,
+      count,
+    })),
   };
 }

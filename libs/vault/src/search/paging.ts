@@ -18,7 +18,7 @@ export function boundsOf({ limit }: Paging, usualCount: number): { count: number
 }
 
 /** Makes items while they fit. The first always does, so that paging always moves on. */
-export function fill<Row, Item>(
+export function takeWhatFits<Row, Item>(
   rows: readonly Row[],
   bounds: { count: number; bytes: number },
   itemOf: (row: Row) => Item,

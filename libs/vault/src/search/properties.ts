@@ -1,5 +1,5 @@
 // Frontmatter properties: the rows that the index keeps of them, and conditions on those rows.
-import { foldName } from '#markdown';
+import { foldName, lastPart } from '#markdown';
 import type { Database, Value } from './database';
 
 export const OPERATORS = [
@@ -130,7 +130,7 @@ function itemsOf(value: unknown): Comparable[] {
   if (typeof value !== 'string') return [];
   const item = comparableOf(value);
   // `[[Shelf/Books]]` also equals `Books`.
-  const name = WIKILINK.test(value) ? item.text.slice(item.text.lastIndexOf('/') + 1) : item.text;
+  const name = WIKILINK.test(value) ? lastPart(item.text) : item.text;
   return name === item.text ? [item] : [item, comparableOf(name)];
 }
 

@@ -4,7 +4,7 @@ import type { Work } from '#proposals';
 import type { Database } from './database';
 import { conditionsOf, type Filter } from './filter';
 import { isShown } from './hidden-files';
-import { boundsOf, bytesOf, fill } from './paging';
+import { boundsOf, bytesOf, takeWhatFits } from './paging';
 import { proseOf } from './prose';
 import { matchExpression, type Phrase, phrasesOf } from './query';
 import type { Hit, SearchArguments } from './search-notes';
@@ -97,7 +97,7 @@ export function* findRelated(
     related.push({ path, snippet: snippetAt(prose, phraseFinder(forms)(prose)) });
     yield;
   }
-  return fill(related, room, (hit) => hit);
+  return takeWhatFits(related, room, (hit) => hit);
 }
 
 /**

@@ -2,7 +2,7 @@ import { isRefused, type Refused } from '#proposals';
 import type { Database } from './database';
 import { conditionsOf, type Filter } from './filter';
 import { isShown } from './hidden-files';
-import { boundsOf, cursorAt, fill, positionOf, type Paging } from './paging';
+import { boundsOf, cursorAt, takeWhatFits, positionOf, type Paging } from './paging';
 import { proseOf } from './prose';
 import { matchExpression, phrasesOf } from './query';
 import { phraseFinder, snippetAt } from './snippet';
@@ -50,7 +50,7 @@ export function searchNotes(db: Database, args: SearchArguments): SearchAnswer |
     `SELECT hit.rowid AS id FROM ${from} ORDER BY ${plan.order} LIMIT ? OFFSET ?`,
     ...[...values, ...plan.orderValues, bounds.count, offset],
   );
-  const results = fill(hits, bounds, ({ id }) => {
+  const results = takeWhatFits(hits, bounds, ({ id }) => {
     const note = db.get<{ path: string; text: string }>(
       'SELECT path, text FROM texts WHERE id = ?',
       id,

@@ -1,7 +1,6 @@
-import { posix } from 'node:path';
 import type { Work } from '#proposals';
 import type { Database } from './database';
-import { proseOf } from './prose';
+import { type IndexedText, searchableColumnsOf } from './prose';
 import { wordsOf } from './words';
 
 /** Views of the full-text table: its words, and each place where one stands. */
@@ -71,10 +70,8 @@ export class Vocabulary {
 
   private addNewTexts(db: Database, lastId: number): void {
     const sql = 'SELECT path, aliases, headings, text FROM texts WHERE id > ?';
-    type Row = Record<'path' | 'aliases' | 'headings' | 'text', string>;
-    for (const { path, aliases, headings, text } of db.all<Row>(sql, this.lastId)) {
-      const all = [posix.parse(path).name, aliases, headings, proseOf(path, text)].join('\n');
-      for (const word of wordsOf(all)) this.words.add(word);
+    for (const note of db.all<IndexedText>(sql, this.lastId)) {
+      for (const word of wordsOf(searchableColumnsOf(note).join('\n'))) this.words.add(word);
     }
     this.lastId = lastId;
   }

@@ -23,7 +23,7 @@ export function ownerFileOf(stateDir: string): string {
 }
 
 /** The vault as its state folder would record it. Its `id` is empty until a worker has served it. */
-export function describeVault(vault: string): Owner {
+export function ownerRecordOf(vault: string): Owner {
   const { ino, birthtimeNs } = fs.statSync(vault, { bigint: true });
   return { id: textOf(idFileOf(vault)).trim(), folder: `${ino}:${birthtimeNs}`, path: vault };
 }
@@ -37,7 +37,7 @@ export function ownerOf(stateDir: string): Owner | undefined {
 }
 
 export function isOtherVault({ vault, stateDir }: Folders): boolean {
-  const [owner, here] = [ownerOf(stateDir), describeVault(vault)];
+  const [owner, here] = [ownerOf(stateDir), ownerRecordOf(vault)];
   if (!owner || owner.folder === here.folder) return false;
   // A `.lettuce` with no id was made by hand, which is how the person says to go on there.
   return here.id ? here.id !== owner.id : !fs.existsSync(`${vault}/.lettuce`);
