@@ -15,13 +15,20 @@ const MAX_PASSAGES = 10;
  * are stale or lose text come first, and those that change only a place, links or a tag come last.
  */
 export function readingOrder({ changes }: ChangesetDetail): number[] {
-  const ranks = changes.map(({ staleReason, lines, linksOnly, tagOnly }) => {
-    if (staleReason || lines?.lost) return 0;
-    return lines && !linksOnly && !tagOnly ? 1 : 2;
-  });
   const positions = [...changes.keys()];
   if (changes.length <= FILES_AT_ONCE) return positions;
+  const ranks = changes.map(rankOf);
   return positions.sort((a, b) => Number(ranks[a]) - Number(ranks[b]));
+}
+
+function rankOf(change: ListedChange): number {
+  if (change.staleReason || change.lines?.lost) return 0;
+  if (change.operation === 'create' || change.operation === 'delete') return 1;
+  return hasDiff(change) && !change.linksOnly && !change.tagOnly ? 1 : 2;
+}
+
+function hasDiff({ lines }: ListedChange): boolean {
+  return lines !== undefined && lines.added + lines.removed > 0;
 }
 
 export function fetchChange(admin: Admin, id: string, position: number): Promise<ChangeDetail> {
@@ -38,8 +45,8 @@ export async function printFiles(
   const rows = shown.map((change) => [describeChange(change), remarksOn(change)]);
   console.log(table(['FILE', 'CHANGE'], rows));
   for (const position of positions) {
-    const { added = 0, removed = 0 } = changes[position]?.lines ?? {};
-    if (added + removed > 0)
+    const change = changes[position];
+    if (change && hasDiff(change))
       console.log(`\n${describeFile(await fetchChange(admin, id, position))}`);
   }
 }
