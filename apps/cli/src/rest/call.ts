@@ -23,8 +23,12 @@ export async function call<Answer>(url: string, request: Call): Promise<Answer> 
   throw failureOf(url, outcome, { changes: method !== 'GET' });
 }
 
+export function isWellFormedToken(token: string): boolean {
+  return /^[\x21-\x7e]+$/.test(token);
+}
+
 export function bearer(token: string): Record<string, string> {
-  if (/^[\x21-\x7e]+$/.test(token)) return { authorization: `Bearer ${token}` };
+  if (isWellFormedToken(token)) return { authorization: `Bearer ${token}` };
   throw failure('wrongUsage', 'The key or admin token has spaces or odd characters in it.');
 }
 

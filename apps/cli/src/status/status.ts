@@ -1,7 +1,7 @@
 import type { Health, ProposalList, ServerInfo } from '#proposals';
 import { exitCodeOf } from '../exit-codes';
 import type { Admin } from '../rest/admin';
-import { failureOf } from '../rest/call';
+import { bearer, failureOf, isWellFormedToken } from '../rest/call';
 import { parseJson, send } from '../rest/http';
 import { paint } from '../terminal/colour';
 import { count } from '../terminal/layout';
@@ -9,7 +9,7 @@ import { visibleLine } from '../terminal/visible';
 
 export async function status(admin: Admin): Promise<void> {
   const { url, adminToken } = admin.server;
-  const headers = adminToken ? { authorization: `Bearer ${adminToken}` } : undefined;
+  const headers = adminToken && isWellFormedToken(adminToken) ? bearer(adminToken) : undefined;
   const outcome = await send(`${url}/health`, { headers, timeoutMs: 10_000 });
   const health = outcome.answered && (parseJson(outcome.text) as Health | undefined);
   if (!health || !health.worker) throw failureOf(url, outcome, { changes: false });
@@ -33,7 +33,7 @@ export async function status(admin: Admin): Promise<void> {
   if (!well) process.exitCode = exitCodeOf({ code: 'unavailable', message });
 }
 
-/** Health is worth telling even when these cannot be had, as when the vault's disk is gone. */
+/** What only the admin token is told. It never throws, so that the health is printed regardless. */
 async function adminFacts(admin: Admin): Promise<{ lines: string[]; waiting?: number }> {
   const lines: string[] = [];
   try {
