@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { CLIENTS, type Client, HOSTED_CLIENTS } from '#clients';
-import { folderOption } from '../keys/options';
-import { adminCommand, modeOption } from '../rest/admin-command';
+import { folderOption, modeOption, vaultOption } from '../options';
+import { adminCommand } from '../rest/admin-command';
 import type { ConnectFlags } from './connect';
 
 export function addConnectCommands(program: Command): void {
@@ -38,7 +38,7 @@ export function addConnectCommands(program: Command): void {
         'the gateway at LETTUCE_URL, or the one on this machine, with the key in LETTUCE_KEY. ' +
         'The gateway need not be up yet.',
     )
-    .option('--vault <dir>', 'the vault, if several are being served')
+    .addOption(vaultOption())
     .action(async ({ vault }: { vault?: string }) =>
       (await import('../bridge/bridge.js')).bridge(vault),
     );

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import { adminCommand, modeOption, onConflictOption } from '../rest/admin-command';
+import { folderOption, modeOption, onConflictOption, removeRuleOption } from '../options';
+import { adminCommand } from '../rest/admin-command';
 import type { KeyFlags } from './keys';
-import { folderOption, removeRuleOption } from './options';
 import type { ScheduleFlags } from './schedules';
 
 const LABEL = ['<label>', "the agent's name, shown beside its proposals"] as const;

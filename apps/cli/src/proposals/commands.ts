@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { adminCommand, onConflictOption } from '../rest/admin-command';
+import { onConflictOption, vaultOption } from '../options';
+import { adminCommand } from '../rest/admin-command';
 import type { AgentFlag } from './pending';
 import type { ReconcileFlags } from './reconcile';
 import type { ResolveFlags } from './resolve';
@@ -16,7 +17,7 @@ export function addProposalCommands(program: Command): void {
         'Answer ? to see the choices.',
     )
     .option(...AGENT)
-    .option('--vault <dir>', 'the vault, if several are being served')
+    .addOption(vaultOption())
     .action(async (flags: AgentFlag) => (await import('./review.js')).review(flags));
 
   const proposals = program

@@ -1,8 +1,13 @@
-import { PROPOSAL_ID, type ListedProposal, type ProposalList } from '#proposals';
+import {
+  PROPOSAL_ID,
+  type ListedProposal,
+  type ProposalDetail,
+  type ProposalList,
+} from '#proposals';
 import { failure, Failure } from '../exit-codes';
 import type { Admin } from '../rest/admin';
 
-const SHORT_ID = 8;
+const SHORT_ID_LENGTH = 8;
 
 export interface AgentFlag {
   agent?: string;
@@ -20,8 +25,12 @@ export async function allPending(admin: Admin, agent?: string): Promise<ListedPr
   }
 }
 
+export function fetchProposal(admin: Admin, id: string): Promise<ProposalDetail> {
+  return admin.call('GET', `/proposals/${id}`);
+}
+
 export function shortId(id: string): string {
-  return id.slice(0, SHORT_ID);
+  return id.slice(0, SHORT_ID_LENGTH);
 }
 
 /** The whole id for each prefix, or the refusal for one that matches nothing. */

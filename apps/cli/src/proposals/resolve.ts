@@ -3,7 +3,6 @@ import {
   type Accepted,
   type BatchAnswer,
   type ListedProposal,
-  type ProposalDetail,
   type Rejected,
 } from '#proposals';
 import { describeProblem, exitCodeOf, failure, Failure, type Problem } from '../exit-codes';
@@ -12,7 +11,7 @@ import { count } from '../terminal/layout';
 import { confirm } from '../terminal/questions';
 import { visibleLine } from '../terminal/visible';
 import { describeResolved } from './describe';
-import { allPending, shortId, wholeIds, type AgentFlag } from './pending';
+import { allPending, fetchProposal, shortId, wholeIds, type AgentFlag } from './pending';
 import { aboutHiddenFiles } from './warnings';
 
 type Verb = 'accept' | 'reject';
@@ -51,12 +50,9 @@ export async function resolve(
     );
     return report(admin, [...results, ...unknown]);
   }
-  const [id] = ids;
+  const [id = ''] = ids;
   if (id instanceof Failure) throw id;
-  if (verb === 'accept') {
-    const proposal = await admin.call<ProposalDetail>('GET', `/proposals/${id}`);
-    if (!(await confirmReveals([proposal]))) return;
-  }
+  if (verb === 'accept' && !(await confirmReveals([await fetchProposal(admin, id)]))) return;
   const route = `/proposals/${id}/${verb}`;
   const answer = await admin.call<Accepted | Rejected>('POST', route, { overrideLock });
   admin.print(answer, () => describeResolved(answer));

@@ -5,7 +5,7 @@ import { paint } from '../terminal/colour';
 import { openQuestions, type Questions } from '../terminal/questions';
 import { FILES_AT_ONCE } from './changeset';
 import { describeReconciled, describeResolved } from './describe';
-import { allPending, shortId, type AgentFlag } from './pending';
+import { allPending, fetchProposal, shortId, type AgentFlag } from './pending';
 import { askWhatToDo, type Choice } from './review-choices';
 import { printProposal } from './show';
 
@@ -40,7 +40,7 @@ export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
 }
 
 async function step(session: Session, id: string, place: string): Promise<void> {
-  const proposal = await session.admin.call<ProposalDetail>('GET', `/proposals/${id}`);
+  const proposal = await fetchProposal(session.admin, id);
   let choice: Choice = 'more';
   for (let from = 0; choice === 'more'; from += FILES_AT_ONCE) {
     const part = { from, files: FILES_AT_ONCE, howToGoOn: 'Answer m for the next ones.' };

@@ -5,7 +5,7 @@ import { count } from '../terminal/layout';
 import { describeFile, fetchChange, FILES_AT_ONCE, printFiles, readingOrder } from './changeset';
 import { describeHeading } from './describe';
 import { describeDiff } from './diff';
-import { wholeIds } from './pending';
+import { fetchProposal, wholeIds } from './pending';
 import { warningsOf } from './warnings';
 
 export interface ShowFlags {
@@ -14,9 +14,9 @@ export interface ShowFlags {
 }
 
 export async function show(admin: Admin, prefix: string, { all, file }: ShowFlags): Promise<void> {
-  const [id] = await wholeIds(admin, [prefix]);
+  const [id = ''] = await wholeIds(admin, [prefix]);
   if (id instanceof Failure) throw id;
-  const proposal = await admin.call<ProposalDetail>('GET', `/proposals/${id}`);
+  const proposal = await fetchProposal(admin, id);
   if (file !== undefined) return showFile(admin, proposal, file);
   if (!admin.json) {
     const howToGoOn = 'Add --all for every one, or --file PATH for one.';
