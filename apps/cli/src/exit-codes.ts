@@ -20,6 +20,7 @@ export type Problem = Omit<Refusal, 'code'> & {
   code: RefusalCode | 'wrongUsage' | 'noServer' | 'unusableFile';
 };
 
+/** Every code is listed, so that the compiler asks for the exit code of a new one. */
 const EXIT_CODES: Record<Problem['code'], number> = {
   invalidArguments: REFUSED,
   invalidPath: REFUSED,
@@ -84,8 +85,8 @@ export function describeProblem({ code, message, hint, stale = [] }: Problem): s
   return hint ? `${text}\n${visibleText(hint)}` : text;
 }
 
-/** Says what went wrong, and gives the exit code for it. */
-export function exitCodeAfter(fault: unknown): number {
+/** Prints what went wrong, and gives the exit code for it. An unexpected fault is thrown again. */
+export function reportFault(fault: unknown): number {
   if (fault instanceof CommanderError) return fault.exitCode === DONE ? DONE : WRONG_USAGE;
   if (fault instanceof Failure) {
     console.error(describeProblem(fault.problem));

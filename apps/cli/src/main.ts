@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { exitCodeAfter } from './exit-codes';
+import { reportFault } from './exit-codes';
 import { buildProgram } from './program';
 
 // A reader that has left, as in `lettuce proposals list | head`, must not cut a command short.
@@ -7,4 +7,4 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 buildProgram()
   .parseAsync()
-  .catch((fault: unknown) => (process.exitCode = exitCodeAfter(fault)));
+  .catch((fault: unknown) => (process.exitCode = reportFault(fault)));

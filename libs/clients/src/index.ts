@@ -32,7 +32,7 @@ export interface Connection {
   /** What the client is to call the server. */
   name?: string;
   vaultId?: string;
-  /** The client may still have this entry, with the token before. */
+  /** The key was rotated, so the client may still have this entry with the old token. */
   isRotated?: boolean;
 }
 
@@ -58,7 +58,7 @@ export function clientConfiguration(client: Client, connection: Connection): Cli
   switch (client) {
     case 'claude-code': {
       const add = `claude mcp add --transport http ${name} ${shellWord(url)} ${header} --scope user`;
-      // It refuses to add a name that it has.
+      // `claude mcp add` refuses a name that is already there.
       return command(isRotated ? `claude mcp remove --scope user ${name}\n${add}` : add);
     }
     case 'gemini':

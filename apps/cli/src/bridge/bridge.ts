@@ -4,8 +4,8 @@ import { contentBlocksOf } from '#clients';
 import { LIMITS } from '#proposals';
 import { describeProblem, failure, Failure } from '../exit-codes';
 import { version } from '../installation';
-import { Gateway, isDown, type Offer } from './gateway';
-import { recall, remember } from './last-offer';
+import { Gateway, isDown, type Catalog } from './gateway';
+import { cacheCatalog, cachedCatalog } from './catalog-cache';
 
 const RETRY_MS = 1000;
 
@@ -16,7 +16,7 @@ export function bridge(vault: string | undefined): void {
     throw failure('wrongUsage', "LETTUCE_KEY is not set. It must hold the agent's key.", hint);
   }
   const gateway = new Gateway(key, vault);
-  // Roomier than the gateway's limit, so that too large a call is refused and not hung up on.
+  // Above the gateway's limit, so that a call that is too large gets a refusal, not a disconnect.
   const maxBufferSize = 4 * LIMITS.requestBytes;
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize });
   serveStdio(() => openSession(gateway, key), {
@@ -28,22 +28,22 @@ export function bridge(vault: string | undefined): void {
 async function openSession(gateway: Gateway, key: string): Promise<Server> {
   let retry: NodeJS.Timeout | undefined;
 
-  /** While the gateway is away, what it offered last time: many clients ask only once. */
-  async function offer(): Promise<Offer> {
+  /** Falls back on the cached catalog while the gateway is down, as many clients ask only once. */
+  async function loadCatalog(): Promise<Catalog> {
     try {
-      return remember(key, await gateway.offer());
+      return cacheCatalog(key, await gateway.fetchCatalog());
     } catch (fault) {
       if (!(fault instanceof Failure)) throw fault;
       const notice = describeProblem(fault.problem);
       if (!retry) console.error(`lettuce mcp: ${notice}`);
       if (isDown(fault)) retry ??= setTimeout(() => void announceOnceUp(), RETRY_MS).unref();
-      return recall(key) ?? { tools: [], instructions: `Tell the person this. ${notice}` };
+      return cachedCatalog(key) ?? { tools: [], instructions: `Tell the person this. ${notice}` };
     }
   }
 
   async function announceOnceUp(): Promise<void> {
     try {
-      remember(key, await gateway.offer());
+      cacheCatalog(key, await gateway.fetchCatalog());
       retry = undefined;
       await server.sendToolListChanged();
     } catch {
@@ -51,12 +51,12 @@ async function openSession(gateway: Gateway, key: string): Promise<Server> {
     }
   }
 
-  const { instructions } = await offer();
+  const { instructions } = await loadCatalog();
   const server = new Server(
     { name: 'lettuce', version: version() },
     { capabilities: { tools: { listChanged: true } }, instructions },
   );
-  server.setRequestHandler('tools/list', async () => ({ tools: (await offer()).tools }));
+  server.setRequestHandler('tools/list', async () => ({ tools: (await loadCatalog()).tools }));
   server.setRequestHandler('tools/call', ({ params }) =>
     gateway.callTool(params.name, params.arguments ?? {}).then(asResult, asRefusal),
   );

@@ -8,9 +8,10 @@ import { parseJson, send } from '../rest/http';
 const PROTOCOL_VERSION = '2025-11-25';
 
 /** Short enough for a client's handshake to succeed when the gateway hangs. */
-const OFFER_TIMEOUT_MS = 3000;
+const CATALOG_TIMEOUT_MS = 3000;
 
-export interface Offer {
+/** What the gateway tells an MCP client when it connects. */
+export interface Catalog {
   instructions?: string;
   tools: Tool[];
 }
@@ -27,7 +28,7 @@ export class Gateway {
     private readonly vault: string | undefined,
   ) {}
 
-  async offer(): Promise<Offer> {
+  async fetchCatalog(): Promise<Catalog> {
     const clientInfo = { name: 'lettuce mcp', version: version() };
     const hello = { protocolVersion: PROTOCOL_VERSION, capabilities: {}, clientInfo };
     const { instructions } = await this.ask('initialize', hello);
@@ -40,7 +41,7 @@ export class Gateway {
     return call(this.url(), { method: 'POST', route, token: this.key, body });
   }
 
-  private async ask(method: string, params: object): Promise<Offer> {
+  private async ask(method: string, params: object): Promise<Catalog> {
     const url = this.url();
     const outcome = await send(`${url}/mcp`, {
       method: 'POST',
@@ -50,11 +51,11 @@ export class Gateway {
         'mcp-protocol-version': PROTOCOL_VERSION,
       },
       body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
-      timeoutMs: OFFER_TIMEOUT_MS,
+      timeoutMs: CATALOG_TIMEOUT_MS,
     });
     const text = outcome.answered ? outcome.text : '';
     const json = /(?:^|\n)data: ?(\{[^\n]*)/.exec(text)?.[1] ?? text;
-    const result = (parseJson(json) as { result?: Offer } | undefined)?.result;
+    const result = (parseJson(json) as { result?: Catalog } | undefined)?.result;
     if (result) return result;
     throw failureOf(url, outcome, { changes: false });
   }

@@ -6,7 +6,7 @@ import { entriesIn, withEntry } from './merge-json';
 
 interface ClientFile {
   path: string;
-  /** The servers that it has, by name. */
+  /** The MCP servers in the file, by name. */
   entries: Record<string, unknown>;
   /** Gives the backup's path, if there was a file to back up. */
   write(configuration: ClientConfiguration): string | undefined;
@@ -14,7 +14,7 @@ interface ClientFile {
 
 /** Checks that a configuration like `sample` could be merged into the file, changing nothing. */
 export function openClientFile(file: string, sample: ClientConfiguration): ClientFile {
-  explained(file, () => {
+  withFileFailure(file, () => {
     merged(file, sample);
     const exists = fs.existsSync(file);
     if (exists) fs.accessSync(file, fs.constants.W_OK);
@@ -24,8 +24,9 @@ export function openClientFile(file: string, sample: ClientConfiguration): Clien
   });
   return {
     path: file,
-    entries: explained(file, () => entriesIn(textOf(file), sample.json?.section ?? '')),
-    write: (configuration) => explained(file, () => replace(file, merged(file, configuration))),
+    entries: withFileFailure(file, () => entriesIn(textOf(file), sample.json?.section ?? '')),
+    write: (configuration) =>
+      withFileFailure(file, () => replace(file, merged(file, configuration))),
   };
 }
 
@@ -45,12 +46,12 @@ function replace(file: string, text: string): string | undefined {
   const target = old ? fs.realpathSync(file) : file;
   fs.mkdirSync(path.dirname(target), { recursive: true });
   const backup = old && backUp(target);
-  const draft = `${target}.${process.pid}.tmp`;
+  const temporary = `${target}.${process.pid}.tmp`;
   try {
-    fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
-    fs.renameSync(draft, target);
+    fs.writeFileSync(temporary, text, { mode: 0o600, flag: 'wx', flush: true });
+    fs.renameSync(temporary, target);
   } finally {
-    fs.rmSync(draft, { force: true });
+    fs.rmSync(temporary, { force: true });
   }
   return backup;
 }
@@ -62,7 +63,7 @@ function backUp(file: string): string {
   return backup;
 }
 
-function explained<Result>(file: string, action: () => Result): Result {
+function withFileFailure<Result>(file: string, action: () => Result): Result {
   try {
     return action();
   } catch (fault) {

@@ -29,12 +29,12 @@ export async function connect(admin: Admin, client: Client, flags: ConnectFlags)
   const { url } = admin.server;
   const server = await admin.call<ServerInfo>('GET', '/server');
   const connection = { url, token: '', cli, vaultId: server.id };
-  // Claude Desktop runs on Windows then, and reads no file in WSL.
+  // Under WSL, Claude Desktop runs on Windows, and reads no file on the Linux side.
   const isOutOfReach = client === 'claude-desktop' && cli.wslDistro !== undefined;
   if (flags.write && isOutOfReach)
     console.error('Under WSL, --write cannot reach Claude Desktop. No file was changed.');
 
-  // Before the key: one that is made and then lost would have to be rotated.
+  // Check the file before making the key: a key that is made and then lost must be rotated.
   const file =
     flags.write && !isOutOfReach
       ? openClientFile(fileOf(client), clientConfiguration(client, connection))

@@ -6,7 +6,7 @@ import { obstacleAt } from '../serve/address';
 import { addressSettings, type AddressFlags } from '../serve/environment';
 import { serve } from '../serve/serve';
 import { welcome } from '../serve/welcome';
-import { exitCodeAfter } from '../exit-codes';
+import { reportFault } from '../exit-codes';
 import { fileSampleProposals } from './sample-proposals';
 
 const USUAL_PORT = 4747;
@@ -29,11 +29,11 @@ export async function demo(flags: AddressFlags): Promise<void> {
     console.log(welcome(serving, headline));
     console.log(`The notes are in ${serving.vault} until then.`);
   } catch (fault) {
-    if (!serving.supervisor.stopping) await serving.supervisor.stop(exitCodeAfter(fault));
+    if (!serving.supervisor.stopping) await serving.supervisor.stop(reportFault(fault));
   }
 }
 
-/** The demo steps aside for a Lettuce that is doing real work. */
+/** So that the demo can run beside a Lettuce that serves a real vault. */
 async function firstFreePort(host: string): Promise<number> {
   let port = USUAL_PORT;
   while ((await obstacleAt({ host, port })) === 'EADDRINUSE') port++;

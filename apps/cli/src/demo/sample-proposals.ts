@@ -103,7 +103,7 @@ const SAMPLES: Sample[] = [
   ],
 ];
 
-/** Files them as agents would, with keys and tools. Gives their number. */
+/** Files the samples as agents would, with keys and tools, and gives their number. */
 export async function fileSampleProposals({ url, adminToken, vault }: Serving): Promise<number> {
   const post = <Answer>(route: string, token: string, body: object): Promise<Answer> =>
     call(url, { method: 'POST', route, token, body });

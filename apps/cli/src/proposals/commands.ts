@@ -41,14 +41,14 @@ export function addProposalCommands(program: Command): void {
     async (admin, flags: ShowFlags, id) => (await import('./show.js')).show(admin, id, flags),
   );
   adminCommand(
-    resolving(proposals.command('accept'))
+    withProposalSelection(proposals.command('accept'))
       .description('apply proposals to the vault; a stale one is refused')
       .option('--override-lock', 'accept one proposal even though its note is locked'),
     async (admin, flags: ResolveFlags, ...ids) =>
       (await import('./resolve.js')).resolve(admin, 'accept', ids, flags),
   );
   adminCommand(
-    resolving(proposals.command('reject')).description('discard proposals, for good'),
+    withProposalSelection(proposals.command('reject')).description('discard proposals, for good'),
     async (admin, flags: ResolveFlags, ...ids) =>
       (await import('./resolve.js')).resolve(admin, 'reject', ids, flags),
   );
@@ -68,7 +68,7 @@ export function addProposalCommands(program: Command): void {
   );
 }
 
-function resolving(command: Command): Command {
+function withProposalSelection(command: Command): Command {
   return command
     .argument('[ids...]', "each a proposal's id, or enough of its start")
     .option('--all', 'every pending proposal of the agent named by --agent')

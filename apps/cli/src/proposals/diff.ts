@@ -11,7 +11,7 @@ export function describeDiff(change: Pick<ChangeDetail, 'diff' | 'before' | 'aft
   const { diff, before, after } = change;
   const start = diff.search(/^@@ /m);
   if (start < 0) return '';
-  // A carriage return is news only where it is not simply how all of the note's lines end.
+  // Carriage returns are spelled out, unless every line of the note ends in CRLF.
   const allCrlf = [before, after].every((text) => !/(?<!\r)\n/.test(text ?? ''));
   const hunks = allCrlf ? diff.slice(start).replaceAll('\r\n', '\n') : diff.slice(start);
   const text = visibleText(hunks.replace(/\n$/, ''));

@@ -40,7 +40,7 @@ export async function resolve(
     const wanted = new Set(ids);
     const pending = verb === 'accept' ? await allPending(admin) : [];
     if (!(await confirmReveals(pending.filter(({ id }) => wanted.has(id))))) return;
-    const results = await inBatches(
+    const results = await resolveInBatches(
       admin,
       verb,
       ids.filter((id) => typeof id === 'string'),
@@ -65,7 +65,7 @@ async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<voi
   const question = `Reject ${count(ids.length, 'proposal')}? That cannot be undone.`;
   if (verb === 'reject' && process.stdin.isTTY && !(await confirm(question))) return;
   if (verb === 'accept' && !(await confirmReveals(proposals))) return;
-  report(admin, await inBatches(admin, verb, ids));
+  report(admin, await resolveInBatches(admin, verb, ids));
 }
 
 /** Warns of moves that would show a hidden file. A person is asked; a script carries on. */
@@ -77,7 +77,7 @@ async function confirmReveals(proposals: ListedProposal[]): Promise<boolean> {
   return warnings.length === 0 || !process.stdin.isTTY || confirm('Accept anyway?');
 }
 
-async function inBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {
+async function resolveInBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {
   const waiting = [...new Set(ids)];
   const results: Result[] = [];
   while (waiting.length > 0) {

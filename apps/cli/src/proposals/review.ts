@@ -28,8 +28,8 @@ export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
   const session: Session = { admin, questions, queue, at: 0, tally: { accepted: 0, rejected: 0 } };
   try {
     for (let next = queue[0]; next; next = queue[session.at]) {
-      await step(session, next.id, next.place).catch((fault: unknown) =>
-        passOverIfGone(session, fault),
+      await reviewOne(session, next.id, next.place).catch((fault: unknown) =>
+        skipIfGone(session, fault),
       );
     }
   } finally {
@@ -39,7 +39,7 @@ export async function review(flags: AgentFlag & AdminFlags): Promise<void> {
   }
 }
 
-async function step(session: Session, id: string, place: string): Promise<void> {
+async function reviewOne(session: Session, id: string, place: string): Promise<void> {
   const proposal = await fetchProposal(session.admin, id);
   let choice: Choice = 'more';
   for (let from = 0; choice === 'more'; from += FILES_AT_ONCE) {
@@ -93,13 +93,13 @@ async function refresh({ admin, queue, at }: Session, id: string): Promise<void>
   }
 }
 
-/** The proposal is then shown again, as it now stands. Anything but a refusal ends the review. */
+/** After a refusal the proposal is shown again, as it now stands. Other faults are thrown again. */
 function showRefusal(fault: unknown): void {
   if (!(fault instanceof Failure && wasRefused(fault.problem)) || isGone(fault)) throw fault;
   console.log(paint('red', describeProblem(fault.problem)));
 }
 
-function passOverIfGone({ queue, at }: Session, fault: unknown): void {
+function skipIfGone({ queue, at }: Session, fault: unknown): void {
   if (!isGone(fault)) throw fault;
   for (const { id } of queue.splice(at, 1)) {
     console.log(`${shortId(id)} was withdrawn or resolved in the meantime.\n`);

@@ -19,10 +19,10 @@ export function warningsOf(proposal: ProposalDetail): string[] {
   ];
   if (overlaps.length > 0) {
     const notes = isChangeset ? 'these notes' : 'this note';
-    lines.push(warning(`Also proposed for ${notes}: ${some(overlaps.map(shortId))}`));
+    lines.push(warning(`Also proposed for ${notes}: ${listNames(overlaps.map(shortId))}`));
   }
   if (proposal.linkOverlaps) {
-    const ids = some(proposal.linkOverlaps.map(shortId));
+    const ids = listNames(proposal.linkOverlaps.map(shortId));
     lines.push(warning(`Rewriting links makes other proposals stale: ${ids}`));
   }
   if (lock) {
@@ -38,7 +38,9 @@ export function aboutHiddenFiles({ revealedTo = [] }: { revealedTo?: string[] })
   if (revealedTo.length === 0) return [];
   const keys = count(revealedTo.length, 'key');
   return [
-    warning(`Accepting shows a moved file to ${keys} that cannot see it now: ${some(revealedTo)}`),
+    warning(
+      `Accepting shows a moved file to ${keys} that cannot see it now: ${listNames(revealedTo)}`,
+    ),
   ];
 }
 
@@ -52,7 +54,7 @@ function aboutLinks(proposal: ProposalDetail): string[] {
     ({ path, target, leadsTo }) => `${target} (in ${path}) to ${leadsTo}`,
   );
   const tell = (names: string[], more = 0, sentence: (amount: number) => string): string[] =>
-    names.length > 0 ? [`${sentence(names.length + more)}: ${some(names, more)}`] : [];
+    names.length > 0 ? [`${sentence(names.length + more)}: ${listNames(names, more)}`] : [];
   const files = (amount: number): string => count(amount, 'file');
   const moreRewritten = (omitted.affectedLinks ?? 0) - (omitted.danglingLinks ?? 0);
   return [
@@ -129,7 +131,7 @@ function warning(text: string): string {
   return paint('yellow', text);
 }
 
-function some(names: string[], omitted = 0): string {
+function listNames(names: string[], omitted = 0): string {
   const rest = names.length + omitted - MAX_NAMES;
   return visibleLine(names.slice(0, MAX_NAMES).join(', ')) + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
+import { onPath } from '#vault/settings';
 import type { Admin } from '../rest/admin';
 import { reviewLink } from '../serve/welcome';
-import { onPath } from '#vault/settings';
 
 export async function open(admin: Admin): Promise<void> {
-  // A clear refusal here beats a blank page there.
+  // Check the server and the token first, so that a fault is told here and not in the browser.
   await admin.call('GET', '/server');
   const url = reviewLink({ url: admin.server.url, adminToken: admin.token });
   admin.print({ url }, () => url);

@@ -14,8 +14,8 @@ export async function status(admin: Admin): Promise<void> {
   const health = outcome.answered && (parseJson(outcome.text) as Health | undefined);
   if (!health || !health.worker) throw failureOf(url, outcome, { changes: false });
 
-  const well = health.status === 'ok';
-  const message = `Lettuce is ${well ? 'running' : 'up, but cannot apply changes,'} at ${url}`;
+  const isHealthy = health.status === 'ok';
+  const message = `Lettuce is ${isHealthy ? 'running' : 'up, but cannot apply changes,'} at ${url}`;
   const { lines, waiting } = adminToken ? await adminFacts(admin) : { lines: [] };
   const facts = [
     ...lines,
@@ -25,12 +25,12 @@ export async function status(admin: Admin): Promise<void> {
   ];
   admin.print({ ...health, waiting }, () =>
     [
-      paint(well ? 'green' : 'red', message),
+      paint(isHealthy ? 'green' : 'red', message),
       ...facts.map((fact) => `  ${visibleLine(fact)}`),
       ...warnings(health).map((warning) => paint('yellow', visibleLine(warning))),
     ].join('\n'),
   );
-  if (!well) process.exitCode = exitCodeOf({ code: 'unavailable', message });
+  if (!isHealthy) process.exitCode = exitCodeOf({ code: 'unavailable', message });
 }
 
 /** What only the admin token is told. It never throws, so that the health is printed regardless. */

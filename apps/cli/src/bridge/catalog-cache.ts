@@ -2,27 +2,27 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { userStateFolder } from '#vault/settings';
-import type { Offer } from './gateway';
+import type { Catalog } from './gateway';
 
-export function remember(key: string, offer: Offer): Offer {
+export function cacheCatalog(key: string, catalog: Catalog): Catalog {
   try {
     fs.mkdirSync(path.dirname(fileFor(key)), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(fileFor(key), JSON.stringify(offer));
+    fs.writeFileSync(fileFor(key), JSON.stringify(catalog));
   } catch {
-    // The bridge works without it.
+    // The bridge works without the cache.
   }
-  return offer;
+  return catalog;
 }
 
-export function recall(key: string): Offer | undefined {
+export function cachedCatalog(key: string): Catalog | undefined {
   try {
-    return JSON.parse(fs.readFileSync(fileFor(key), 'utf8')) as Offer;
+    return JSON.parse(fs.readFileSync(fileFor(key), 'utf8')) as Catalog;
   } catch {
     return undefined;
   }
 }
 
-/** By key, since a key's mode decides its tools. */
+/** One file for each key, since a key's mode decides its tools. */
 function fileFor(key: string): string {
   const name = createHash('sha256').update(key).digest('hex').slice(0, 16);
   return path.join(userStateFolder(), 'bridge', `${name}.json`);
