@@ -5,7 +5,7 @@ import { filesInReadingOrder } from '../changeset/files';
 import { LoadFailure } from '../controls/notice';
 import { DiffView } from '../diff/diff-view';
 import { OperationTag } from '../proposal/operation-tag';
-import { cautions, linkOverlapCaution, revealCaution } from '../proposal/cautions';
+import { cautions, filesToRelink, linkOverlapCaution, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
 import { Title } from '../proposal/title';
 import { useComparison } from '../proposal/use-comparison';
@@ -49,8 +49,9 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
 
 function ShortChange({ proposal }: { proposal: NoteDetail }): ReactNode {
   const comparison = useComparison(proposal);
-  const { newPath, before, after, affectedLinks, danglingLinks } = proposal;
-  const rewritten = affectedLinks.length - danglingLinks.length;
+  const { newPath, before, after } = proposal;
+  const { paths, omitted } = filesToRelink(proposal);
+  const rewritten = paths.length + omitted;
   return (
     <>
       <Warnings proposal={proposal} sentences={cautions(proposal, comparison)} />

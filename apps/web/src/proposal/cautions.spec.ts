@@ -1,5 +1,5 @@
 import { compare } from '../diff/compare';
-import { cautions } from './cautions';
+import { cautions, filesToRelink } from './cautions';
 
 const words = Array.from({ length: 100 }, (_, index) => `word${100 + index}`);
 
@@ -27,5 +27,13 @@ describe('cautions', () => {
     expect(about('Hi\n', 'Hi 👩‍🌾 ❤️\u202E\u{E0041}\n')).toEqual([
       'This adds 2 invisible or direction-changing characters.',
     ]);
+  });
+});
+
+describe('the files to relink', () => {
+  it('include those that the server left out, and none whose links would dangle', () => {
+    const lists = { affectedLinks: ['a.md', 'b.md'], danglingLinks: ['b.md'] };
+    const omitted = { affectedLinks: 500, danglingLinks: 20 };
+    expect(filesToRelink({ ...lists, omitted })).toEqual({ paths: ['a.md'], omitted: 480 });
   });
 });

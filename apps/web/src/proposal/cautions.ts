@@ -1,4 +1,4 @@
-import type { Change } from '#proposals';
+import type { Change, ProposalDetail } from '#proposals';
 import type { Comparison } from '../diff/compare';
 import { countHidden } from '../text/hidden-characters';
 import { count } from '../text/wording';
@@ -39,6 +39,18 @@ export function revealCaution(labels: string[]): string {
 
 export function linkOverlapCaution(amount: number): string {
   return `Rewriting links will make ${count(amount, 'other proposal')} stale`;
+}
+
+/** The files whose links an accept would rewrite, and how many more the server left out. */
+export function filesToRelink(
+  proposal: Pick<ProposalDetail, 'affectedLinks' | 'danglingLinks' | 'omitted'>,
+): { paths: string[]; omitted: number } {
+  const { affectedLinks = 0, danglingLinks = 0 } = proposal.omitted ?? {};
+  const dangling = new Set(proposal.danglingLinks);
+  return {
+    paths: proposal.affectedLinks.filter((path) => !dangling.has(path)),
+    omitted: Math.max(0, affectedLinks - danglingLinks),
+  };
 }
 
 function changedText({ before, after, stretches }: Comparison): { removed: string; added: string } {

@@ -4,6 +4,7 @@ import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
+import { filesToRelink } from './cautions';
 
 interface LinkFinding {
   tone: 'plain' | 'warning';
@@ -16,8 +17,8 @@ interface LinkFinding {
 
 /** What accepting would do to links, the warnings first. */
 export function linkFindings(proposal: ProposalDetail): LinkFinding[] {
-  const { affectedLinks, danglingLinks, brokenLinks, mentions, omitted = {} } = proposal;
-  const dangling = new Set(danglingLinks);
+  const { danglingLinks, brokenLinks, mentions, omitted = {} } = proposal;
+  const relinked = filesToRelink(proposal);
   const skipped = (proposal.operation === 'changeset' && proposal.skipped) || [];
   const inFiles = (
     paths: string[],
@@ -57,8 +58,8 @@ export function linkFindings(proposal: ProposalDetail): LinkFinding[] {
     },
     {
       ...inFiles(
-        affectedLinks.filter((path) => !dangling.has(path)),
-        Math.max(0, (omitted.affectedLinks ?? 0) - (omitted.danglingLinks ?? 0)),
+        relinked.paths,
+        relinked.omitted,
         (files) => `Links in ${files} will be rewritten`,
       ),
       tone: 'plain',
