@@ -1,9 +1,9 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { sameLabel, type KeyList, type KeyMode } from '#proposals';
+import { sameLabel, type KeyList, type KeyMode, type ListedKey } from '#proposals';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
 
-export type Key = KeyList['keys'][number];
+export type Key = ListedKey;
 export type KeyGrant = Pick<Key, 'mode' | 'rules'>;
 
 export const MODES: Record<KeyMode, { name: string; meaning: string }> = {

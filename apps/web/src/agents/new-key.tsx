@@ -2,13 +2,12 @@ import { useState, type ReactNode } from 'react';
 import type { IssuedKey } from '#proposals';
 import { Action } from '../controls/action';
 import { FailureNotice } from '../controls/notice';
-import { RuleSummary } from '../rules/rule-summary';
-import { RulesDialog } from '../rules/rules-dialog';
+import { NewKeyRulesDialog } from '../rules/key-rules-dialog';
 import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
 import { admin, RequestFailed } from '../server/request';
 import { showIssuedKey } from './connect-dialog';
-import { fetchKey, isKnownKey, MODES, type KeyGrant } from './keys';
-import { ModeField } from './mode-field';
+import { fetchKey, isKnownKey, type KeyGrant } from './keys';
+import { GrantSummary, LabelField, ModeField } from './key-fields';
 
 const DEFAULT_GRANT: KeyGrant = { mode: 'propose', rules: [] };
 /** The subject of the change that creates a key. */
@@ -38,7 +37,6 @@ export function NewKey(): ReactNode {
   const [label, setLabel] = useState('');
   const [grant, setGrant] = useState(DEFAULT_GRANT);
   const [isChoosing, setIsChoosing] = useState(false);
-  const { mode, rules } = grant;
   const failure = useFailureInPlace(NEW_KEY);
   const isCreating = useIsRunning(NEW_KEY);
   const create = async (): Promise<void> => {
@@ -56,18 +54,13 @@ export function NewKey(): ReactNode {
         }}
       >
         <div className="fields">
-          <label className="field wide">
-            Label
-            <input
-              required
-              maxLength={64}
-              autoComplete="off"
-              placeholder="Such as Tag curator"
-              value={label}
-              onChange={({ target }) => setLabel(target.value)}
-            />
-          </label>
-          <ModeField mode={mode} onChange={(chosen) => setGrant({ mode: chosen, rules })} />
+          <LabelField
+            required
+            placeholder="Such as Tag curator"
+            value={label}
+            onChange={setLabel}
+          />
+          <ModeField mode={grant.mode} onChange={(mode) => setGrant({ ...grant, mode })} />
           <button type="button" onClick={() => setIsChoosing(true)}>
             Choose folders
           </button>
@@ -75,24 +68,11 @@ export function NewKey(): ReactNode {
             Create key
           </Action>
         </div>
-        <p className={mode === 'write' ? 'cautious' : 'muted'}>
-          {MODES[mode].meaning}
-          {rules.length > 0 && ' These folders have their own rules:'}
-        </p>
-        <RuleSummary rules={rules} />
+        <GrantSummary grant={grant} />
         <FailureNotice failure={failure} />
       </form>
       {isChoosing && (
-        <RulesDialog
-          title="Folders for the new key"
-          action="Use these rules"
-          initial={grant}
-          onSave={(chosen) => {
-            setGrant(chosen);
-            setIsChoosing(false);
-          }}
-          onClose={() => setIsChoosing(false)}
-        />
+        <NewKeyRulesDialog grant={grant} onChange={setGrant} onClose={() => setIsChoosing(false)} />
       )}
     </>
   );

@@ -1,9 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { LABEL, sameLabel, type ConsentRequest } from '#proposals';
-import { MODES, type Key, type KeyGrant } from '../agents/keys';
-import { ModeField } from '../agents/mode-field';
-import { RuleSummary } from '../rules/rule-summary';
-import { RulesDialog } from '../rules/rules-dialog';
+import { type Key, type KeyGrant } from '../agents/keys';
+import { GrantSummary, LabelField, ModeField } from '../agents/key-fields';
+import { NewKeyRulesDialog } from '../rules/key-rules-dialog';
 
 type NewKey = { label: string; existing?: undefined } & KeyGrant;
 
@@ -54,39 +53,21 @@ export function KeyChoice({ keys, chosen, disabled, onChange }: KeyChoiceProps):
         </label>
         {!chosen.existing && (
           <div className="fields">
-            <label className="field wide">
-              Label
-              <input
-                maxLength={64}
-                autoComplete="off"
-                value={chosen.label}
-                onChange={({ target }) => onChange({ ...chosen, label: target.value })}
-              />
-            </label>
+            <LabelField value={chosen.label} onChange={(label) => onChange({ ...chosen, label })} />
             <ModeField mode={chosen.mode} onChange={(mode) => onChange({ ...chosen, mode })} />
             <button onClick={() => setIsChoosingFolders(true)}>Choose folders</button>
           </div>
         )}
         {grant && (
-          <>
-            <p className={grant.mode === 'write' ? 'cautious' : 'muted'}>
-              {chosen.existing && 'It shares this key’s proposals with whoever has the key now. '}
-              {MODES[grant.mode].meaning}
-              {grant.rules.length > 0 && ' These folders have their own rules:'}
-            </p>
-            <RuleSummary rules={grant.rules} />
-          </>
+          <GrantSummary grant={grant}>
+            {chosen.existing && 'It shares this key’s proposals with whoever has the key now. '}
+          </GrantSummary>
         )}
       </fieldset>
       {isChoosingFolders && !chosen.existing && (
-        <RulesDialog
-          title="Folders for the new key"
-          action="Use these rules"
-          initial={chosen}
-          onSave={({ mode, rules }) => {
-            onChange({ ...chosen, mode, rules });
-            setIsChoosingFolders(false);
-          }}
+        <NewKeyRulesDialog
+          grant={chosen}
+          onChange={({ mode, rules }) => onChange({ ...chosen, mode, rules })}
           onClose={() => setIsChoosingFolders(false)}
         />
       )}

@@ -6,6 +6,27 @@ import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
 import { admin, RequestFailed } from '../server/request';
 import { RulesDialog } from './rules-dialog';
 
+/** Chooses the mode and rules of a key that is yet to be made. */
+export function NewKeyRulesDialog(props: {
+  grant: KeyGrant;
+  onChange: (grant: KeyGrant) => void;
+  onClose: () => void;
+}): ReactNode {
+  const { grant, onChange, onClose } = props;
+  return (
+    <RulesDialog
+      title="Folders for the new key"
+      action="Use these rules"
+      initial={grant}
+      onSave={(chosen) => {
+        onChange(chosen);
+        onClose();
+      }}
+      onClose={onClose}
+    />
+  );
+}
+
 /** Changes the mode and rules of a key that exists. */
 export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): ReactNode {
   const [opened] = useState(props.agent);

@@ -4,7 +4,7 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
 import { Access, type AccessLevel, type FolderList } from '#proposals';
 import type { KeyGrant } from '../agents/keys';
-import { ModeField } from '../agents/mode-field';
+import { ModeField } from '../agents/key-fields';
 import { Action } from '../controls/action';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice, LoadFailure } from '../controls/notice';
