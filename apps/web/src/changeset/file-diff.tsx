@@ -39,7 +39,7 @@ export const FileDiff = memo(function FileDiff(props: FileDiffProps): ReactNode 
 
   return (
     <div
-      className="file-diff"
+      className="card file-diff"
       aria-busy={loading}
       style={{ minHeight: loading ? heightWhileLoading : undefined }}
     >

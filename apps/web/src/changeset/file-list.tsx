@@ -32,7 +32,7 @@ export function FileList({ files, current, onShowFile }: FileListProps): ReactNo
   }, [virtualizer, current]);
 
   return (
-    <nav ref={scroller} className="file-list" aria-label="Files">
+    <nav ref={scroller} className="card file-list" aria-label="Files">
       <ul style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const file = files[index]!;

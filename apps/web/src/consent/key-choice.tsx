@@ -35,7 +35,7 @@ export function KeyChoice({ keys, chosen, disabled, onChange }: KeyChoiceProps):
   };
   return (
     <>
-      <fieldset className="new-key" disabled={disabled}>
+      <fieldset className="card new-key" disabled={disabled}>
         <label className="field">
           It acts as
           <select

@@ -66,7 +66,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   else if (skim) {
     content = (
       <div className="skim">
-        <h1 className="unseen">Skim proposals</h1>
+        <h1 className="visually-hidden">Skim proposals</h1>
         <FilterBar />
         {listed.length === 0 && nothingMatches}
         <LongList className="skim-list" typicalHeight={150}>

@@ -27,7 +27,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
     go('review');
   };
   return (
-    <div className="skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>
+    <div className="card skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>
       <div className="skim-head">
         <SelectBox proposal={proposal} selected={selected} />
         <button aria-current={open} title="Open in full" onClick={review}>

@@ -29,7 +29,7 @@ export function ChangeView(props: { proposal: NoteDetail; comparison: Comparison
   const { added, removed } = countLines(comparison);
   const moved = proposal.operation === 'move' && added + removed === 0;
   return (
-    <div className="change">
+    <div className="card change">
       <div className="change-head">
         <h2>{TITLES[proposal.operation]}</h2>
         <LineCounts added={added} removed={removed} />
