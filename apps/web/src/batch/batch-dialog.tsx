@@ -7,9 +7,8 @@ import { Cause, Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { openProposal } from '../inbox/inbox';
 import { RefusedFiles } from '../proposal/obstacles';
-import { OperationTag } from '../proposal/operation-tag';
+import { OperationTag, StaleTag, Title } from '../proposal/labels';
 import { mayRefresh, stillStands, WORDS } from '../proposal/requests';
-import { Title } from '../proposal/title';
 import { queue } from '../queue/pending';
 import { go } from '../shell/route';
 import { useStore } from '../store';
@@ -84,7 +83,7 @@ function Confirmation({ question }: { question: Question }): ReactNode {
             <>
               <Title proposal={proposal} />{' '}
               <OperationTag operation={proposal.operation} files={proposal.files} />{' '}
-              {proposal.staleReason && <span className="tag warning">Stale</span>}
+              {proposal.staleReason && <StaleTag />}
             </>
           )}
         </SomeOf>

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { inbox } from '../inbox/inbox';
 import { clearSelection, splitSelection } from '../inbox/selection';
-import { mayRefresh, nameOf, WORDS, type Verdict } from '../proposal/requests';
+import { nameOf } from '../proposal/labels';
+import { mayRefresh, WORDS, type Verdict } from '../proposal/requests';
 import { serving } from '../server/queries';
 import { useStore } from '../store';
 import { Text } from '../text/text';

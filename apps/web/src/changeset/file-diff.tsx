@@ -1,13 +1,12 @@
 import { memo, useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { ChangeDetail } from '#proposals';
 import { LoadFailure, Notice } from '../controls/notice';
-import { DiffView } from '../diff/diff-view';
+import { DiffView, useComparison } from '../diff/diff-view';
 import { Preview } from '../preview/preview';
 import { hiddenCharacterCautions } from '../proposal/cautions';
 import { LineCounts, type View } from '../proposal/change-view';
 import { ChangedSince, staleFileText } from '../proposal/obstacles';
-import { OperationTag } from '../proposal/operation-tag';
-import { useComparison } from '../proposal/use-comparison';
+import { OperationTag, StaleTag } from '../proposal/labels';
 import { useChangeTexts } from '../queue/pending';
 import { Path, PathChange } from '../text/text';
 import { fileSize } from '../text/wording';
@@ -80,7 +79,7 @@ export const FileDiff = memo(function FileDiff(props: FileDiffProps): ReactNode 
 export function FileWarnings({ file }: { file: ChangedFile }): ReactNode {
   return (
     <>
-      {file.staleReason && <span className="tag warning">Stale</span>}
+      {file.staleReason && <StaleTag />}
       {Boolean(file.lines?.lost) && <span className="tag warning">Loses text</span>}
     </>
   );

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useEffect, useRef, type ReactNode } from 'react';
-import { OPERATION_NAMES } from '../proposal/operation-tag';
+import { OPERATION_NAMES } from '../proposal/labels';
 import { spellOutHidden } from '../text/hidden-characters';
 import { Path } from '../text/text';
 import { FileWarnings } from './file-diff';

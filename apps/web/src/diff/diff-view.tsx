@@ -3,7 +3,7 @@ import { Fragment, memo, useMemo, useState, type ReactNode } from 'react';
 import type { Passage } from '#proposals';
 import { Path } from '../text/text';
 import { count } from '../text/wording';
-import type { Comparison } from './compare';
+import { compare, type Comparison } from './compare';
 import { LineText } from './line-text';
 import { markPassages, type Mark } from './passages';
 import { changedFrom, firstRows, type Fold, type Line, type Row } from './rows';
@@ -19,6 +19,14 @@ interface DiffViewProps {
   /** In a changeset: the passages that leave the note, and those that come from another. */
   leaving?: Passage[];
   arriving?: Passage[];
+}
+
+/** A missing text, as before a create or after a delete, counts as an empty one. */
+export function useComparison({
+  before,
+  after,
+}: Record<'before' | 'after', string | null>): Comparison {
+  return useMemo(() => compare(before ?? '', after ?? ''), [before, after]);
 }
 
 export const DiffView = memo(function DiffView(props: DiffViewProps): ReactNode {

@@ -1,6 +1,6 @@
 import { useMemo, useRef, type ReactNode } from 'react';
 import { ReportLink } from '../batch/batch-dialog';
-import { OPERATION_NAMES } from '../proposal/operation-tag';
+import { OPERATION_NAMES } from '../proposal/labels';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { spellOutHidden } from '../text/hidden-characters';

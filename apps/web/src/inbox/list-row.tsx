@@ -1,7 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import type { ListedProposal } from '#proposals';
-import { OperationTag } from '../proposal/operation-tag';
-import { Title } from '../proposal/title';
+import { OperationTag, StaleTag, Title } from '../proposal/labels';
 import { Text } from '../text/text';
 import { Time } from '../text/time';
 import { openProposal } from './inbox';
@@ -20,7 +19,7 @@ export const ListRow = memo(function ListRow({ proposal, open, selected }: RowPr
       <button aria-current={open} onClick={() => openProposal(proposal.id)}>
         <span className="line">
           <Title proposal={proposal} />
-          {proposal.staleReason && <span className="tag warning">Stale</span>}
+          {proposal.staleReason && <StaleTag />}
           <OperationTag operation={proposal.operation} files={proposal.files} />
         </span>
         <span className="line muted">

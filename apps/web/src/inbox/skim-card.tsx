@@ -3,12 +3,10 @@ import type { ChangesetDetail, NoteDetail, ProposalDetail } from '#proposals';
 import { FileDiff } from '../changeset/file-diff';
 import { filesInReadingOrder } from '../changeset/files';
 import { LoadFailure } from '../controls/notice';
-import { DiffView } from '../diff/diff-view';
-import { OperationTag } from '../proposal/operation-tag';
+import { DiffView, useComparison } from '../diff/diff-view';
+import { OperationTag, StaleTag, Title } from '../proposal/labels';
 import { cautions, filesToRelink, linkOverlapCaution, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
-import { Title } from '../proposal/title';
-import { useComparison } from '../proposal/use-comparison';
 import { useProposal } from '../queue/pending';
 import { go } from '../shell/route';
 import { Path, Text } from '../text/text';
@@ -36,7 +34,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
         <span className="muted clipped">
           <Text>{[proposal.agentLabel, proposal.reason].filter(Boolean).join(' · ')}</Text>
         </span>
-        {proposal.staleReason && <span className="tag warning">Stale</span>}
+        {proposal.staleReason && <StaleTag />}
         <OperationTag operation={proposal.operation} files={proposal.files} />
       </div>
       {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}

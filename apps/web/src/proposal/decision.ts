@@ -8,10 +8,10 @@ import { queries, serving } from '../server/queries';
 import { route } from '../shell/route';
 import { Store } from '../store';
 import { count } from '../text/wording';
+import { nameOf } from './labels';
 import {
   exchangeFor,
   isAboutStaleness,
-  nameOf,
   stillStands,
   WORDS,
   type Result,

@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import {
   PERSON,
   type ChangesetDetail,
@@ -13,8 +13,7 @@ import { filesInReadingOrder } from '../changeset/files';
 import { Action } from '../controls/action';
 import { FailureNotice, Holder, Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
-import { compare } from '../diff/compare';
-import { DiffView } from '../diff/diff-view';
+import { DiffView, useComparison } from '../diff/diff-view';
 import { conflicts } from '../queue/pending';
 import { changes, useIsRunning } from '../server/changes';
 import { useStore } from '../store';
@@ -162,7 +161,7 @@ function StaleFiles({ proposal, refused, onShowFile, children }: StaleFilesProps
 }
 
 export function ChangedSince({ before, current }: { before: string; current: string }): ReactNode {
-  const comparison = useMemo(() => compare(before, current), [before, current]);
+  const comparison = useComparison({ before, after: current });
   return (
     <details open>
       <summary>What changed since</summary>

@@ -4,6 +4,7 @@ import type { ListedProposal, NoteDetail, ProposalDetail } from '#proposals';
 import { ChangesetView } from '../changeset/changeset-view';
 import { Blank } from '../controls/blank';
 import { LoadFailure } from '../controls/notice';
+import { useComparison } from '../diff/diff-view';
 import { inbox, openProposal, step } from '../inbox/inbox';
 import { queue, useProposal } from '../queue/pending';
 import { useFailureInPlace, useIsRunning } from '../server/changes';
@@ -16,10 +17,8 @@ import { ChangeView } from './change-view';
 import { Consequences } from './consequences';
 import { markShown, startGlance } from './decision';
 import { Obstacles } from './obstacles';
-import { OperationTag } from './operation-tag';
+import { OperationTag, Title } from './labels';
 import { successorOf } from './requests';
-import { Title } from './title';
-import { useComparison } from './use-comparison';
 
 /** A longer summary would crowd the diffs out, so it scrolls with them. */
 const MAX_TITLE_CHARACTERS = 80;

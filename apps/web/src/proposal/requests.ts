@@ -141,7 +141,3 @@ export function stillStands(id: string, refusal: Refusal): boolean {
       (proposal.operation === 'changeset' || fold(path) === fold(proposal.path)),
   );
 }
-
-export function nameOf({ summary, path }: ListedProposal): string {
-  return summary === undefined ? path : `“${summary}”`;
-}
