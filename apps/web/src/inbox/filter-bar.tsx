@@ -1,5 +1,5 @@
 import { useMemo, useRef, type ReactNode } from 'react';
-import { ReportLink } from '../batch/batch-dialog';
+import { ReportLink } from '../batch/batch-report';
 import { OPERATION_NAMES } from '../proposal/labels';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';

@@ -14,7 +14,7 @@ import { useStore } from '../store';
 import { EmptyQueue } from './empty-queue';
 import { FilterBar } from './filter-bar';
 import { NO_FILTERS } from './filters';
-import { filterBy, inbox, openProposal, step } from './inbox';
+import { filterBy, inbox, openInFull, step } from './inbox';
 import { ListRow } from './list-row';
 import { LongList, withCursorOnScreen } from './long-list';
 import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
@@ -48,11 +48,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
     x: () => withCursorOnScreen(toggleSelected),
     X: toggleAllSelected,
     s: () => go(skim ? 'review' : 'skim'),
-    o: () =>
-      withCursorOnScreen((id) => {
-        openProposal(id);
-        go('review');
-      }),
+    o: () => withCursorOnScreen(openInFull),
     Escape: clearSelection,
   });
 

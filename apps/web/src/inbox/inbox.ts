@@ -1,6 +1,7 @@
 import type { ListedProposal } from '#proposals';
 import { prefetchProposal, queue } from '../queue/pending';
 import { indexAfter } from '../queue/queue';
+import { go } from '../shell/route';
 import { Store } from '../store';
 import { matching, NO_FILTERS, sameFilters, type Filters } from './filters';
 
@@ -111,6 +112,12 @@ export function openProposal(id: string): void {
   if (queue.find(id)) moveCursor(id, 'choice');
   else inbox.set({ sought: { id, searched: true }, open: null });
   inbox.set({ pane: 'proposal' });
+}
+
+/** Opens this proposal in the review view, from whichever view the person is in. */
+export function openInFull(id: string): void {
+  openProposal(id);
+  go('review');
 }
 
 export function step(direction: 1 | -1): void {

@@ -8,10 +8,9 @@ import { OperationTag, StaleTag, Title } from '../proposal/labels';
 import { cautions, filesToRelink, linkOverlapCaution, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
 import { useProposal } from '../queue/pending';
-import { go } from '../shell/route';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import { moveCursor, openProposal } from './inbox';
+import { moveCursor, openInFull } from './inbox';
 import type { RowProps } from './list-row';
 import { SelectBox } from './select-box';
 
@@ -21,8 +20,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
   const { data, error } = useProposal(proposal.id);
   const review = (event: MouseEvent): void => {
     event.stopPropagation();
-    openProposal(proposal.id);
-    go('review');
+    openInFull(proposal.id);
   };
   return (
     <div className="card skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>

@@ -1,17 +1,14 @@
 import { useMemo, type ReactNode } from 'react';
 import type { NoteDetail, ProposalDetail } from '#proposals';
-import { Action } from '../controls/action';
-import { Dialog } from '../controls/dialog';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import type { Comparison } from '../diff/compare';
 import { openProposal } from '../inbox/inbox';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
-import { Path, Text } from '../text/text';
+import { Text } from '../text/text';
 import { count } from '../text/wording';
 import { cautions, linkOverlapCaution, revealCaution } from './cautions';
-import { unrewritten } from './decision';
 import { Links } from './links';
 
 /** What accepting would do beyond what the diff makes plain. */
@@ -77,22 +74,5 @@ function OtherProposals(props: {
         )}
       </SomeOf>
     </Notice>
-  );
-}
-
-export function UnrewrittenLinks(): ReactNode {
-  const { paths } = useStore(unrewritten);
-  const close = (): void => unrewritten.set({ paths: [] });
-  if (paths.length === 0) return null;
-  return (
-    <Dialog title="Accepted, but some links were not rewritten" onClose={close}>
-      <p>These files could not be changed, so their links may still use an old name:</p>
-      <SomeOf items={paths}>{(path) => <Path path={path} />}</SomeOf>
-      <div className="buttons">
-        <Action local onClick={close}>
-          Close
-        </Action>
-      </div>
-    </Dialog>
   );
 }

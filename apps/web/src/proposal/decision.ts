@@ -6,7 +6,6 @@ import { conflicts, queue, refetchProposals } from '../queue/pending';
 import { changes, perform, type Failure } from '../server/changes';
 import { queries, serving } from '../server/queries';
 import { route } from '../shell/route';
-import { Store } from '../store';
 import { count } from '../text/wording';
 import { nameOf } from './labels';
 import {
@@ -17,12 +16,10 @@ import {
   type Result,
   type Verdict,
 } from './requests';
+import { showUnrewrittenLinks } from './unrewritten-links';
 
 /** How long the notice of an outage stays at least, so that it can be read. */
 const READING_MS = 5000;
-
-/** Files whose links an accept could not rewrite. They stay up until dismissed, to be mended. */
-export const unrewritten = new Store<{ paths: string[] }>({ paths: [] });
 
 let shown: { proposal: ProposalDetail; element: HTMLElement } | null = null;
 let quietSince = 0;
@@ -102,7 +99,7 @@ async function moveOn(verdict: Verdict, proposal: ListedProposal, result: Result
   const isOpen = inbox.get().open?.id === id;
   if (newId && isOpen) moveCursor(newId, 'page');
   moveOnFrom([id]);
-  if (skipped.length > 0) unrewritten.set({ paths: [...unrewritten.get().paths, ...skipped] });
+  if (skipped.length > 0) showUnrewrittenLinks(skipped);
 
   const { done } = WORDS[verdict];
   const name = nameOf(proposal);

@@ -12,7 +12,7 @@ import { FailureNotice, LoadFailure } from '../controls/notice';
 import { Toast } from '../controls/toast';
 import { inbox, search } from '../inbox/inbox';
 import { InboxPage } from '../inbox/inbox-page';
-import { UnrewrittenLinks } from '../proposal/consequences';
+import { UnrewrittenLinks } from '../proposal/unrewritten-links';
 import { refetch, stayLive } from '../queue/live';
 import { queue, refetchProposals } from '../queue/pending';
 import { changes, dismissFailure } from '../server/changes';
