@@ -10,7 +10,7 @@ import { mayRefresh } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { KeyRulesDialog } from '../rules/key-rules-dialog';
 import { RuleSummary } from '../rules/rule-summary';
-import { dismissFailure, perform, useIsRunning } from '../server/changes';
+import { dismissFailure, perform, useIsRunning } from '../server/mutations';
 import { serving } from '../server/queries';
 import { admin, RequestFailed } from '../server/request';
 import { addressOf } from '../shell/address';

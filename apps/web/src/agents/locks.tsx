@@ -4,7 +4,7 @@ import type { LockList } from '#proposals';
 import { Action } from '../controls/action';
 import { Holder, LoadFailure } from '../controls/notice';
 import { say } from '../controls/toast';
-import { changes, perform } from '../server/changes';
+import { mutations, perform } from '../server/mutations';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
 import { useStore } from '../store';
@@ -39,7 +39,7 @@ function release(path: string): Promise<boolean> {
 
 export function Locks(): ReactNode {
   const { data, error } = useLocks();
-  const { running } = useStore(changes);
+  const { running } = useStore(mutations);
   return (
     <section>
       <h2>Locks</h2>

@@ -3,14 +3,14 @@ import type { IssuedKey } from '#proposals';
 import { Action } from '../controls/action';
 import { FailureNotice } from '../controls/notice';
 import { NewKeyRulesDialog } from '../rules/key-rules-dialog';
-import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
+import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin, RequestFailed } from '../server/request';
 import { showIssuedKey } from './connect-dialog';
 import { fetchKey, isKnownKey, type KeyGrant } from './keys';
 import { GrantSummary, LabelField, ModeField } from './key-fields';
 
 const DEFAULT_GRANT: KeyGrant = { mode: 'propose', rules: [] };
-/** The subject of the change that creates a key. */
+/** The subject of the mutation that creates a key. */
 export const NEW_KEY = 'new key';
 
 function createKey(label: string, grant: KeyGrant): Promise<boolean> {

@@ -5,7 +5,7 @@ import { Choice } from '../controls/choice';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice } from '../controls/notice';
 import { say } from '../controls/toast';
-import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
+import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin } from '../server/request';
 import { fetchKey, isKnownKey, keyRoute, type Key } from './keys';
 

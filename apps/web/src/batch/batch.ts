@@ -4,7 +4,7 @@ import { holdStill, inbox, moveOnFrom } from '../inbox/inbox';
 import { splitSelection } from '../inbox/selection';
 import { startGlance } from '../proposal/decision';
 import {
-  exchangeFor,
+  requestFor,
   mayRefresh,
   verifyLater,
   WORDS,
@@ -12,7 +12,7 @@ import {
   type Verdict,
 } from '../proposal/requests';
 import { queue } from '../queue/pending';
-import { settle, showProgress } from '../server/changes';
+import { sendAndVerify, showProgress } from '../server/mutations';
 import { queries } from '../server/queries';
 import { refusalOf } from '../server/request';
 import { keepForReload, takeFromBeforeReload } from '../shell/remembered';
@@ -104,7 +104,7 @@ export async function runBatch({ verdict, proposals, dropped }: Question): Promi
     batch.set({ running: { tally, awaited } });
     const onLost = (): void => batch.set({ running: { tally, awaited, isAnswerLost: true } });
     const { done } = tally;
-    tally = await counted(tally, awaited, settle(exchangeFor(verdict, awaited), onLost));
+    tally = await counted(tally, awaited, sendAndVerify(requestFor(verdict, awaited), onLost));
     if (tally.done > done) resolved.push(awaited.id);
   }
   holdStill(false);

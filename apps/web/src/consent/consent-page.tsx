@@ -7,7 +7,7 @@ import { Action } from '../controls/action';
 import { Blank } from '../controls/blank';
 import { FailureNotice, LoadFailure, Notice } from '../controls/notice';
 import { Toast } from '../controls/toast';
-import { perform, useFailureInPlace } from '../server/changes';
+import { perform, useFailureInPlace } from '../server/mutations';
 import { useHealth } from '../server/queries';
 import { admin, refusalOf } from '../server/request';
 import { HealthBanner } from '../shell/health-banner';

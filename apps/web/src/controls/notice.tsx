@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { PERSON, type Refusal } from '#proposals';
 import { refetch } from '../queue/live';
-import type { Failure } from '../server/changes';
+import type { Failure } from '../server/mutations';
 import { refusalOf } from '../server/request';
 import { Text } from '../text/text';
 import { Time } from '../text/time';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
-import { changes } from '../server/changes';
+import { mutations } from '../server/mutations';
 import { Store, useStore } from '../store';
 import { Text } from '../text/text';
 
@@ -17,7 +17,7 @@ export function say(message: string): void {
 /** What is being done, and what was just said. */
 export function Toast(): ReactNode {
   const { message } = useStore(toast);
-  const { running } = useStore(changes);
+  const { running } = useStore(mutations);
   const element = useRef<HTMLDivElement>(null);
   // Showing the popover anew puts it above any dialog that has opened since.
   useLayoutEffect(() => {

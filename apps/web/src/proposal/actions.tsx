@@ -3,7 +3,7 @@ import type { ProposalDetail } from '#proposals';
 import { Action } from '../controls/action';
 import { inbox, step } from '../inbox/inbox';
 import { conflicts } from '../queue/pending';
-import { useIsRunning } from '../server/changes';
+import { useIsRunning } from '../server/mutations';
 import { useStore } from '../store';
 import { number } from '../text/wording';
 import { canRefresh, decide } from './decision';

@@ -3,13 +3,13 @@ import { GLANCE_MS } from '../controls/action';
 import { say } from '../controls/toast';
 import { inbox, moveCursor, moveOnFrom } from '../inbox/inbox';
 import { conflicts, queue, refetchProposals } from '../queue/pending';
-import { changes, perform, type Failure } from '../server/changes';
+import { mutations, perform, type Failure } from '../server/mutations';
 import { queries, serving } from '../server/queries';
 import { route } from '../shell/route';
 import { count } from '../text/wording';
 import { nameOf } from './labels';
 import {
-  exchangeFor,
+  requestFor,
   isAboutStaleness,
   stillStands,
   WORDS,
@@ -44,7 +44,7 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
   const { open, gone, openedBy } = inbox.get();
   if (!open || gone) return;
   if (shown?.proposal.id !== open.id || shown.element.offsetParent === null) return;
-  if (changes.get().running.has(open.id)) return say('The server is still working on this one.');
+  if (mutations.get().running.has(open.id)) return say('The server is still working on this one.');
   if (openedBy === 'page' && performance.now() - quietSince < GLANCE_MS) {
     startGlance();
     return say('This one has only just opened. Press again once you have seen it.');
@@ -56,7 +56,7 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
   const { doing, done } = WORDS[verdict];
   const failure = `Not ${done.toLowerCase()}: ${nameOf(open)}`;
   const isDone = await perform({
-    ...exchangeFor(verdict, open, overrideLock),
+    ...requestFor(verdict, open, overrideLock),
     subject: id,
     progress: `${doing} ${nameOf(open)}`,
     failure,
@@ -70,7 +70,7 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
     stillHolds: (one) => stillStands(id, one.refusal) && !isPastOutage(one),
   });
   if (isDone) return;
-  const { refusal } = changes.get().failures.find(({ subject }) => subject === id) ?? {};
+  const { refusal } = mutations.get().failures.find(({ subject }) => subject === id) ?? {};
   // The cause can pass before it is shown, but the person must still hear of the refusal.
   if (!refusal) say(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
   else if (verdict === 'refresh' && isAboutStaleness(refusal)) {

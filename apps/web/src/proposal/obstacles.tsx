@@ -15,7 +15,7 @@ import { FailureNotice, Holder, Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { DiffView, useComparison } from '../diff/diff-view';
 import { conflicts } from '../queue/pending';
-import { changes, useIsRunning } from '../server/changes';
+import { mutations, useIsRunning } from '../server/mutations';
 import { useStore } from '../store';
 import { Path } from '../text/text';
 import { Time } from '../text/time';
@@ -73,7 +73,7 @@ interface ObstaclesProps {
 /** Whatever stands between this proposal and being accepted, told from how things are now. */
 export function Obstacles({ proposal, onShowFile }: ObstaclesProps): ReactNode {
   const { id, staleReason, lock } = proposal;
-  const failure = useStore(changes).failures.find(({ subject }) => subject === id);
+  const failure = useStore(mutations).failures.find(({ subject }) => subject === id);
   useStore(conflicts);
   const refusedAsStale = failure !== undefined && isAboutStaleness(failure.refusal);
   const refusedAsLocked = failure?.refusal.code === 'softLocked';

@@ -7,7 +7,7 @@ import { LoadFailure } from '../controls/notice';
 import { useComparison } from '../diff/diff-view';
 import { inbox, openProposal, step } from '../inbox/inbox';
 import { queue, useProposal } from '../queue/pending';
-import { useFailureInPlace, useIsRunning } from '../server/changes';
+import { useFailureInPlace, useIsRunning } from '../server/mutations';
 import { useStore } from '../store';
 import { PathChange, Text } from '../text/text';
 import { Time } from '../text/time';

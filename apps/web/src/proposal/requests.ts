@@ -9,7 +9,7 @@ import {
 } from '#proposals';
 import { knownLocks } from '../agents/locks';
 import { awaitedResolutions, queue } from '../queue/pending';
-import { askUntilAnswered, type Exchange } from '../server/changes';
+import { askUntilAnswered, type VerifiableRequest } from '../server/mutations';
 import { admin, refusalOf, RequestFailed } from '../server/request';
 import { fold } from '../text/wording';
 
@@ -42,11 +42,11 @@ const STALE_CODES = [
   'destinationOccupied',
 ];
 
-export function exchangeFor(
+export function requestFor(
   verdict: Verdict,
   proposal: ListedProposal,
   overrideLock?: true,
-): Exchange<Result> {
+): VerifiableRequest<Result> {
   const { id } = proposal;
   return {
     async send() {

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
 import { fetchKey, isKnownKey, keyRoute, type Key, type KeyGrant } from '../agents/keys';
 import { say } from '../controls/toast';
-import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
+import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin, RequestFailed } from '../server/request';
 import { RulesDialog } from './rules-dialog';
 

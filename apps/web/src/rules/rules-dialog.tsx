@@ -8,7 +8,7 @@ import { ModeField } from '../agents/key-fields';
 import { Action } from '../controls/action';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice, LoadFailure } from '../controls/notice';
-import type { Failure } from '../server/changes';
+import type { Failure } from '../server/mutations';
 import { admin } from '../server/request';
 import { count, number } from '../text/wording';
 import { FolderTree } from './folder-tree';

@@ -15,7 +15,7 @@ import { InboxPage } from '../inbox/inbox-page';
 import { UnrewrittenLinks } from '../proposal/unrewritten-links';
 import { refetch, stayLive } from '../queue/live';
 import { queue, refetchProposals } from '../queue/pending';
-import { changes, dismissFailure } from '../server/changes';
+import { mutations, dismissFailure } from '../server/mutations';
 import { useHealth } from '../server/queries';
 import { session } from '../server/session';
 import { useStore } from '../store';
@@ -94,9 +94,9 @@ function useLocksAndRules(): void {
   }, [rules]);
 }
 
-/** The failures of changes whose own view is not on screen. */
+/** The failures of mutations whose own view is not on screen. */
 function FailuresElsewhere(): ReactNode {
-  const { failures, shownInPlace } = useStore(changes);
+  const { failures, shownInPlace } = useStore(mutations);
   const elsewhere = failures.filter(({ subject }) => !shownInPlace.includes(subject));
   if (elsewhere.length === 0) return null;
   return (

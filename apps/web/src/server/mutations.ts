@@ -8,33 +8,36 @@ import { queries } from './queries';
 import { admin, refusalOf, RequestFailed } from './request';
 import { session } from './session';
 
-export interface Exchange<Answer> {
+export interface VerifiableRequest<Answer> {
   send: () => Promise<Answer>;
   /** When the answer was lost: reads one from the server's state, or undefined if nothing changed. */
   verify: () => Promise<Answer | undefined>;
 }
 
-interface Change<Answer> extends Exchange<Answer> {
-  /** What it changes. Each subject has one request at a time, and one failure. */
+interface Mutation<Answer> extends VerifiableRequest<Answer> {
+  /** Names what is changed, such as a proposal's id. Each subject has one request at a time, and one failure. */
   subject: string;
   /** Such as "Revoking the key of Scribe". */
   progress: string;
   /** Such as "The key of Scribe was not revoked". */
   failure: string;
   onSuccess: (answer: Answer) => void | Promise<void>;
-  /** Reads again what a failure is judged by. If left out, keys and locks are read either way. */
+  /**
+   * Run after a failure, to refetch what `stillHolds` reads. Without it, keys and locks are
+   * refetched, after a success too.
+   */
   reread?: () => Promise<unknown>;
   /** Whether the failure is still worth showing. If left out, it is until it is dismissed. */
   stillHolds?: (failure: Failure) => boolean;
 }
 
-export interface Failure extends Pick<Change<unknown>, 'subject' | 'stillHolds'> {
+export interface Failure extends Pick<Mutation<unknown>, 'subject' | 'stillHolds'> {
   title: string;
   refusal: Refusal;
   at: number;
 }
 
-interface Changes {
+interface Mutations {
   /** By subject, what is being done. */
   running: ReadonlyMap<string, string>;
   failures: Failure[];
@@ -44,34 +47,38 @@ interface Changes {
 
 const ASK_AGAIN_MS = 1000;
 
-export const changes = new Store<Changes>({ running: new Map(), failures: [], shownInPlace: [] });
+export const mutations = new Store<Mutations>({
+  running: new Map(),
+  failures: [],
+  shownInPlace: [],
+});
 
 queue.subscribe(endOutdatedFailures);
-// The cache also reports while React renders, when no other state may change.
+// Deferred, because the query cache also notifies during a render, when no state may be set.
 queries.getQueryCache().subscribe(() => queueMicrotask(endOutdatedFailures));
 addEventListener('beforeunload', (event) => {
-  if (changes.get().running.size > 0 && session.get().token !== null) event.preventDefault();
+  if (mutations.get().running.size > 0 && session.get().token !== null) event.preventDefault();
 });
 
 /** Resolves to whether the change was made. */
-export async function perform<Answer>(change: Change<Answer>): Promise<boolean> {
-  const { subject, progress, stillHolds, reread = rereadKeysAndLocks } = change;
-  if (changes.get().running.has(subject)) return false;
+export async function perform<Answer>(mutation: Mutation<Answer>): Promise<boolean> {
+  const { subject, progress, stillHolds, reread = rereadKeysAndLocks } = mutation;
+  if (mutations.get().running.has(subject)) return false;
   dismissFailure(subject);
   showProgress(subject, `${progress}…`);
   try {
-    const answer = await settle(change, () =>
+    const answer = await sendAndVerify(mutation, () =>
       showProgress(subject, `${progress}: no answer yet. Asking the server what happened…`),
     );
-    await change.onSuccess(answer);
-    if (!change.reread) await reread();
+    await mutation.onSuccess(answer);
+    if (!mutation.reread) await reread();
     return true;
   } catch (error) {
     void queries.invalidateQueries({ queryKey: ['health'] });
     await reread();
     const refusal = refusalOf(error);
-    const failure = { subject, title: change.failure, refusal, at: Date.now(), stillHolds };
-    changes.set({ failures: [...changes.get().failures, failure] });
+    const failure = { subject, title: mutation.failure, refusal, at: Date.now(), stillHolds };
+    mutations.set({ failures: [...mutations.get().failures, failure] });
     endOutdatedFailures();
     return false;
   } finally {
@@ -86,8 +93,8 @@ function rereadKeysAndLocks(): Promise<unknown> {
 }
 
 /** Sends a request. If its answer is lost, asks the server what happened until it can say. */
-export async function settle<Answer>(
-  { send, verify }: Exchange<Answer>,
+export async function sendAndVerify<Answer>(
+  { send, verify }: VerifiableRequest<Answer>,
   onLost: () => void,
 ): Promise<Answer> {
   try {
@@ -119,17 +126,17 @@ export async function askUntilAnswered<Answer>(ask: () => Promise<Answer>): Prom
   }
 }
 
-/** In the past tense, since it may be read after the server is back. */
+/** The message is in the past tense, since it may be read after the server is back. */
 function notTaken(): RequestFailed {
   const message = 'Lettuce could not take the request just then. Nothing has changed.';
   return new RequestFailed({ code: 'unavailable', message, hint: 'Try again.' });
 }
 
 export function showProgress(subject: string, words: string | null): void {
-  const running = new Map(changes.get().running);
+  const running = new Map(mutations.get().running);
   if (words === null) running.delete(subject);
   else running.set(subject, words);
-  changes.set({ running });
+  mutations.set({ running });
 }
 
 export function dismissFailure(subject: string): void {
@@ -141,23 +148,25 @@ function endOutdatedFailures(): void {
 }
 
 function keepFailures(keep: (failure: Failure) => boolean): void {
-  const failures = changes.get().failures.filter(keep);
-  if (failures.length < changes.get().failures.length) changes.set({ failures });
+  const failures = mutations.get().failures.filter(keep);
+  if (failures.length < mutations.get().failures.length) mutations.set({ failures });
 }
 
 export function useIsRunning(subject: string): boolean {
-  return useStore(changes).running.has(subject);
+  return useStore(mutations).running.has(subject);
 }
 
-/** For a view that shows its subject's failure itself. Once seen there, it ends with the view. */
+/** For a view that shows its subject's failure itself. Leaving the view dismisses the failure. */
 export function useFailureInPlace(subject: string, isOnScreen = true): Failure | undefined {
   useLayoutEffect(() => {
     if (!isOnScreen) return;
-    changes.set({ shownInPlace: [...changes.get().shownInPlace, subject] });
+    mutations.set({ shownInPlace: [...mutations.get().shownInPlace, subject] });
     return () => {
       dismissFailure(subject);
-      changes.set({ shownInPlace: changes.get().shownInPlace.filter((one) => one !== subject) });
+      mutations.set({
+        shownInPlace: mutations.get().shownInPlace.filter((one) => one !== subject),
+      });
     };
   }, [subject, isOnScreen]);
-  return useStore(changes).failures.find((failure) => failure.subject === subject);
+  return useStore(mutations).failures.find((failure) => failure.subject === subject);
 }
