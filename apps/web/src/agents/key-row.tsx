@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { sameLabel, type IssuedKey } from '#proposals';
-import { ask } from '../batch/batch';
+import { askToConfirm } from '../batch/batch';
 import { Confirm } from '../controls/dialog';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { NO_FILTERS } from '../inbox/filters';
 import { mayRefresh } from '../proposal/requests';
 import { queue } from '../queue/pending';
@@ -30,7 +30,7 @@ function rotate(label: string): Promise<boolean> {
     progress: `Rotating the key of ${label}`,
     failure: `There is no new key for ${label}`,
     send: () => admin<IssuedKey>('POST', `${keyRoute(label)}/rotate`, {}),
-    // The server keeps no token, so it has nothing to tell.
+    // The server keeps no copy of a token, so a lost answer cannot be recovered from it.
     verify: () =>
       Promise.reject(
         new RequestFailed({
@@ -55,7 +55,7 @@ function revoke(label: string): Promise<boolean> {
     failure: `The key of ${label} was not revoked, and still works`,
     send: () => admin('DELETE', keyRoute(label)),
     verify: async () => !(await fetchKey(label)) || undefined,
-    onSuccess: () => say(`Revoked the key of ${label}.`),
+    onSuccess: () => showToast(`Revoked the key of ${label}.`),
     stillHolds: () => isKnownKey(label),
   });
 }
@@ -130,7 +130,7 @@ export function KeyRow(props: { agent: Key; onConnect: (label: string) => void }
         {stale.length > 0 && (
           <button
             disabled={isDown}
-            onClick={() => ask({ verdict: 'refresh', proposals: stale, dropped: [] })}
+            onClick={() => askToConfirm({ verdict: 'refresh', proposals: stale, dropped: [] })}
           >
             Reconcile now
           </button>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { LockList } from '#proposals';
 import { Action } from '../controls/action';
 import { Holder, LoadFailure } from '../controls/notice';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { mutations, perform } from '../server/mutations';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
@@ -32,7 +32,7 @@ function release(path: string): Promise<boolean> {
     failure: `The lock on ${path} was not released`,
     send: () => admin('DELETE', `/locks?path=${encodeURIComponent(path)}`),
     verify: async () => !(await fetchLocks()).locks.some(isOnIt) || undefined,
-    onSuccess: () => say(`Released the lock on ${path}.`),
+    onSuccess: () => showToast(`Released the lock on ${path}.`),
     stillHolds: () => knownLocks().some(isOnIt),
   });
 }

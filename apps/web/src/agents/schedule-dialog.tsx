@@ -4,7 +4,7 @@ import { Action } from '../controls/action';
 import { Choice } from '../controls/choice';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice } from '../controls/notice';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin } from '../server/request';
 import { fetchKey, isKnownKey, keyRoute, type Key } from './keys';
@@ -46,7 +46,7 @@ export function ScheduleDialog({ agent, onClose }: { agent: Key; onClose: () => 
             : present === wanted;
         return isAsWanted || undefined;
       },
-      onSuccess: () => say(`The schedule of ${label} was ${done}.`),
+      onSuccess: () => showToast(`The schedule of ${label} was ${done}.`),
       stillHolds: () => isKnownKey(label),
     });
     if (isDone) onClose();

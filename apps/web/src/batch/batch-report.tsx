@@ -12,7 +12,7 @@ import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { Path } from '../text/text';
 import { count, number } from '../text/wording';
-import { ask, batch, type Tally } from './batch';
+import { askToConfirm, batch, type Tally } from './batch';
 
 const INTERRUPTIONS = {
   outage: 'Lettuce could not take the next request.',
@@ -58,7 +58,9 @@ export function BatchReport({ tally }: { tally: Tally }): ReactNode {
       )}
       <div className="buttons">
         {stale.length > 0 && (
-          <button onClick={() => ask({ verdict: 'refresh', proposals: stale, dropped: [] })}>
+          <button
+            onClick={() => askToConfirm({ verdict: 'refresh', proposals: stale, dropped: [] })}
+          >
             Refresh {number(stale.length)}
           </button>
         )}

@@ -1,6 +1,6 @@
 import type { ListedProposal, Refusal } from '#proposals';
-import { say } from '../controls/toast';
-import { holdStill, inbox, moveOnFrom } from '../inbox/inbox';
+import { showToast } from '../controls/toast';
+import { freezeList, inbox, moveOnFrom } from '../inbox/inbox';
 import { splitSelection } from '../inbox/selection';
 import { startGlance } from '../proposal/decision';
 import {
@@ -72,16 +72,16 @@ export function countFiles(proposals: ListedProposal[]): { files: number; delete
 export function askAboutSelection(verdict: Verdict): void {
   const { chosen, dropped } = splitSelection(inbox.get().listed, inbox.get().selected);
   const proposals = verdict === 'refresh' ? chosen.filter(mayRefresh) : chosen;
-  if (chosen.length === 0) say('None of the selected proposals is still in the list.');
-  else if (proposals.length === 0) say('None of the selected proposals can be refreshed.');
+  if (chosen.length === 0) showToast('None of the selected proposals is still in the list.');
+  else if (proposals.length === 0) showToast('None of the selected proposals can be refreshed.');
   else if (verdict === 'accept' && chosen.every(({ staleReason }) => staleReason)) {
-    say('All of the selected proposals are stale.');
-  } else ask({ verdict, proposals, dropped });
+    showToast('All of the selected proposals are stale.');
+  } else askToConfirm({ verdict, proposals, dropped });
 }
 
-/** Every batch is asked about, since some of its proposals may be off screen. */
-export function ask(question: Question): void {
-  if (batch.get().running) say('The last batch has not ended yet.');
+/** Every batch needs confirming, since some of its proposals may be off screen. */
+export function askToConfirm(question: Question): void {
+  if (batch.get().running) showToast('The last batch has not ended yet.');
   else batch.set({ question, isReportOpen: false });
 }
 
@@ -98,31 +98,31 @@ export async function runBatch({ verdict, proposals, dropped }: Question): Promi
   const resolved: string[] = [];
   batch.set({ question: null, report: null, isStopping: false });
   showProgress(SUBJECT, `${WORDS[verdict].doing} ${count(tally.total, 'proposal')}…`);
-  holdStill(true);
+  freezeList(true);
   for (const awaited of proposals) {
     if (batch.get().isStopping || tally.cutShortBy) break;
     batch.set({ running: { tally, awaited } });
     const onLost = (): void => batch.set({ running: { tally, awaited, isAnswerLost: true } });
     const { done } = tally;
-    tally = await counted(tally, awaited, sendAndVerify(requestFor(verdict, awaited), onLost));
+    tally = await addOutcome(tally, awaited, sendAndVerify(requestFor(verdict, awaited), onLost));
     if (tally.done > done) resolved.push(awaited.id);
   }
-  holdStill(false);
+  freezeList(false);
   moveOnFrom(resolved);
   const selected = new Map(inbox.get().selected);
   for (const { id } of [...dropped, ...tally.refused.map(({ proposal }) => proposal)]) {
     selected.delete(id);
   }
-  // The keys go back to the open proposal now, and the second of a double press is not for it.
+  // Shortcuts act on the open proposal again. The second press of a double press must not.
   inbox.set({ selected, openedBy: 'page' });
   startGlance();
-  await end(tally);
+  await finishBatch(tally);
 }
 
-/** Stops after the proposal in hand. */
+/** Stops once the request in flight is answered. */
 export function stopBatch(): void {
   batch.set({ isStopping: true });
-  holdStill(false);
+  freezeList(false);
 }
 
 /** Says how far a batch came, if this tab was reloaded or left while one ran. */
@@ -133,11 +133,11 @@ export async function reportInterruptedBatch(): Promise<void> {
   batch.set({ running, isStopping: true });
   showProgress(SUBJECT, 'Asking the server how far the last batch came…');
   const result = await verifyLater(tally.verdict, awaited).catch(() => undefined);
-  const total = result ? await counted(tally, awaited, Promise.resolve(result)) : tally;
-  await end({ ...total, cutShortBy: 'reload' });
+  const total = result ? await addOutcome(tally, awaited, Promise.resolve(result)) : tally;
+  await finishBatch({ ...total, cutShortBy: 'reload' });
 }
 
-async function counted(
+async function addOutcome(
   tally: Tally,
   proposal: ListedProposal,
   outcome: Promise<Result>,
@@ -160,14 +160,14 @@ async function counted(
   }
 }
 
-async function end(tally: Tally): Promise<void> {
+async function finishBatch(tally: Tally): Promise<void> {
   const { verdict, total, done, presumed, skipped, cutShortBy } = tally;
   const isClean = done === total && presumed + skipped.length === 0 && !cutShortBy;
-  // The report tells each refusal by the present state, so that is read first.
+  // The report says whether each refusal still applies, so refetch the queue and locks first.
   if (!isClean)
     await Promise.all([queue.reload(), queries.invalidateQueries({ queryKey: ['locks'] })]);
   keepForReload(SUBJECT, null);
   showProgress(SUBJECT, null);
   batch.set({ running: null, report: isClean ? null : tally, isReportOpen: !isClean });
-  if (isClean) say(`${WORDS[verdict].done} ${count(done, 'proposal')}.`);
+  if (isClean) showToast(`${WORDS[verdict].done} ${count(done, 'proposal')}.`);
 }

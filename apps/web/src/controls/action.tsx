@@ -6,7 +6,7 @@ import { useStore } from '../store';
 /** Longer than the gap in a double press, shorter than anyone takes to read a change. */
 export const GLANCE_MS = 450;
 /** A button that shifts by less than this is still where the person was aiming. */
-const SLACK_PX = 8;
+const MIN_SHIFT_PX = 8;
 
 interface Watched {
   /** Null while the button is hidden, disabled or behind a dialog. */
@@ -48,14 +48,15 @@ export function Action({ busy, local, disabled, onClick, ...props }: ActionProps
   );
 }
 
+/** Starts watching where each `Action` is, and cancels double clicks that span two controls. */
 export function guardTaps(): void {
-  new MutationObserver(noteArrivals).observe(document.body, {
+  new MutationObserver(trackButtons).observe(document.body, {
     subtree: true,
     childList: true,
     characterData: true,
     attributeFilter: ['class', 'style', 'open', 'disabled', 'data-pane'],
   });
-  addEventListener('resize', noteArrivals);
+  addEventListener('resize', trackButtons);
 
   // The second click of a double click counts only on the control that got the first.
   let first: Element | null = null;
@@ -70,13 +71,13 @@ export function guardTaps(): void {
   addEventListener('click', onClick, { capture: true });
 }
 
-function noteArrivals(): void {
+function trackButtons(): void {
   const dialogs = [...document.querySelectorAll('dialog[open]')];
   for (const [button, state] of watched) {
     const isCovered = dialogs.length > 0 && !dialogs.some((dialog) => dialog.contains(button));
     const [old, place] = [state.place, isCovered || button.disabled ? null : placeOf(button)];
     state.place = place;
-    if (!place || (old && Math.hypot(place.x - old.x, place.y - old.y) < SLACK_PX)) continue;
+    if (!place || (old && Math.hypot(place.x - old.x, place.y - old.y) < MIN_SHIFT_PX)) continue;
     state.arrivedAt = performance.now();
     button.ariaDisabled = 'true';
     clearTimeout(state.timer);

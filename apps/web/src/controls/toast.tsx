@@ -8,7 +8,7 @@ const SHOWN_MS = 4000;
 const toast = new Store({ message: '' });
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-export function say(message: string): void {
+export function showToast(message: string): void {
   clearTimeout(timer);
   toast.set({ message });
   timer = setTimeout(() => toast.set({ message: '' }), SHOWN_MS);

@@ -5,7 +5,7 @@ import type { Line } from './rows';
 import type { Piece } from './words';
 
 const LINE_END = /\r?\n$/;
-const LONGEST = { same: 900, removed: 4000, added: 4000 };
+const MAX_CHARACTERS = { same: 900, removed: 4000, added: 4000 };
 const MORE_CHARACTERS = 20_000;
 const KEPT_AT_END = 200;
 
@@ -44,7 +44,7 @@ export function LineText({ line, usualEnd, without }: LineTextProps): ReactNode 
 
 /** A line can be megabytes long. Its middle is then left out, with a button that says how much. */
 function Clipped({ kind, text, spaces }: Piece & { spaces?: boolean }): ReactNode {
-  const [longest, setLongest] = useState(LONGEST[kind]);
+  const [limit, setLimit] = useState(MAX_CHARACTERS[kind]);
   const show = (part: string): ReactNode =>
     spaces ? (
       <span className="spaces">
@@ -54,14 +54,14 @@ function Clipped({ kind, text, spaces }: Piece & { spaces?: boolean }): ReactNod
       <Revealed>{part}</Revealed>
     );
   if (text === '') return null;
-  if (text.length <= longest) return show(text);
+  if (text.length <= limit) return show(text);
 
   const cut = (at: number): number => at + Number(/[\uDC00-\uDFFF]/.test(text.charAt(at)));
-  const [from, to] = [cut(longest - 3 * KEPT_AT_END), cut(text.length - KEPT_AT_END)];
+  const [from, to] = [cut(limit - 3 * KEPT_AT_END), cut(text.length - KEPT_AT_END)];
   return (
     <>
       {show(text.slice(0, from))}
-      <button className="clip" onClick={() => setLongest(longest + MORE_CHARACTERS)}>
+      <button className="clip" onClick={() => setLimit(limit + MORE_CHARACTERS)}>
         {count(to - from, `more ${kind === 'same' ? 'unchanged' : kind} character`)}
       </button>
       {show(text.slice(to))}

@@ -12,14 +12,14 @@ export interface Line {
 
 export interface Fold {
   kind: 'fold';
-  /** The same however much of it has been unfolded. */
+  /** The index of its stretch, so it stays the same as lines are unfolded. */
   id: number;
   lines: number;
 }
 
 export type Row = Line | Fold;
 
-interface View {
+interface RowOptions {
   context: number;
   limit: number;
   /** How many lines of each fold are shown, at its top and at its bottom. */
@@ -29,20 +29,23 @@ interface View {
 
 const WORDS_TIME_LIMIT_MS = 250;
 const LOOK_AHEAD = 30;
-const ALIKE = 0.5;
+const MIN_SIMILARITY = 0.5;
 /** A row counts once more towards the limit for each stretch of this many characters. */
 const CHARACTERS_PER_ROW = 400;
-const HEAVIEST_ROW = 10;
+const MAX_ROW_WEIGHT = 10;
 
 /** Rows are made only up to the limit, so the work is bounded whatever the note's size. */
-export function firstRows(comparison: Comparison, view: View): { rows: Row[]; rest?: Line } {
+export function firstRows(
+  comparison: Comparison,
+  options: RowOptions,
+): { rows: Row[]; rest?: Line } {
   const rows: Row[] = [];
   let weight = 0;
-  for (const row of allRows(comparison, view)) {
+  for (const row of allRows(comparison, options)) {
     if (row.kind !== 'fold' && row.kind !== 'same') {
-      if (weight >= view.limit) return { rows, rest: row };
+      if (weight >= options.limit) return { rows, rest: row };
       const length = row.pieces.reduce((sum, { text }) => sum + text.length, 0);
-      weight += Math.min(HEAVIEST_ROW, Math.ceil(length / CHARACTERS_PER_ROW));
+      weight += Math.min(MAX_ROW_WEIGHT, Math.ceil(length / CHARACTERS_PER_ROW));
     }
     rows.push(row);
   }
@@ -60,19 +63,19 @@ export function changedFrom({ stretches }: Comparison, { oldLine, newLine }: Lin
   return total;
 }
 
-function* allRows(comparison: Comparison, view: View): Generator<Row> {
+function* allRows(comparison: Comparison, options: RowOptions): Generator<Row> {
   const { before, stretches } = comparison;
   const deadline = Date.now() + WORDS_TIME_LIMIT_MS;
   for (const [id, stretch] of stretches.entries()) {
     if (!stretch.same) {
-      yield* changedRows(comparison, stretch, deadline, view.leaving);
+      yield* changedRows(comparison, stretch, deadline, options.leaving);
       continue;
     }
     const { oldFrom, oldTo, newFrom } = stretch;
     const length = oldTo - oldFrom;
-    const { top = 0, bottom = 0 } = view.unfolded.get(id) ?? {};
-    const head = (id > 0 ? view.context : 0) + top;
-    const folded = length - head - bottom - (id < stretches.length - 1 ? view.context : 0);
+    const { top = 0, bottom = 0 } = options.unfolded.get(id) ?? {};
+    const head = (id > 0 ? options.context : 0) + top;
+    const folded = length - head - bottom - (id < stretches.length - 1 ? options.context : 0);
     for (let at = 0; at < length; at++) {
       if (at === head && folded > 1) {
         yield { kind: 'fold', id, lines: folded };
@@ -104,15 +107,16 @@ function* changedRows(
     );
     const scores = after.slice(newLine, reach).map((line) => {
       if (line.trim() === old.trim()) return 1;
-      return moves && line.length >= old.length ? 0 : likeness(wordsIn(old), wordsIn(line));
+      return moves && line.length >= old.length ? 0 : similarity(wordsIn(old), wordsIn(line));
     });
     const best = Math.max(...scores);
-    if (best < ALIKE) {
+    if (best < MIN_SIMILARITY) {
       yield whole('removed', old, oldLine, newLine);
       continue;
     }
     // The nearest that is about as good as the best, so that one match does not skip many others.
-    const partner = newLine + scores.findIndex((score) => score >= Math.max(ALIKE, best - 0.25));
+    const partner =
+      newLine + scores.findIndex((score) => score >= Math.max(MIN_SIMILARITY, best - 0.25));
     for (; newLine < partner; newLine++) yield whole('added', after[newLine]!, oldLine, newLine);
     yield {
       kind: 'edited',
@@ -127,7 +131,7 @@ function* changedRows(
   }
 }
 
-function likeness(a: Set<string>, b: Set<string>): number {
+function similarity(a: Set<string>, b: Set<string>): number {
   let shared = 0;
   for (const word of a) if (b.has(word)) shared++;
   // A short line that grew is as much an edit as a long one that changed a little.

@@ -4,7 +4,7 @@ import { askAboutSelection } from '../batch/batch';
 import { SelectionBar } from '../batch/selection-bar';
 import { Blank } from '../controls/blank';
 import { useShortcuts } from '../controls/shortcuts';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { decide } from '../proposal/decision';
 import { OpenProposal, SoughtProposal } from '../proposal/open-proposal';
 import type { Verdict } from '../proposal/requests';
@@ -20,22 +20,22 @@ import { LongList, withCursorOnScreen } from './long-list';
 import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
 import { SkimCard } from './skim-card';
 
-const RUN_MS = 1000;
+const KEY_BURST_MS = 1000;
 
 export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { proposals } = useStore(queue);
   const { listed, open, gone, sought, pane, selected } = useStore(inbox);
 
-  // While the selection bar is up the keys belong to it, even if all it held has been withdrawn.
+  // While the selection bar is up shortcuts act on the selection, even if all of it has gone.
   const resolve = (verdict: Verdict): void => {
     if (inbox.get().selected.size > 0) askAboutSelection(verdict);
-    else if (skim) say('Select with x first, or press o to open this one.');
+    else if (skim) showToast('Select with x first, or press o to open this one.');
     else void decide(verdict);
   };
-  // During a run of presses the stream lags behind the cursor, which is not being scrolled away.
+  // In a burst of presses scrolling lags behind the cursor, so do not ask that it be on screen.
   const movedAt = useRef(-Infinity);
   const move = (direction: 1 | -1): void => {
-    if (!skim || performance.now() - movedAt.current < RUN_MS) step(direction);
+    if (!skim || performance.now() - movedAt.current < KEY_BURST_MS) step(direction);
     else withCursorOnScreen(() => step(direction));
     movedAt.current = performance.now();
   };

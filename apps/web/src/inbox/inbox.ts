@@ -15,7 +15,9 @@ interface Inbox {
   /** The proposal that the address names, until it is found. No other opens in its place. */
   sought: { id: string; searched: boolean } | null;
   /**
-   * `page`: unasked, so a key may already have been on its way down for something else.
+   * `page`: the page opened it unasked, so a key press may have been meant for the one before.
+   * `step`: the person went to the next or previous one, or changed the filters or the address.
+   * `choice`: the person picked it, which adds an entry to the browser's history.
    * `cursor`: it was on screen already, so the list stays still.
    */
   openedBy: 'page' | 'step' | 'choice' | 'cursor';
@@ -23,7 +25,7 @@ interface Inbox {
   selected: ReadonlyMap<string, ListedProposal>;
   /** Where a range that is selected with Shift starts. */
   anchor: string | null;
-  /** Which of the two is shown where there is room for only one. */
+  /** Which pane is shown where there is room for only one. */
   pane: 'list' | 'proposal';
 }
 
@@ -32,7 +34,7 @@ export interface InboxPlace extends Pick<Inbox, 'filters' | 'pane'> {
   id: string | null;
 }
 
-/** After this long before an empty queue, nobody is still reaching for a key. */
+/** How long a proposal that is gone stays open when the list is empty. */
 const FORGET_GONE_MS = 3000;
 
 export const NO_SELECTION: Pick<Inbox, 'selected' | 'anchor'> = {
@@ -51,29 +53,29 @@ export const inbox = new Store<Inbox>({
   pane: 'proposal',
 });
 
-let arrived = false;
-let held = false;
+let hasLoaded = false;
+let isFrozen = false;
 let forgetGone: ReturnType<typeof setTimeout> | undefined;
 
 queue.subscribe(followQueue);
 
 function followQueue(): void {
-  if (held) return;
+  if (isFrozen) return;
   const { proposals, loaded } = queue.get();
   const { filters, open, sought } = inbox.get();
   const listed = matching(proposals, filters);
   const gone = open !== null && !queue.find(open.id);
   inbox.set({ listed, gone });
   if (sought) moveCursor(sought.id, 'step');
-  else if (!open && listed[0]) show(listed[0], arrived ? 'page' : 'step');
-  arrived = loaded !== 'no';
+  else if (!open && listed[0]) show(listed[0], hasLoaded ? 'page' : 'step');
+  hasLoaded = loaded !== 'no';
 
   clearTimeout(forgetGone);
   if (gone && listed.length === 0) forgetGone = setTimeout(show, FORGET_GONE_MS, null, 'page');
 }
 
 /** Goes to the place that the address names. */
-export function restore({ id, filters, pane }: InboxPlace): void {
+export function restorePlace({ id, filters, pane }: InboxPlace): void {
   if (!sameFilters(filters, inbox.get().filters)) filterBy(filters);
   const { open, sought } = inbox.get();
   if (id === null) inbox.set({ sought: null });
@@ -83,14 +85,14 @@ export function restore({ id, filters, pane }: InboxPlace): void {
 }
 
 /** Reads the queue again for a proposal that the address names, before saying that it is gone. */
-export async function search(id: string): Promise<void> {
+export async function lookForProposal(id: string): Promise<void> {
   await queue.catchUp([id]);
   if (inbox.get().sought?.id === id) inbox.set({ sought: { id, searched: true } });
 }
 
 /** Keeps the list still, so that it does not fetch and draw each proposal that a batch passes. */
-export function holdStill(hold: boolean): void {
-  held = hold;
+export function freezeList(freeze: boolean): void {
+  isFrozen = freeze;
   followQueue();
 }
 

@@ -3,7 +3,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { EmbeddedNote } from '#proposals';
 import { admin, send } from '../server/request';
 
-/** As a `data:` address, in which an SVG is no part of this site even if it is opened by itself. */
+/** Gives a `data:` URL, so that an SVG which is opened by itself does not run in this origin. */
 export function useVaultImage(
   target: string,
   from: string,

@@ -77,7 +77,7 @@ export function remarkWikilinks(this: Processor): void {
   (data.fromMarkdownExtensions ??= []).push(wikilinkNodes);
 }
 
-/** Turns the quotations that are callouts, and the items with marks such as `[/]`, into their own. */
+/** Turns `> [!note]` quotations into callouts, and list items such as `- [/]` into tasks. */
 export function markCalloutsAndTasks(root: Tree): void {
   const nodes = [root];
   for (const node of nodes) {

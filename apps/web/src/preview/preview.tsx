@@ -30,7 +30,7 @@ interface EmbedProps {
 }
 
 const MAX_CHARACTERS = 100_000;
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 const IMAGE = /\.(avif|bmp|gif|jpe?g|png|svg|webp)$/i;
 const OTHER_FILE = /\.(base|canvas|pdf|mp[34]|m4a|mov|ogg|wav|webm|flac|mkv)$/i;
 const REMOTE = /^([a-z][a-z\d+.-]*:|\/\/)/i;
@@ -122,7 +122,7 @@ function Properties({ properties }: Required<Pick<Parsed, 'properties'>>): React
   );
 }
 
-/** No address of the note's reaches the document, so nothing in it can load, run or navigate. */
+/** No URL from the note becomes an `href` or `src`, so nothing in it can load, run or navigate. */
 function render(node: Tree, source: Source, depth: number, inCode = false): ReactNode {
   const { tagName: tag = '', value, properties = {} } = node;
   const { href = '', src = '', alt = '', checked, mark, start, kind } = properties;
@@ -133,7 +133,7 @@ function render(node: Tree, source: Source, depth: number, inCode = false): Reac
       </code>
     );
   if (value !== undefined) return inCode ? <Revealed>{value}</Revealed> : prose(value);
-  if (depth > DEEPEST) return '…';
+  if (depth > MAX_DEPTH) return '…';
 
   const children = (node.children ?? [])
     .filter((child) => child.type === 'element' || !WITHOUT_TEXT.has(tag))

@@ -35,7 +35,7 @@ export function Actions({ id, proposal }: { id: string; proposal?: ProposalDetai
   );
 }
 
-/** Stands in for the list where there is no room for it. */
+/** Previous, Next and the way back to the list, on a screen too small to show the list too. */
 export function Pager(): ReactNode {
   const { listed, open } = useStore(inbox);
   const place = listed.findIndex(({ id }) => id === open?.id) + 1;

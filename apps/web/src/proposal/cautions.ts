@@ -3,9 +3,9 @@ import type { Comparison } from '../diff/compare';
 import { countHidden } from '../text/hidden-characters';
 import { count } from '../text/wording';
 
-const MUCH = 0.4;
+const MIN_LOST_SHARE = 0.4;
 /** Losing less than a short sentence is plain from the diff, whatever share of the note it is. */
-const LEAST_CHARACTERS = 40;
+const MIN_LOST_CHARACTERS = 40;
 const MAX_COMPARED = 500_000;
 const WORD = /(?:\p{sc=Han}|[^\s\p{sc=Han}]{1,40})\s?/gu;
 
@@ -14,11 +14,15 @@ export function cautions(change: Change, comparison: Comparison): string[] {
   const { removed, added } = changedText(comparison);
   const sentences = [];
 
-  if (change.before && change.after !== null && removed.length >= MUCH * change.before.length) {
+  if (
+    change.before &&
+    change.after !== null &&
+    removed.length >= MIN_LOST_SHARE * change.before.length
+  ) {
     const share = charactersLost(removed, added) / change.before.length;
     if (change.after.trim() === '' && change.before.trim() !== '') {
       sentences.push('This empties the note.');
-    } else if (share >= MUCH && share * change.before.length >= LEAST_CHARACTERS) {
+    } else if (share >= MIN_LOST_SHARE && share * change.before.length >= MIN_LOST_CHARACTERS) {
       sentences.push(`This removes about ${Math.round(share * 100)}% of the note’s text.`);
     }
   }

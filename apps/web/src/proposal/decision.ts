@@ -1,6 +1,6 @@
 import type { ListedProposal, ProposalDetail } from '#proposals';
 import { GLANCE_MS } from '../controls/action';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { inbox, moveCursor, moveOnFrom } from '../inbox/inbox';
 import { conflicts, queue, refetchProposals } from '../queue/pending';
 import { mutations, perform, type Failure } from '../server/mutations';
@@ -24,16 +24,18 @@ const READING_MS = 5000;
 let shown: { proposal: ProposalDetail; element: HTMLElement } | null = null;
 let quietSince = 0;
 
-/** Tells the keys which proposal's change is on the screen, until the returned function is called. */
+/** Tells `decide` which proposal is on the screen, until the returned function is called. */
 export function markShown(proposal: ProposalDetail, element: HTMLElement): () => void {
   shown = { proposal, element };
   return () => (shown = null);
 }
 
+/** For the next `GLANCE_MS`, `decide` does not act on a proposal that the page opened unasked. */
 export function startGlance(): void {
   quietSince = performance.now();
 }
 
+/** Whether to offer a refresh. A view that calls this must subscribe to `conflicts`. */
 export function canRefresh({ id, staleReason, reconcileOutcome }: ProposalDetail): boolean {
   if (staleReason === null || staleReason === 'invalidPath') return false;
   return reconcileOutcome !== 'kept' && !conflicts.get().ids.includes(id);
@@ -44,13 +46,14 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
   const { open, gone, openedBy } = inbox.get();
   if (!open || gone) return;
   if (shown?.proposal.id !== open.id || shown.element.offsetParent === null) return;
-  if (mutations.get().running.has(open.id)) return say('The server is still working on this one.');
+  if (mutations.get().running.has(open.id))
+    return showToast('The server is still working on this one.');
   if (openedBy === 'page' && performance.now() - quietSince < GLANCE_MS) {
     startGlance();
-    return say('This one has only just opened. Press again once you have seen it.');
+    return showToast('This one has only just opened. Press again once you have seen it.');
   }
   const objection = objectionTo(verdict, shown.proposal);
-  if (objection) return say(objection);
+  if (objection) return showToast(objection);
 
   const { id } = open;
   const { doing, done } = WORDS[verdict];
@@ -72,7 +75,8 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
   if (isDone) return;
   const { refusal } = mutations.get().failures.find(({ subject }) => subject === id) ?? {};
   // The cause can pass before it is shown, but the person must still hear of the refusal.
-  if (!refusal) say(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
+  if (!refusal)
+    showToast(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
   else if (verdict === 'refresh' && isAboutStaleness(refusal)) {
     conflicts.set({ ids: [...conflicts.get().ids, id] });
   }
@@ -106,14 +110,16 @@ async function moveOn(verdict: Verdict, proposal: ListedProposal, result: Result
   const isInView = isOpen && route.get().view === 'review';
   const subject = proposal.operation === 'changeset' ? 'vault' : 'note';
   if (isPresumed && !newId) {
-    say(`${done}, it seems: the answer was lost, but ${name} is no longer pending.`);
+    showToast(`${done}, it seems: the answer was lost, but ${name} is no longer pending.`);
   } else if (verdict === 'refresh' && !newId) {
-    say(`The ${subject} already has this change, so ${isInView ? 'it' : name} was withdrawn.`);
+    showToast(
+      `The ${subject} already has this change, so ${isInView ? 'it' : name} was withdrawn.`,
+    );
   } else if (newId && isInView) {
-    say(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
+    showToast(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
   } else {
     const links =
       rewritten.length > 0 ? ` Links rewritten in ${count(rewritten.length, 'file')}.` : '';
-    say(`${done}${isInView ? '' : ` ${name}`}.${links}`);
+    showToast(`${done}${isInView ? '' : ` ${name}`}.${links}`);
   }
 }

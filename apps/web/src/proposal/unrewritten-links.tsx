@@ -5,7 +5,7 @@ import { SomeOf } from '../controls/some-of';
 import { Store, useStore } from '../store';
 import { Path } from '../text/text';
 
-/** Files whose links an accept could not rewrite. They are shown until the person closes the list. */
+/** Files whose links an accept could not rewrite. They are shown until dismissed. */
 const unrewritten = new Store<{ paths: string[] }>({ paths: [] });
 
 export function showUnrewrittenLinks(paths: string[]): void {

@@ -4,7 +4,7 @@ import { queries } from '../server/queries';
 import { fold } from '../text/wording';
 import { awaitedResolutions, conflicts, queue, refetchChanges, refetchProposals } from './pending';
 
-const GATHER_MS = 80;
+const BATCH_DELAY_MS = 80;
 const HIDDEN_POLL_MS = 10_000;
 
 /** Keeps the queue current until the returned function is called. */
@@ -20,12 +20,12 @@ export function stayLive(): () => void {
     setTimeout(() => {
       apply(gathered);
       gathered = [];
-    }, GATHER_MS);
+    }, BATCH_DELAY_MS);
   };
   const catchUp = (): void => void refetch();
   const disconnected = (): void => void queries.invalidateQueries({ queryKey: ['health'] });
 
-  // A browser has six connections to a host, so a few forgotten tabs would take them all.
+  // A browser allows six connections to a host, so hidden tabs must not each hold a stream.
   const listenWhileVisible = (): void => {
     stream.abort();
     stream = new AbortController();

@@ -14,7 +14,7 @@ interface Bookmark {
   cursor: string;
 }
 
-const REST_MS = 150;
+const PAUSE_MS = 150;
 const RETRY_MS = 2000;
 
 /**
@@ -85,8 +85,8 @@ export class Queue extends Store<QueueState> {
         setTimeout(() => this.get().failure && void this.read(), RETRY_MS);
       });
       for (const resolve of answered) resolve();
-      // Whatever is asked for during the rest is served by one more round.
-      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+      // Whatever is asked for during the pause is served by one more round.
+      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     }
     this.reading = false;
   }

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
 import { fetchKey, isKnownKey, keyRoute, type Key, type KeyGrant } from '../agents/keys';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin, RequestFailed } from '../server/request';
 import { RulesDialog } from './rules-dialog';
@@ -39,7 +39,7 @@ export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): Reac
       failure: `The rules of ${label} were not saved`,
       send: () => saveGrant(opened, grant),
       verify: async () => hasGrant(await fetchKey(label), grant) || undefined,
-      onSuccess: () => say(`Saved the rules of ${label}.`),
+      onSuccess: () => showToast(`Saved the rules of ${label}.`),
       stillHolds: () => isKnownKey(label),
     });
     if (isSaved) props.onClose();

@@ -15,7 +15,7 @@ export interface VerifiableRequest<Answer> {
 }
 
 interface Mutation<Answer> extends VerifiableRequest<Answer> {
-  /** Names what is changed, such as a proposal's id. Each subject has one request at a time, and one failure. */
+  /** What is changed, such as a proposal. A subject has one request at a time, and one failure. */
   subject: string;
   /** Such as "Revoking the key of Scribe". */
   progress: string;

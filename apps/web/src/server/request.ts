@@ -14,7 +14,7 @@ export function refusalOf(error: unknown): Refusal {
   return { code: 'internal', message: error instanceof Error ? error.message : String(error) };
 }
 
-/** Calls an admin route. It throws what `refusalOf` reads, since that is how a query fails. */
+/** Calls an admin route. A refusal is thrown as `RequestFailed`, as React Query expects. */
 export async function admin<Answer>(method: Method, route: string, body?: object): Promise<Answer> {
   const response = await send(method, route, { body: body && JSON.stringify(body) });
   return response.json().catch(() => {

@@ -4,8 +4,11 @@ import { Store } from '../store';
 interface Session {
   token: string | null;
   /** Why the last token was turned down. */
-  complaint?: string;
+  error?: string;
 }
+
+/** A token with any other character could not be sent in a header. */
+const PRINTABLE = /^[ -~]+$/;
 
 export const session = new Store<Session>({ token: recall('token') });
 
@@ -20,7 +23,7 @@ function followOtherTabs(): void {
   const token = recall('token');
   if (token === session.get().token) return;
   if (token === null) signOut();
-  else session.set({ token, complaint: undefined });
+  else session.set({ token, error: undefined });
 }
 
 /** The token in a sign-in link, or in its part from `#` on. */
@@ -33,19 +36,19 @@ export function tokenInLink(link: string): string | null {
 export function signIn(token: string): void {
   if (session.get().token !== null) {
     spareToken = token;
-  } else if (/^[ -~]+$/.test(token)) {
+  } else if (PRINTABLE.test(token)) {
     remember('token', token);
-    session.set({ token, complaint: undefined });
-  } else session.set({ complaint: 'That is not a token: check what was pasted.' });
+    session.set({ token, error: undefined });
+  } else session.set({ error: 'That is not a token: check what was pasted.' });
 }
 
 /** Drops the token that the server has turned down, for the spare one if there is one. */
-export function dropToken(complaint: string): void {
+export function dropToken(error: string): void {
   const next = spareToken === session.get().token ? null : spareToken;
   spareToken = null;
-  const token = next !== null && /^[ -~]+$/.test(next) ? next : null;
+  const token = next !== null && PRINTABLE.test(next) ? next : null;
   remember('token', token);
-  session.set({ token, complaint: token === null ? complaint : undefined });
+  session.set({ token, error: token === null ? error : undefined });
 }
 
 export function signOut(): void {

@@ -1,6 +1,6 @@
 // Keeps the address and the page's state in step, as `#/<view>/<proposal's id>?<filters>`.
 import { filtersFrom, NO_FILTERS, sameFilters } from '../inbox/filters';
-import { inbox, restore, type InboxPlace } from '../inbox/inbox';
+import { inbox, restorePlace, type InboxPlace } from '../inbox/inbox';
 import { signIn, tokenInLink } from '../server/session';
 import { route, type View } from './route';
 
@@ -55,7 +55,7 @@ function readAddress(): void {
   }
   lastSeen = location.hash;
   const { view, ...place } = placeIn(location.hash);
-  if (view !== 'agents') restore(place);
+  if (view !== 'agents') restorePlace(place);
   route.set({ view });
 }
 

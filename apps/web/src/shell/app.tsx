@@ -10,7 +10,7 @@ import { consentId, ConsentPage } from '../consent/consent-page';
 import { Blank } from '../controls/blank';
 import { FailureNotice, LoadFailure } from '../controls/notice';
 import { Toast } from '../controls/toast';
-import { inbox, search } from '../inbox/inbox';
+import { inbox, lookForProposal } from '../inbox/inbox';
 import { InboxPage } from '../inbox/inbox-page';
 import { UnrewrittenLinks } from '../proposal/unrewritten-links';
 import { refetch, stayLive } from '../queue/live';
@@ -37,7 +37,7 @@ function SignedIn(): ReactNode {
   const unreachable = useHealth().isError;
   useEffect(() => stayLive(), []);
   useLocksAndRules();
-  useEffect(() => void (soughtId && search(soughtId)), [soughtId]);
+  useEffect(() => void (soughtId && lookForProposal(soughtId)), [soughtId]);
   useEffect(() => void reportInterruptedBatch(), []);
   useEffect(() => {
     document.title = proposals.length > 0 ? `(${proposals.length}) Lettuce` : 'Lettuce';
@@ -80,7 +80,7 @@ function SignedIn(): ReactNode {
   );
 }
 
-/** No event announces a change of locks or of keys' rules, yet proposals are shown by both. */
+/** Refetches proposals when locks or keys' rules change, since no event announces either. */
 function useLocksAndRules(): void {
   const locks = JSON.stringify(useLocks().data?.locks);
   const rules = JSON.stringify(

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { queue } from '../queue/pending';
 import { useStore } from '../store';
 import { count } from '../text/wording';
@@ -24,8 +24,11 @@ export function NotifyButton(): ReactNode {
     const turnsOn = !isOn && (await Notification.requestPermission()) === 'granted';
     setIsOn(turnsOn);
     remember('notify', turnsOn ? 'yes' : null);
-    if (turnsOn) say('While this page is open, you will be notified of new proposals.');
-    else say(isOn ? 'Notifications are off.' : 'The browser blocks notifications from this page.');
+    if (turnsOn) showToast('While this page is open, you will be notified of new proposals.');
+    else
+      showToast(
+        isOn ? 'Notifications are off.' : 'The browser blocks notifications from this page.',
+      );
   };
   if (!isPossible) return null;
   return (

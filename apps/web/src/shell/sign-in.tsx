@@ -7,7 +7,7 @@ import { useStore } from '../store';
 import { Text } from '../text/text';
 
 export function SignIn(): ReactNode {
-  const { complaint } = useStore(session);
+  const { error } = useStore(session);
   const [token, setToken] = useState('');
   return (
     <main>
@@ -23,7 +23,7 @@ export function SignIn(): ReactNode {
             its link in this browser, and come back to this tab.
           </p>
         )}
-        {complaint && <Notice tone="error" title={<Text>{complaint}</Text>} />}
+        {error && <Notice tone="error" title={<Text>{error}</Text>} />}
         <form
           className="fields sign-in"
           onSubmit={(event) => {

@@ -6,7 +6,7 @@ export const EMOJI = String.raw`[#*0-9]\uFE0F\u20E3|\p{Extended_Pictographic}[\u
 
 const ANY_HIDDEN = new RegExp(HIDDEN, 'u');
 const EMOJI_OR_RUN = new RegExp(`${EMOJI}|((?:${HIDDEN}){1,10000})`, 'gu');
-const LONGEST_SPELLED = 3;
+const MAX_SPELLED = 3;
 
 const NAMES: Record<string, string> = {
   '\r': 'CR',
@@ -33,7 +33,7 @@ export function splitAtHidden(text: string): string[] {
 
 export function nameHidden(run: string): string {
   const characters = [...run];
-  if (characters.length <= LONGEST_SPELLED) return characters.map(nameOne).join(' ');
+  if (characters.length <= MAX_SPELLED) return characters.map(nameOne).join(' ');
   return `${nameOne(characters[0]!)} and ${characters.length - 1} more`;
 }
 

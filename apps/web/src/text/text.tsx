@@ -19,7 +19,7 @@ export function Revealed({ children }: { children: string }): ReactNode {
   );
 }
 
-/** The same among the page's own words, which right-to-left text must not reorder. */
+/** `Revealed`, isolated so that right-to-left text cannot reorder the page's words around it. */
 export function Text({ children }: { children: string }): ReactNode {
   return (
     <bdi>
