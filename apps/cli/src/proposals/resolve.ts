@@ -3,7 +3,6 @@ import {
   type Accepted,
   type BatchAnswer,
   type ListedProposal,
-  type ProposalDetail,
   type Rejected,
 } from '#proposals';
 import { describeProblem, exitCodeOf, failure, Failure, type Problem } from '../exit-codes';
@@ -12,7 +11,7 @@ import { count } from '../terminal/layout';
 import { confirm } from '../terminal/questions';
 import { visibleLine } from '../terminal/visible';
 import { describeResolved } from './describe';
-import { allPending, shortId, wholeIds, type AgentFlag } from './pending';
+import { allPending, fetchProposal, shortId, wholeIds, type AgentFlag } from './pending';
 import { aboutHiddenFiles } from './warnings';
 
 type Verb = 'accept' | 'reject';
@@ -41,7 +40,7 @@ export async function resolve(
     const wanted = new Set(ids);
     const pending = verb === 'accept' ? await allPending(admin) : [];
     if (!(await confirmReveals(pending.filter(({ id }) => wanted.has(id))))) return;
-    const results = await inBatches(
+    const results = await resolveInBatches(
       admin,
       verb,
       ids.filter((id) => typeof id === 'string'),
@@ -51,12 +50,9 @@ export async function resolve(
     );
     return report(admin, [...results, ...unknown]);
   }
-  const [id] = ids;
+  const [id = ''] = ids;
   if (id instanceof Failure) throw id;
-  if (verb === 'accept') {
-    const proposal = await admin.call<ProposalDetail>('GET', `/proposals/${id}`);
-    if (!(await confirmReveals([proposal]))) return;
-  }
+  if (verb === 'accept' && !(await confirmReveals([await fetchProposal(admin, id)]))) return;
   const route = `/proposals/${id}/${verb}`;
   const answer = await admin.call<Accepted | Rejected>('POST', route, { overrideLock });
   admin.print(answer, () => describeResolved(answer));
@@ -69,7 +65,7 @@ async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<voi
   const question = `Reject ${count(ids.length, 'proposal')}? That cannot be undone.`;
   if (verb === 'reject' && process.stdin.isTTY && !(await confirm(question))) return;
   if (verb === 'accept' && !(await confirmReveals(proposals))) return;
-  report(admin, await inBatches(admin, verb, ids));
+  report(admin, await resolveInBatches(admin, verb, ids));
 }
 
 /** Warns of moves that would show a hidden file. A person is asked; a script carries on. */
@@ -81,7 +77,7 @@ async function confirmReveals(proposals: ListedProposal[]): Promise<boolean> {
   return warnings.length === 0 || !process.stdin.isTTY || confirm('Accept anyway?');
 }
 
-async function inBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {
+async function resolveInBatches(admin: Admin, verb: Verb, ids: string[]): Promise<Result[]> {
   const waiting = [...new Set(ids)];
   const results: Result[] = [];
   while (waiting.length > 0) {

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import type { LockList } from '#proposals';
 import { Action } from '../controls/action';
 import { Holder, LoadFailure } from '../controls/notice';
-import { say } from '../controls/toast';
-import { changes, perform } from '../server/changes';
+import { showToast } from '../controls/toast';
+import { mutations, perform } from '../server/mutations';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
 import { useStore } from '../store';
@@ -32,14 +32,14 @@ function release(path: string): Promise<boolean> {
     failure: `The lock on ${path} was not released`,
     send: () => admin('DELETE', `/locks?path=${encodeURIComponent(path)}`),
     verify: async () => !(await fetchLocks()).locks.some(isOnIt) || undefined,
-    onSuccess: () => say(`Released the lock on ${path}.`),
+    onSuccess: () => showToast(`Released the lock on ${path}.`),
     stillHolds: () => knownLocks().some(isOnIt),
   });
 }
 
 export function Locks(): ReactNode {
   const { data, error } = useLocks();
-  const { running } = useStore(changes);
+  const { running } = useStore(mutations);
   return (
     <section>
       <h2>Locks</h2>

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useEffect, useRef, type ReactNode } from 'react';
-import { OPERATION_NAMES } from '../proposal/operation-tag';
+import { OPERATION_NAMES } from '../proposal/labels';
 import { spellOutHidden } from '../text/hidden-characters';
 import { Path } from '../text/text';
 import { FileWarnings } from './file-diff';
@@ -32,7 +32,7 @@ export function FileList({ files, current, onShowFile }: FileListProps): ReactNo
   }, [virtualizer, current]);
 
   return (
-    <nav ref={scroller} className="file-list" aria-label="Files">
+    <nav ref={scroller} className="card file-list" aria-label="Files">
       <ul style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const file = files[index]!;

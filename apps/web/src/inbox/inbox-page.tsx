@@ -4,7 +4,7 @@ import { askAboutSelection } from '../batch/batch';
 import { SelectionBar } from '../batch/selection-bar';
 import { Blank } from '../controls/blank';
 import { useShortcuts } from '../controls/shortcuts';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { decide } from '../proposal/decision';
 import { OpenProposal, SoughtProposal } from '../proposal/open-proposal';
 import type { Verdict } from '../proposal/requests';
@@ -14,28 +14,28 @@ import { useStore } from '../store';
 import { EmptyQueue } from './empty-queue';
 import { FilterBar } from './filter-bar';
 import { NO_FILTERS } from './filters';
-import { filterBy, inbox, openProposal, step } from './inbox';
+import { filterBy, inbox, openInFull, step } from './inbox';
 import { ListRow } from './list-row';
 import { LongList, withCursorOnScreen } from './long-list';
 import { clearSelection, toggleAllSelected, toggleSelected } from './selection';
 import { SkimCard } from './skim-card';
 
-const RUN_MS = 1000;
+const KEY_BURST_MS = 1000;
 
 export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { proposals } = useStore(queue);
   const { listed, open, gone, sought, pane, selected } = useStore(inbox);
 
-  // While the selection bar is up the keys belong to it, even if all it held has been withdrawn.
+  // While the selection bar is up shortcuts act on the selection, even if all of it has gone.
   const resolve = (verdict: Verdict): void => {
     if (inbox.get().selected.size > 0) askAboutSelection(verdict);
-    else if (skim) say('Select with x first, or press o to open this one.');
+    else if (skim) showToast('Select with x first, or press o to open this one.');
     else void decide(verdict);
   };
-  // During a run of presses the stream lags behind the cursor, which is not being scrolled away.
+  // In a burst of presses scrolling lags behind the cursor, so do not ask that it be on screen.
   const movedAt = useRef(-Infinity);
   const move = (direction: 1 | -1): void => {
-    if (!skim || performance.now() - movedAt.current < RUN_MS) step(direction);
+    if (!skim || performance.now() - movedAt.current < KEY_BURST_MS) step(direction);
     else withCursorOnScreen(() => step(direction));
     movedAt.current = performance.now();
   };
@@ -48,11 +48,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
     x: () => withCursorOnScreen(toggleSelected),
     X: toggleAllSelected,
     s: () => go(skim ? 'review' : 'skim'),
-    o: () =>
-      withCursorOnScreen((id) => {
-        openProposal(id);
-        go('review');
-      }),
+    o: () => withCursorOnScreen(openInFull),
     Escape: clearSelection,
   });
 
@@ -66,7 +62,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   else if (skim) {
     content = (
       <div className="skim">
-        <h1 className="unseen">Skim proposals</h1>
+        <h1 className="visually-hidden">Skim proposals</h1>
         <FilterBar />
         {listed.length === 0 && nothingMatches}
         <LongList className="skim-list" typicalHeight={150}>

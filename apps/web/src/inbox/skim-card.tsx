@@ -3,17 +3,14 @@ import type { ChangesetDetail, NoteDetail, ProposalDetail } from '#proposals';
 import { FileDiff } from '../changeset/file-diff';
 import { filesInReadingOrder } from '../changeset/files';
 import { LoadFailure } from '../controls/notice';
-import { DiffView } from '../diff/diff-view';
-import { OperationTag } from '../proposal/operation-tag';
-import { cautions, linkOverlapCaution, revealCaution } from '../proposal/cautions';
+import { DiffView, useComparison } from '../diff/diff-view';
+import { OperationTag, StaleTag, Title } from '../proposal/labels';
+import { cautions, filesToRelink, linkOverlapCaution, revealCaution } from '../proposal/cautions';
 import { linkFindings } from '../proposal/links';
-import { Title } from '../proposal/title';
-import { useComparison } from '../proposal/use-comparison';
 import { useProposal } from '../queue/pending';
-import { go } from '../shell/route';
 import { Path, Text } from '../text/text';
 import { count } from '../text/wording';
-import { moveCursor, openProposal } from './inbox';
+import { moveCursor, openInFull } from './inbox';
 import type { RowProps } from './list-row';
 import { SelectBox } from './select-box';
 
@@ -23,11 +20,10 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
   const { data, error } = useProposal(proposal.id);
   const review = (event: MouseEvent): void => {
     event.stopPropagation();
-    openProposal(proposal.id);
-    go('review');
+    openInFull(proposal.id);
   };
   return (
-    <div className="skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>
+    <div className="card skim-card" data-open={open} onClick={() => moveCursor(proposal.id)}>
       <div className="skim-head">
         <SelectBox proposal={proposal} selected={selected} />
         <button aria-current={open} title="Open in full" onClick={review}>
@@ -36,7 +32,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
         <span className="muted clipped">
           <Text>{[proposal.agentLabel, proposal.reason].filter(Boolean).join(' · ')}</Text>
         </span>
-        {proposal.staleReason && <span className="tag warning">Stale</span>}
+        {proposal.staleReason && <StaleTag />}
         <OperationTag operation={proposal.operation} files={proposal.files} />
       </div>
       {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}
@@ -49,8 +45,9 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
 
 function ShortChange({ proposal }: { proposal: NoteDetail }): ReactNode {
   const comparison = useComparison(proposal);
-  const { newPath, before, after, affectedLinks, danglingLinks } = proposal;
-  const rewritten = affectedLinks.length - danglingLinks.length;
+  const { newPath, before, after } = proposal;
+  const { paths, omitted } = filesToRelink(proposal);
+  const rewritten = paths.length + omitted;
   return (
     <>
       <Warnings proposal={proposal} sentences={cautions(proposal, comparison)} />

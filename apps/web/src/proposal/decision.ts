@@ -1,42 +1,41 @@
 import type { ListedProposal, ProposalDetail } from '#proposals';
 import { GLANCE_MS } from '../controls/action';
-import { say } from '../controls/toast';
+import { showToast } from '../controls/toast';
 import { inbox, moveCursor, moveOnFrom } from '../inbox/inbox';
 import { conflicts, queue, refetchProposals } from '../queue/pending';
-import { changes, perform, type Failure } from '../server/changes';
+import { mutations, perform, type Failure } from '../server/mutations';
 import { queries, serving } from '../server/queries';
 import { route } from '../shell/route';
-import { Store } from '../store';
 import { count } from '../text/wording';
+import { nameOf } from './labels';
 import {
-  exchangeFor,
+  requestFor,
   isAboutStaleness,
-  nameOf,
   stillStands,
   WORDS,
   type Result,
   type Verdict,
 } from './requests';
+import { showUnrewrittenLinks } from './unrewritten-links';
 
 /** How long the notice of an outage stays at least, so that it can be read. */
 const READING_MS = 5000;
 
-/** Files whose links an accept could not rewrite. They stay up until dismissed, to be mended. */
-export const unrewritten = new Store<{ paths: string[] }>({ paths: [] });
-
 let shown: { proposal: ProposalDetail; element: HTMLElement } | null = null;
 let quietSince = 0;
 
-/** Tells the keys which proposal's change is on the screen, until the returned function is called. */
+/** Tells `decide` which proposal is on the screen, until the returned function is called. */
 export function markShown(proposal: ProposalDetail, element: HTMLElement): () => void {
   shown = { proposal, element };
   return () => (shown = null);
 }
 
+/** For the next `GLANCE_MS`, `decide` does not act on a proposal that the page opened unasked. */
 export function startGlance(): void {
   quietSince = performance.now();
 }
 
+/** Whether to offer a refresh. A view that calls this must subscribe to `conflicts`. */
 export function canRefresh({ id, staleReason, reconcileOutcome }: ProposalDetail): boolean {
   if (staleReason === null || staleReason === 'invalidPath') return false;
   return reconcileOutcome !== 'kept' && !conflicts.get().ids.includes(id);
@@ -47,19 +46,20 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
   const { open, gone, openedBy } = inbox.get();
   if (!open || gone) return;
   if (shown?.proposal.id !== open.id || shown.element.offsetParent === null) return;
-  if (changes.get().running.has(open.id)) return say('The server is still working on this one.');
+  if (mutations.get().running.has(open.id))
+    return showToast('The server is still working on this one.');
   if (openedBy === 'page' && performance.now() - quietSince < GLANCE_MS) {
     startGlance();
-    return say('This one has only just opened. Press again once you have seen it.');
+    return showToast('This one has only just opened. Press again once you have seen it.');
   }
   const objection = objectionTo(verdict, shown.proposal);
-  if (objection) return say(objection);
+  if (objection) return showToast(objection);
 
   const { id } = open;
   const { doing, done } = WORDS[verdict];
   const failure = `Not ${done.toLowerCase()}: ${nameOf(open)}`;
   const isDone = await perform({
-    ...exchangeFor(verdict, open, overrideLock),
+    ...requestFor(verdict, open, overrideLock),
     subject: id,
     progress: `${doing} ${nameOf(open)}`,
     failure,
@@ -73,9 +73,10 @@ export async function decide(verdict: Verdict, overrideLock?: true): Promise<voi
     stillHolds: (one) => stillStands(id, one.refusal) && !isPastOutage(one),
   });
   if (isDone) return;
-  const { refusal } = changes.get().failures.find(({ subject }) => subject === id) ?? {};
+  const { refusal } = mutations.get().failures.find(({ subject }) => subject === id) ?? {};
   // The cause can pass before it is shown, but the person must still hear of the refusal.
-  if (!refusal) say(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
+  if (!refusal)
+    showToast(`${failure}. ${queue.find(id) ? 'Try again.' : 'It is no longer pending.'}`);
   else if (verdict === 'refresh' && isAboutStaleness(refusal)) {
     conflicts.set({ ids: [...conflicts.get().ids, id] });
   }
@@ -102,21 +103,23 @@ async function moveOn(verdict: Verdict, proposal: ListedProposal, result: Result
   const isOpen = inbox.get().open?.id === id;
   if (newId && isOpen) moveCursor(newId, 'page');
   moveOnFrom([id]);
-  if (skipped.length > 0) unrewritten.set({ paths: [...unrewritten.get().paths, ...skipped] });
+  if (skipped.length > 0) showUnrewrittenLinks(skipped);
 
   const { done } = WORDS[verdict];
   const name = nameOf(proposal);
   const isInView = isOpen && route.get().view === 'review';
   const subject = proposal.operation === 'changeset' ? 'vault' : 'note';
   if (isPresumed && !newId) {
-    say(`${done}, it seems: the answer was lost, but ${name} is no longer pending.`);
+    showToast(`${done}, it seems: the answer was lost, but ${name} is no longer pending.`);
   } else if (verdict === 'refresh' && !newId) {
-    say(`The ${subject} already has this change, so ${isInView ? 'it' : name} was withdrawn.`);
+    showToast(
+      `The ${subject} already has this change, so ${isInView ? 'it' : name} was withdrawn.`,
+    );
   } else if (newId && isInView) {
-    say(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
+    showToast(`Refreshed. This is the same change, made to the ${subject} as it is now.`);
   } else {
     const links =
       rewritten.length > 0 ? ` Links rewritten in ${count(rewritten.length, 'file')}.` : '';
-    say(`${done}${isInView ? '' : ` ${name}`}.${links}`);
+    showToast(`${done}${isInView ? '' : ` ${name}`}.${links}`);
   }
 }

@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import {
   PERSON,
   type ChangesetDetail,
@@ -13,10 +13,9 @@ import { filesInReadingOrder } from '../changeset/files';
 import { Action } from '../controls/action';
 import { FailureNotice, Holder, Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
-import { compare } from '../diff/compare';
-import { DiffView } from '../diff/diff-view';
+import { DiffView, useComparison } from '../diff/diff-view';
 import { conflicts } from '../queue/pending';
-import { changes, useIsRunning } from '../server/changes';
+import { mutations, useIsRunning } from '../server/mutations';
 import { useStore } from '../store';
 import { Path } from '../text/text';
 import { Time } from '../text/time';
@@ -74,7 +73,7 @@ interface ObstaclesProps {
 /** Whatever stands between this proposal and being accepted, told from how things are now. */
 export function Obstacles({ proposal, onShowFile }: ObstaclesProps): ReactNode {
   const { id, staleReason, lock } = proposal;
-  const failure = useStore(changes).failures.find(({ subject }) => subject === id);
+  const failure = useStore(mutations).failures.find(({ subject }) => subject === id);
   useStore(conflicts);
   const refusedAsStale = failure !== undefined && isAboutStaleness(failure.refusal);
   const refusedAsLocked = failure?.refusal.code === 'softLocked';
@@ -162,7 +161,7 @@ function StaleFiles({ proposal, refused, onShowFile, children }: StaleFilesProps
 }
 
 export function ChangedSince({ before, current }: { before: string; current: string }): ReactNode {
-  const comparison = useMemo(() => compare(before, current), [before, current]);
+  const comparison = useComparison({ before, after: current });
   return (
     <details open>
       <summary>What changed since</summary>

@@ -9,7 +9,7 @@ import {
 } from '#proposals';
 import { knownLocks } from '../agents/locks';
 import { awaitedResolutions, queue } from '../queue/pending';
-import { askUntilAnswered, type Exchange } from '../server/changes';
+import { askUntilAnswered, type VerifiableRequest } from '../server/mutations';
 import { admin, refusalOf, RequestFailed } from '../server/request';
 import { fold } from '../text/wording';
 
@@ -42,11 +42,11 @@ const STALE_CODES = [
   'destinationOccupied',
 ];
 
-export function exchangeFor(
+export function requestFor(
   verdict: Verdict,
   proposal: ListedProposal,
   overrideLock?: true,
-): Exchange<Result> {
+): VerifiableRequest<Result> {
   const { id } = proposal;
   return {
     async send() {
@@ -140,8 +140,4 @@ export function stillStands(id: string, refusal: Refusal): boolean {
       holder === refusal.holder &&
       (proposal.operation === 'changeset' || fold(path) === fold(proposal.path)),
   );
-}
-
-export function nameOf({ summary, path }: ListedProposal): string {
-  return summary === undefined ? path : `“${summary}”`;
 }

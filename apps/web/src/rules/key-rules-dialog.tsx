@@ -1,10 +1,31 @@
 import { useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
 import { fetchKey, isKnownKey, keyRoute, type Key, type KeyGrant } from '../agents/keys';
-import { say } from '../controls/toast';
-import { perform, useFailureInPlace, useIsRunning } from '../server/changes';
+import { showToast } from '../controls/toast';
+import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin, RequestFailed } from '../server/request';
 import { RulesDialog } from './rules-dialog';
+
+/** Chooses the mode and rules of a key that is yet to be made. */
+export function NewKeyRulesDialog(props: {
+  grant: KeyGrant;
+  onChange: (grant: KeyGrant) => void;
+  onClose: () => void;
+}): ReactNode {
+  const { grant, onChange, onClose } = props;
+  return (
+    <RulesDialog
+      title="Folders for the new key"
+      action="Use these rules"
+      initial={grant}
+      onSave={(chosen) => {
+        onChange(chosen);
+        onClose();
+      }}
+      onClose={onClose}
+    />
+  );
+}
 
 /** Changes the mode and rules of a key that exists. */
 export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): ReactNode {
@@ -18,7 +39,7 @@ export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): Reac
       failure: `The rules of ${label} were not saved`,
       send: () => saveGrant(opened, grant),
       verify: async () => hasGrant(await fetchKey(label), grant) || undefined,
-      onSuccess: () => say(`Saved the rules of ${label}.`),
+      onSuccess: () => showToast(`Saved the rules of ${label}.`),
       stillHolds: () => isKnownKey(label),
     });
     if (isSaved) props.onClose();
