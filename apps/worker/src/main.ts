@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NestFactory } from '@nestjs/core';
 import type { Announcement } from '#proposals';
-import { addressOf, ANNOUNCEMENTS, checkRedis, RedisLink, VaultClient, VaultServer } from '#queue';
+import { addressOf, checkRedis, RedisLink, VaultClient, VaultServer } from '#queue';
 import { log, logFault, nestLogger, runService } from '#service';
 import { Vault } from '#vault';
 import {
@@ -18,6 +18,7 @@ import { storageFault } from './disk/storage-fault';
 import { Engine } from './engine';
 import { startIndexThread } from './indexing/thread';
 import { Notifier } from './notifier';
+import { Announcer } from './queue/announcer';
 import { Consumer } from './queue/consumer';
 import { WorkerModule } from './worker.module';
 
@@ -78,8 +79,9 @@ async function work(
 ): Promise<() => Promise<void>> {
   const address = addressOf(redisUrl);
   const gateways = new VaultClient(address, vaultId);
+  const announcer = new Announcer(gateways);
   const announce = (all: Announcement[]): void => {
-    gateways.tell(ANNOUNCEMENTS, all);
+    announcer.announce(all);
     notifier.hear(all);
   };
   const indexer = startIndexThread(vault.layout, {
@@ -122,6 +124,7 @@ async function work(
     stopCleaning.abort();
     await cleaning;
     await indexer.close();
+    announcer.flush();
     await gateways.close();
   };
 }

@@ -126,12 +126,11 @@ export class Projections {
   private file(proposal: Proposal): void {
     const { vault, disk } = this.parts;
     const file = vault.layout.proposal(proposal.id);
-    if (!statsOf(file)) {
-      makeFolders(disk, vault.layout.proposals);
-      disk.rename(this.prepared.get(proposal.id) ?? this.stage(proposal), file);
-      this.prepared.delete(proposal.id);
-    }
-    vault.proposals.notice(proposal.id);
+    if (statsOf(file)) return vault.proposals.notice(proposal.id);
+    makeFolders(disk, vault.layout.proposals);
+    disk.rename(this.prepared.get(proposal.id) ?? this.stage(proposal), file);
+    this.prepared.delete(proposal.id);
+    vault.proposals.noticeFiled(proposal);
   }
 
   private setKey(label: string, key: Key | null): void {

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { LIMITS } from '#proposals';
 
@@ -80,5 +80,5 @@ export function isMissing(error: unknown): boolean {
 
 /** 128 bits of SHA-256. */
 export function digestOf(content: Buffer | string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+  return hash('sha256', content).slice(0, 32);
 }

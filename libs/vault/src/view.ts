@@ -25,9 +25,10 @@ import {
   type Principal,
   type Proposal,
   type ProposalSummary,
-  type Refused,
   refuse,
+  type Refused,
   rulesOf,
+  sameEffect,
   sameLabel,
   type VaultFacts,
 } from '#proposals';
@@ -36,6 +37,7 @@ import { type Folders, type ListedFolder, nearestFolders } from './paths/folders
 import type { Listings } from './paths/locate';
 import type { NoteFiles, NoteOnDisk } from './paths/note-files';
 import { splitPath } from './paths/path-rules';
+import type { Catalogue } from './proposals/catalogue';
 import type { ProposalFiles } from './proposals/proposal-files';
 import type { IndexReader } from './search';
 import type { StateFiles } from './state/state-files';
@@ -62,6 +64,7 @@ export class VaultView implements VaultFacts {
   private readonly owner?: string;
   private readonly ownKey?: Key;
   private readonly listings: Listings = new Map();
+  private proposals?: Catalogue;
   private readonly ownersViews = new Map<string, VaultView>();
 
   constructor(
@@ -139,7 +142,7 @@ export class VaultView implements VaultFacts {
 
   pending(agentLabel = this.owner): readonly ProposalSummary[] {
     return agentLabel === undefined || this.owns(agentLabel)
-      ? this.vault.proposals.pending(agentLabel)
+      ? this.catalogue().pending(agentLabel)
       : [];
   }
 
@@ -150,15 +153,19 @@ export class VaultView implements VaultFacts {
   }
 
   pendingBytes(): number {
-    return this.vault.proposals.pendingBytes(this.owner);
+    return this.catalogue().pendingBytes(this.owner);
   }
 
   pendingOn(path: string): ProposalSummary[] {
-    return this.vault.proposals.pendingOn(path, this.owner);
+    return this.catalogue().pendingOn(path, this.owner);
   }
 
   identicalTo(effect: Effect, agentLabel: string): string | undefined {
-    return this.owns(agentLabel) ? this.vault.proposals.identicalTo(effect, agentLabel) : undefined;
+    const candidates = this.owns(agentLabel) ? this.catalogue().like(effect, agentLabel) : [];
+    return candidates.find(({ id }) => {
+      const candidate = this.proposal(id);
+      return candidate && sameEffect(candidate, effect);
+    })?.id;
   }
 
   nearNames(path: string): string[] {
@@ -304,6 +311,10 @@ export class VaultView implements VaultFacts {
     if (path === '') return undefined;
     const isFolder = kind === 'folder' || /[/\\]$/.test(given);
     return forbiddenBelow('read', isFolder ? access.mostWithin(path) : access.at(path), given);
+  }
+
+  private catalogue(): Catalogue {
+    return (this.proposals ??= this.vault.proposals.current());
   }
 
   private index(access = this.access): IndexReader {

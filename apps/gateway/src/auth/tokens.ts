@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 
 /** Only the hash goes to the worker, so a token is never in Redis or on disk. */
 export function newToken(): { token: string; hash: string } {
@@ -8,5 +8,5 @@ export function newToken(): { token: string; hash: string } {
 
 /** A plain hash is enough for 256 random bits, and comparing hashes leaks nothing by its timing. */
 export function hashOf(token: string): string {
-  return createHash('sha256').update(token).digest('hex');
+  return hash('sha256', token);
 }

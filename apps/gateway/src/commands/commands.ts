@@ -162,7 +162,7 @@ export class Commands implements OnModuleInit {
   private receive(message: string, waiters: Waiters): void {
     const { id, answer, touched, waitedMs } = JSON.parse(message) as Reply;
     this.metrics.queueWait.observe(waitedMs / 1000);
-    for (const proposal of touched) this.vault.proposals.notice(proposal);
+    for (const proposal of touched) this.vault.proposals.noticeLater(proposal);
     waiters.settle(id, answer);
   }
 }

@@ -12,6 +12,13 @@ import { upgradeLines } from './upgrade';
  */
 type LogLine = CommandId & Partial<LogEntry>;
 
+interface Receipt {
+  deadline: number;
+  outcome: string;
+  /** Its line, kept ready, since a busy log has thousands and is rewritten several times a second. */
+  text: string;
+}
+
 const RECEIPT_GRACE_MS = 60_000;
 
 /** A line may be on the disk although writing it failed, so a restart may act on it. */
@@ -29,7 +36,7 @@ export class UncertainAppend extends Error {}
  */
 export class EventLog {
   private readonly live = new Map<string, LogEntry>();
-  private readonly receipts = new Map<string, { deadline: number; outcome: string }>();
+  private readonly receipts = new Map<string, Receipt>();
   private trusted = false;
   private damaged: string[];
 
@@ -143,11 +150,10 @@ export class EventLog {
     this.trusted = false;
     if (this.damaged.length > 0) this.keepAside(`${this.damaged.join('\n')}\n`);
     this.damaged = [];
-    const receipts = [...this.receipts]
-      .filter(([command]) => !this.live.has(command))
-      .map(([command, receipt]) => ({ command, ...receipt }));
-    const lines: LogLine[] = [...receipts, ...this.live.values()];
-    replaceDurably(this.disk, this.layout.eventLog, lines.map(formatLine).join(''));
+    const lines: string[] = [];
+    for (const [command, { text }] of this.receipts) if (!this.live.has(command)) lines.push(text);
+    for (const entry of this.live.values()) lines.push(formatLine(entry));
+    replaceDurably(this.disk, this.layout.eventLog, lines.join(''));
     this.trusted = true;
   }
 
@@ -157,7 +163,8 @@ export class EventLog {
     for (const event of events) entry?.events.push(event);
     if (outcome === undefined) return;
     if (entry) entry.outcome = outcome;
-    this.receipts.set(command, { deadline, outcome });
+    const text = formatLine({ command, deadline, outcome });
+    this.receipts.set(command, { deadline, outcome, text });
   }
 }
 

@@ -1,6 +1,5 @@
 import { folderOf } from '#markdown';
-import { plainStatsOf } from '#vault';
-import { isUnchanged } from './stamp';
+import { isUnchanged, plainStatsOf } from '#vault';
 import type { Store } from './store';
 
 /** Fewer files than this are read within a moment, as any single save is. */

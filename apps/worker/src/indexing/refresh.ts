@@ -1,9 +1,16 @@
 import fs from 'node:fs';
 import { ancestorsOf, isTextFile, parseFile } from '#markdown';
 import { LIMITS } from '#proposals';
-import { errorCode, isMissing, plainStatsOf, readFile } from '#vault';
+import {
+  errorCode,
+  isMissing,
+  isUnchanged,
+  plainStatsOf,
+  readFile,
+  type Stamp,
+  stampOf,
+} from '#vault';
 import type { FormerLinks } from './affected';
-import { isUnchanged, stampOf, type Stamp } from './stamp';
 import type { Content, Store } from './store';
 
 /** Room for the longest path behind as many `../` as it can need. */

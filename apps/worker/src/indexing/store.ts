@@ -9,15 +9,15 @@ import {
   type PlacedLink,
 } from '#markdown';
 import {
+  type Database,
   INDEX_FORMAT,
-  SCHEMA,
   openDatabase,
   plainStatsOf,
   propertyRows,
+  SCHEMA,
+  type Stamp,
   statsOf,
-  type Database,
 } from '#vault';
-import type { Stamp } from './stamp';
 import { addWords } from './words';
 
 /** What the index keeps of a text file. */

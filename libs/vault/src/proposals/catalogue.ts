@@ -79,6 +79,7 @@ export class Catalogue {
     return this.bytes.get(agentLabel === undefined ? EVERYONE : agentList(agentLabel)) ?? 0;
   }
 
+  /** Those that change the note at `path` or move one there, oldest first. */
   pendingOn(path: string, agentLabel?: string): ProposalSummary[] {
     return (this.lists.get(pathList(path)) ?? []).filter(
       (summary) => agentLabel === undefined || sameLabel(summary.agentLabel, agentLabel),

@@ -1,12 +1,10 @@
 import fs from 'node:fs';
 import {
-  type Effect,
   LIMITS,
   parseProposal,
   type Proposal,
   PROPOSAL_ID,
   type ProposalSummary,
-  sameEffect,
 } from '#proposals';
 import type { Layout } from '../layout';
 import { errorCode, readFile, statsOf, unlessMissing } from '../read-file';
@@ -32,6 +30,7 @@ export class ProposalFiles {
   private readonly catalogue = new Catalogue();
   /** The files that are no proposals, by name, each with its size and time when it was read. */
   private unparsable = new Map<string, string>();
+  private readonly unread = new Set<string>();
   private scannedFolder?: string;
   private nextScanAt = 0;
 
@@ -51,6 +50,7 @@ export class ProposalFiles {
 
   /** This proposal's file may have come, gone or changed. */
   notice(id: string): void {
+    this.unread.delete(id);
     try {
       if (this.stampOf(`${id}.json`) !== this.catalogue.stampOf(id)) this.get(id);
     } catch {
@@ -58,6 +58,17 @@ export class ProposalFiles {
       this.scannedFolder = undefined;
       this.nextScanAt = 0;
     }
+  }
+
+  /** Like `notice`, but the file is read only once a list needs it. */
+  noticeLater(id: string): void {
+    this.unread.add(id);
+  }
+
+  /** For the worker, which has just written this proposal's file and need not read it back. */
+  noticeFiled(proposal: Proposal): void {
+    const stamp = this.stampOf(`${proposal.id}.json`);
+    if (stamp) this.catalogue.add(proposal, stamp, parseInt(stamp));
   }
 
   /** Notices files that were overwritten in place, which the folder's time does not show. */
@@ -75,29 +86,11 @@ export class ProposalFiles {
     return this.current().pending(agentLabel);
   }
 
-  pendingBytes(agentLabel?: string): number {
-    return this.current().pendingBytes(agentLabel);
-  }
-
   /** The time of the newest proposal before `limit`, without looking at the folder again. */
   newestBefore(limit: number): number {
     const known = this.catalogue.pending();
     const newest = known.findLast(({ timestamp }) => Date.parse(timestamp) < limit);
     return newest ? Date.parse(newest.timestamp) : 0;
-  }
-
-  /** Those that change the note at `path` or move one there, oldest first. */
-  pendingOn(path: string, agentLabel?: string): ProposalSummary[] {
-    return this.current().pendingOn(path, agentLabel);
-  }
-
-  identicalTo(effect: Effect, agentLabel: string): string | undefined {
-    return this.current()
-      .like(effect, agentLabel)
-      .find(({ id }) => {
-        const candidate = this.get(id);
-        return candidate && sameEffect(candidate, effect);
-      })?.id;
   }
 
   /** The names of the files that are not proposals. */
@@ -106,17 +99,9 @@ export class ProposalFiles {
     return [...this.unparsable.keys()].sort();
   }
 
-  private read(id: string): Proposal | undefined {
-    try {
-      const reading = readFile(this.layout.proposal(id), FILE_BYTES);
-      return reading.kind === 'text' ? parseProposal(reading.text, id) : undefined;
-    } catch (error) {
-      if (errorCode(error) === 'EACCES') return undefined;
-      throw error;
-    }
-  }
-
-  private current(): Catalogue {
+  /** The catalogue, brought up to date with the folder. */
+  current(): Catalogue {
+    for (const id of this.unread) this.notice(id);
     const started = performance.now();
     if (started < this.nextScanAt) return this.catalogue;
     const stats = statsOf(this.layout.proposals);
@@ -133,6 +118,16 @@ export class ProposalFiles {
     const isLarge = this.catalogue.pending().length > FEW_FILES;
     this.nextScanAt = isLarge ? performance.now() + Math.min(spent * SCAN_SHARE, 1000) : 0;
     return this.catalogue;
+  }
+
+  private read(id: string): Proposal | undefined {
+    try {
+      const reading = readFile(this.layout.proposal(id), FILE_BYTES);
+      return reading.kind === 'text' ? parseProposal(reading.text, id) : undefined;
+    } catch (error) {
+      if (errorCode(error) === 'EACCES') return undefined;
+      throw error;
+    }
   }
 
   /** Reads the files that the catalogue lacks, but for those that still cannot be proposals. */

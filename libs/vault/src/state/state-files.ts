@@ -3,17 +3,20 @@ import { type Attribution, type Key, type Lock, type OAuthClient, sameLabel } fr
 import type { Layout } from '../layout';
 import { unlessMissing } from '../read-file';
 import { StartupFault } from '../settings';
+import { isUnchanged, type Stamp, stampOf } from '../stamp';
 
 export type HeldLock = { path: string } & Lock;
 
+type Content = Record<string, unknown>;
+
 /** Reads keys, OAuth clients, soft-locks and attribution. Each call sees the worker's latest write. */
 export class StateFiles {
-  private readonly parsed = new Map<string, { text: string; list: readonly unknown[] }>();
+  private readonly parsed = new Map<string, { stamp: Stamp; content: Content }>();
 
   constructor(private readonly layout: Layout) {}
 
   vaultId(): string | undefined {
-    return (parse(textOf(this.layout.state) ?? '{}') as { vaultId?: string } | undefined)?.vaultId;
+    return this.contentOf(this.layout.state)?.vaultId as string | undefined;
   }
 
   keys(): readonly Key[] {
@@ -47,16 +50,25 @@ export class StateFiles {
   }
 
   private list(file: string, field: string): readonly unknown[] {
-    const text = textOf(file);
-    if (text === undefined) return [];
-    const known = this.parsed.get(file);
-    if (known?.text === text) return known.list;
-    const list = (parse(text) as Record<string, unknown> | undefined)?.[field];
-    if (!Array.isArray(list)) {
-      throw new StartupFault(`${file} is damaged. Restore it from a backup, or delete it.`);
-    }
-    this.parsed.set(file, { text, list });
-    return list;
+    const content = this.contentOf(file);
+    if (!content) return [];
+    const list = content[field];
+    if (Array.isArray(list)) return list;
+    throw new StartupFault(`${file} is damaged. Restore it from a backup, or delete it.`);
+  }
+
+  /** Undefined if the file is missing, and empty if it is damaged. It is read only if it has changed. */
+  private contentOf(file: string): Content | undefined {
+    return unlessMissing(() => {
+      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      if (!stats) return undefined;
+      const known = this.parsed.get(file);
+      if (isUnchanged(known?.stamp, stats)) return known?.content;
+      const stamp = stampOf(stats);
+      const content = (parse(fs.readFileSync(file, 'utf8')) ?? {}) as Content;
+      this.parsed.set(file, { stamp, content });
+      return content;
+    });
   }
 }
 

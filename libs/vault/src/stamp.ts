@@ -1,6 +1,6 @@
 import type fs from 'node:fs';
 
-/** What tells, without reading a file, that it is still the one that was indexed. */
+/** What tells, without reading a file, that it is still as it was when last read. */
 export interface Stamp {
   size: number;
   modified: number;
