@@ -17,3 +17,24 @@ test('an error on a duplicated connection that nobody listens to any more prints
 
   expect(printed.mock.calls).toEqual([]);
 });
+
+test('the URL of a socket can name a Redis user', async () => {
+  const redis = await startRedisProcess([
+    '--user',
+    'lettuce',
+    'on',
+    '>secret',
+    '~*',
+    '&*',
+    '+@all',
+  ]);
+  const link = new RedisLink(addressOf(`${redis.url}?username=lettuce&password=secret`), 'vault');
+  let user;
+  await link.run(async (session) => {
+    user = await (await session.connect()).acl('WHOAMI');
+    link.close();
+  });
+  await redis.stop();
+
+  expect(user).toBe('lettuce');
+});

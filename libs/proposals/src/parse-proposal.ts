@@ -9,7 +9,7 @@ const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 export function parseProposal(json: string, id: string): Proposal | undefined {
   let stored: Stored;
   try {
-    stored = { ...(JSON.parse(json.replace(/^\ufeff/, '')) as object) };
+    stored = (JSON.parse(json.replace(/^\ufeff/, '')) ?? {}) as Stored;
   } catch {
     return undefined;
   }
@@ -32,10 +32,10 @@ function loneChangeOf(stored: Stored): Change | undefined {
   const { operation, before, after } = stored;
   const fits =
     operation === 'move' ? isText(before) && after === before : (before ?? after) !== null;
-  return fits ? changeOf({ ...stored, linksOnly: undefined }) : undefined;
+  return fits ? changeOf(stored, false) : undefined;
 }
 
-function changeOf(stored: Stored): Change | undefined {
+function changeOf(stored: Stored, linksOnly = stored.linksOnly === true): Change | undefined {
   const { operation, path, before, after, size, modified } = stored;
   const newPath = stored.newPath ?? undefined;
   const args = stored.args ?? undefined;
@@ -52,9 +52,7 @@ function changeOf(stored: Stored): Change | undefined {
     (operation === 'create' ? before === null : isText(before)) &&
     (operation === 'delete' ? after === null : isText(after)) &&
     (args === undefined || typeof args === 'object');
-  return fits
-    ? ({ ...change, args, ...(stored.linksOnly === true && { linksOnly: true }) } as Change)
-    : undefined;
+  return fits ? (Object.assign(change, { args }, linksOnly && { linksOnly }) as Change) : undefined;
 }
 
 function changesetOf(stored: Stored): Changeset | undefined {

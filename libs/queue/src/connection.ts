@@ -23,7 +23,8 @@ export type Address = Pick<
 
 export function addressOf(redisUrl: string): Address {
   const url = new URL(redisUrl);
-  const username = decodeURIComponent(url.username) || undefined;
+  const username =
+    decodeURIComponent(url.username) || url.searchParams.get('username') || undefined;
   const password =
     decodeURIComponent(url.password) || url.searchParams.get('password') || undefined;
   const db = Number(url.searchParams.get('db') ?? 0);

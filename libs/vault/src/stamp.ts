@@ -24,8 +24,11 @@ export function stampOf(stats: fs.Stats): Stamp {
 }
 
 export function isUnchanged(stamp: Stamp | undefined, stats: fs.Stats): boolean {
+  return stamp?.settled === true && stampMatches(stamp, stats);
+}
+
+export function stampMatches(stamp: Stamp, stats: fs.Stats): boolean {
   return (
-    stamp?.settled === true &&
     stamp.changed === stats.ctimeMs &&
     stamp.modified === stats.mtimeMs &&
     stamp.size === stats.size &&

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { DEFAULT_PORT } from '#vault/settings';
 import { DEMO_VAULT } from '../installation';
 import { obstacleAt } from '../serve/address';
 import { addressSettings, type AddressFlags } from '../serve/environment';
@@ -8,8 +9,6 @@ import { serve } from '../serve/serve';
 import { welcome } from '../serve/welcome';
 import { reportFault } from '../exit-codes';
 import { fileSampleProposals } from './sample-proposals';
-
-const USUAL_PORT = 4747;
 
 export async function demo(flags: AddressFlags): Promise<void> {
   const env = { ...process.env, ...addressSettings(flags) };
@@ -35,7 +34,7 @@ export async function demo(flags: AddressFlags): Promise<void> {
 
 /** So that the demo can run beside a Lettuce that serves a real vault. */
 async function firstFreePort(host: string): Promise<number> {
-  let port = USUAL_PORT;
+  let port = DEFAULT_PORT;
   while ((await obstacleAt({ host, port })) === 'EADDRINUSE') port++;
   return port;
 }

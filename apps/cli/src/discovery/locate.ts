@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { localUrl } from '#vault/settings';
+import { DEFAULT_PORT, localUrl } from '#vault/settings';
 import { failure } from '../exit-codes';
 import { runningServers, type RunningServer } from './registry';
 
@@ -55,7 +55,10 @@ function onThisMachine(vaultGiven: string | undefined): Located {
   if (servers[0]) return servers[0];
 
   // A server that could not register is still found by the settings that it was started with.
-  const url = localUrl({ host: LETTUCE_HOST || '127.0.0.1', port: Number(LETTUCE_PORT || 4747) });
+  const url = localUrl({
+    host: LETTUCE_HOST || '127.0.0.1',
+    port: Number(LETTUCE_PORT || DEFAULT_PORT),
+  });
   const ours = LETTUCE_ADMIN_TOKEN && vaultGiven === process.env.LETTUCE_VAULT;
   if (ours && !running.some((server) => server.url === url)) return atUrl(url);
   throw failure(

@@ -14,6 +14,10 @@ const GRACE_MS = 30_000;
 /** A Redis that misses this many pings in a row is started anew. */
 const MAX_MISSED_PINGS = 3;
 const PING_EVERY_MS = 1000;
+/** Node's default of 16 MB costs each process some 20 MB more, and gains it no speed. */
+const SMALL_NURSERY = '--max-semi-space-size=4';
+/** Otherwise glibc gives each thread a pool of its own, and each pool keeps what it once needed. */
+const FEW_ARENAS = { MALLOC_ARENA_MAX: '2' };
 
 export interface Plan {
   env: NodeJS.ProcessEnv;
@@ -47,8 +51,8 @@ export class Supervisor {
     };
     const service = (name: 'gateway' | 'worker'): Child => {
       const launch = (): ReturnType<typeof spawn> =>
-        spawn(process.execPath, [entryPoint('cli'), name], {
-          env: { ...env, ...(redis && { REDIS_URL: redis.url }) },
+        spawn(process.execPath, [SMALL_NURSERY, entryPoint('cli'), name], {
+          env: { ...FEW_ARENAS, ...env, ...(redis && { REDIS_URL: redis.url }) },
           stdio: ['ignore', 'inherit', 'inherit'],
         });
       return new Child(`the ${name}`, launch, events);

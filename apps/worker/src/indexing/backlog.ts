@@ -1,5 +1,5 @@
 import { folderOf } from '#markdown';
-import { isUnchanged, plainStatsOf } from '#vault';
+import { stampMatches, plainStatsOf } from '#vault';
 import type { Store } from './store';
 
 /** Fewer files than this are read within a moment, as any single save is. */
@@ -27,7 +27,7 @@ export class Backlog {
       const stats = plainStatsOf(`${this.root}/${path}`);
       if (!stats?.isFile()) {
         if (!stamp) return 'unsure';
-      } else if (stamp && isUnchanged({ ...stamp, settled: true }, stats)) {
+      } else if (stamp && stampMatches(stamp, stats)) {
         return stamp.settled ? 'unchanged' : 'unsure';
       }
     } catch {

@@ -102,6 +102,21 @@ describe('search', () => {
     expect(snippet.length).toBeLessThan(200);
   });
 
+  it.each(['公园', '水', '학교', 'é', '𠮷', '🌱'])(
+    'shows %s at the end of a line',
+    async (word) => {
+      const notes = [0, 1, 2, 3, 4, 5].map((n) => [
+        `${n}.md`,
+        `${'x'.repeat(n)}y ${word}\nNext.\n`,
+      ]);
+      const { reader } = await indexedVault(Object.fromEntries(notes));
+      const { results } = reader.search({ query: word }) as any;
+      expect(results.map(({ snippet }: any) => snippet).sort()).toEqual(
+        notes.map(([, text]) => text!.replaceAll('\n', ' ').trim()).sort(),
+      );
+    },
+  );
+
   it('searches the cards of a canvas and not its JSON', async () => {
     const nodes = [{ id: '1', type: 'text', text: 'first\nsecond' }];
     const { found } = await indexedVault({ 'b.canvas': JSON.stringify({ nodes }) });

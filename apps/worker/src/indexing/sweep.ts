@@ -24,7 +24,10 @@ export interface Progress {
   total: number;
 }
 
-/** Makes the index match what is at and below a path (`''` for the vault), a file at each step. */
+/** Comparing a file is so quick that a pause after each would take a large share of the time. */
+const COMPARISONS_IN_A_STEP = 64;
+
+/** Makes the index match what is at and below a path (`''` for the vault), in short steps. */
 export function* sweep(
   context: SweepContext,
   start: string,
@@ -32,40 +35,49 @@ export function* sweep(
 ): Generator<void, void> {
   const { store, root, passedOver, formerLinks, backlog, onChange } = context;
   for (const path of passedOver.keys()) if (isWithin(path, start)) passedOver.delete(path);
-  const found = new Set<string>();
-  const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
-  if (folders.length === 0) found.add(start);
-  for (const folder of folders) {
-    for (const entry of list(context, folder)) {
-      const path = folder ? `${folder}/${entry.name}` : entry.name;
-      if (entry.name.startsWith('.')) continue;
-      if (entry.name.includes('\ufffd') && !fs.existsSync(`${root}/${path}`)) {
-        passedOver.set(path, 'has a name that is not UTF-8');
-      } else if (entry.isDirectory()) folders.push(path);
-      else if (entry.isFile()) found.add(path);
-    }
-    progress.total = found.size;
-    yield;
-  }
-  // All are compared before any is read, so that readers learn early of a large change.
-  const due = store.pathsAt(start).filter((path) => !found.has(path));
-  for (const path of due) backlog.add(path);
-  for (const path of found) {
+  const isCurrent = (path: string): boolean =>
+    store.isReady &&
     // Once the index is ready, an attachment's size and time are left to the watcher.
-    const isCurrent =
-      store.isReady && path !== start && !isTextFile(path) && store.stamps.has(path);
-    if (isCurrent || (store.isReady && backlog.addIfChanged(path) === 'unchanged')) progress.done++;
-    else due.push(path);
-    yield;
+    ((path !== start && !isTextFile(path) && store.stamps.has(path)) ||
+      backlog.addIfChanged(path) === 'unchanged');
+
+  // All are compared before any is read, so that readers learn early of a large change.
+  const gone = new Set(store.pathsAt(start));
+  const changed: string[] = [];
+  for (const path of filesAt(context, start)) {
+    gone.delete(path);
+    if (isCurrent(path)) progress.done++;
+    else changed.push(path);
+    if (++progress.total % COMPARISONS_IN_A_STEP === 0) yield;
   }
-  for (const path of due) {
-    // One that was not found may lie unchanged behind a symlink that has taken its folder's place.
+  for (const path of gone) if (store.stamps.has(path)) backlog.add(path);
+  yield;
+
+  for (const path of [...gone, ...changed]) {
+    // A file that is gone may lie unchanged behind a symlink that has taken its folder's place.
     const stamp = store.stamps.get(path);
-    if (found.has(path)) progress.done++;
+    if (!gone.has(path)) progress.done++;
     else if (stamp) stamp.settled = false;
     if (refresh(store, root, path, formerLinks)) onChange(path);
     backlog.delete(path);
     yield;
+  }
+}
+
+/** The files below a folder, or else the path itself. */
+function* filesAt(context: SweepContext, start: string): Generator<string, void> {
+  const { root, passedOver } = context;
+  if (start !== '' && !isFolder(`${root}/${start}`)) return yield start;
+  const folders = [start];
+  for (const folder of folders) {
+    for (const entry of list(context, folder)) {
+      if (entry.name.startsWith('.')) continue;
+      const path = folder ? `${folder}/${entry.name}` : entry.name;
+      if (entry.name.includes('\ufffd') && !fs.existsSync(`${root}/${path}`)) {
+        passedOver.set(path, 'has a name that is not UTF-8');
+      } else if (entry.isDirectory()) folders.push(path);
+      else if (entry.isFile()) yield path;
+    }
   }
 }
 

@@ -5,6 +5,7 @@ import {
   type Effect,
   foldersOf,
   foldLabel,
+  oldestFirst,
   pathsOf,
   positionAfter,
   type Proposal,
@@ -29,6 +30,8 @@ interface Catalogued {
 export class Catalogue {
   private readonly entries = new Map<string, Catalogued>();
   private readonly lists = new Map<string, ProposalSummary[]>();
+  /** Sorting these when they are next read is far quicker than inserting thousands in order. */
+  private readonly unsorted = new Set<string>();
   private readonly bytes = new Map<string, number>();
 
   summary(id: string): ProposalSummary | undefined {
@@ -48,8 +51,9 @@ export class Catalogue {
     this.addBytes(summary, bytes);
     for (const name of lists) {
       const list = this.lists.get(name) ?? [];
-      list.splice(positionAfter(list, summary), 0, summary);
-      this.lists.set(name, list);
+      const last = list.at(-1);
+      if (last && oldestFirst(last, summary) > 0) this.unsorted.add(name);
+      if (list.push(summary) === 1) this.lists.set(name, list);
     }
   }
 
@@ -60,7 +64,7 @@ export class Catalogue {
     this.entries.delete(id);
     this.addBytes(summary, -bytes);
     for (const name of lists) {
-      const list = this.lists.get(name) ?? [];
+      const list = this.sorted(name);
       list.splice(positionAfter(list, summary) - 1, 1);
       if (list.length === 0) this.lists.delete(name);
     }
@@ -72,7 +76,7 @@ export class Catalogue {
 
   /** The catalogue's own list: copy it before reading proposals, which may change it. */
   pending(agentLabel?: string): readonly ProposalSummary[] {
-    return this.lists.get(agentLabel === undefined ? EVERYONE : agentList(agentLabel)) ?? [];
+    return this.sorted(agentLabel === undefined ? EVERYONE : agentList(agentLabel));
   }
 
   pendingBytes(agentLabel?: string): number {
@@ -81,7 +85,7 @@ export class Catalogue {
 
   /** Those that change the note at `path` or move one there, oldest first. */
   pendingOn(path: string, agentLabel?: string): ProposalSummary[] {
-    return (this.lists.get(pathList(path)) ?? []).filter(
+    return this.sorted(pathList(path)).filter(
       (summary) => agentLabel === undefined || sameLabel(summary.agentLabel, agentLabel),
     );
   }
@@ -92,6 +96,11 @@ export class Catalogue {
     return this.pendingOn(effect.path, agentLabel).filter(
       ({ id }) => this.entries.get(id)?.checksum === checksum,
     );
+  }
+
+  private sorted(name: string): ProposalSummary[] {
+    const list = this.lists.get(name) ?? [];
+    return this.unsorted.delete(name) ? list.sort(oldestFirst) : list;
   }
 
   private addBytes({ agentLabel }: ProposalSummary, bytes: number): void {

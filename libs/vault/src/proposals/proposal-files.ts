@@ -37,15 +37,7 @@ export class ProposalFiles {
   constructor(private readonly layout: Layout) {}
 
   get(id: string): Proposal | undefined {
-    if (!PROPOSAL_ID.test(id)) return undefined;
-    const name = `${id}.json`;
-    const stamp = this.stampOf(name);
-    const proposal = stamp === undefined ? undefined : this.read(id);
-    this.unparsable.delete(name);
-    if (proposal && stamp) this.catalogue.add(proposal, stamp, parseInt(stamp));
-    else this.catalogue.remove(id);
-    if (!proposal && stamp) this.unparsable.set(name, stamp);
-    return proposal;
+    return PROPOSAL_ID.test(id) ? this.load(id, this.stampOf(`${id}.json`)) : undefined;
   }
 
   /** This proposal's file may have come, gone or changed. */
@@ -120,6 +112,16 @@ export class ProposalFiles {
     return this.catalogue;
   }
 
+  private load(id: string, stamp: string | undefined): Proposal | undefined {
+    const name = `${id}.json`;
+    const proposal = stamp === undefined ? undefined : this.read(id);
+    this.unparsable.delete(name);
+    if (proposal && stamp) this.catalogue.add(proposal, stamp, parseInt(stamp));
+    else this.catalogue.remove(id);
+    if (!proposal && stamp) this.unparsable.set(name, stamp);
+    return proposal;
+  }
+
   private read(id: string): Proposal | undefined {
     try {
       const reading = readFile(this.layout.proposal(id), FILE_BYTES);
@@ -138,8 +140,9 @@ export class ProposalFiles {
       const stamp = this.stampOf(name);
       if (stamp === undefined) continue;
       this.unparsable.set(name, stamp);
-      if (name.endsWith('.json') && known.get(name) !== stamp)
-        this.get(name.slice(0, -'.json'.length));
+      const id = name.slice(0, -'.json'.length);
+      const isWellNamed = name.endsWith('.json') && PROPOSAL_ID.test(id);
+      if (isWellNamed && known.get(name) !== stamp) this.load(id, stamp);
     }
   }
 

@@ -29,7 +29,7 @@ export function phraseFinder(phrases: readonly Phrase[]): (text: string) => numb
 
 /** The text around an offset, as it was written but on one line. */
 export function snippetAt(text: string, offset: number): string {
-  const lineStart = text.lastIndexOf('\n', offset) + 1;
+  const lineStart = text.slice(0, offset).lastIndexOf('\n') + 1;
   const startsLine = offset - lineStart <= BEFORE;
   const start = startsLine ? lineStart : breakNear(text, offset - BEFORE);
   const end = breakNear(text, start + LENGTH);
@@ -45,14 +45,14 @@ function breakNear(text: string, offset: number): number {
   return (text.charCodeAt(offset) & 0xfc00) === 0xdc00 ? offset + 1 : offset;
 }
 
-/** Folding changes lengths. Bisects to within a few characters. */
+/** Folding changes lengths, so the place in the text is found by bisecting. */
 function unfoldedOffset(text: string, foldedOffset: number): number {
   let [low, high, remaining] = [0, text.length, foldedOffset];
-  while (high - low > 4) {
+  while (high - low > 1) {
     const middle = (low + high) >> 1;
     const length = foldWords(text.slice(low, middle)).length;
     if (length > remaining) high = middle;
     else [low, remaining] = [middle, remaining - length];
   }
-  return high - 1;
+  return low;
 }

@@ -22,6 +22,8 @@ export interface Settings {
   logLevel: string;
 }
 
+export const DEFAULT_PORT = 4747;
+
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 /** On the open internet, anyone may try to guess the admin token. */
@@ -39,15 +41,15 @@ export function readSettings(env: Environment = process.env): Settings {
     vault,
     stateDir: stateFolderOf(vault, env),
     host: env.LETTUCE_HOST || '127.0.0.1',
-    port: wholeNumber(env, 'LETTUCE_PORT', { usual: 4747, min: 1, max: 65_535 }),
+    port: wholeNumber(env, 'LETTUCE_PORT', { fallback: DEFAULT_PORT, min: 1, max: 65_535 }),
     adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
     redisUrl: redisUrl(env.REDIS_URL),
     allowedHosts: (env.LETTUCE_ALLOWED_HOSTS ?? '').split(/[\s,]+/).filter(Boolean),
     publicUrl: publicUrl(env),
     notifyUrl: notifyUrl(env.LETTUCE_NOTIFY_URL),
-    rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { usual: 6000, min: 0, max: 1e9 }),
+    rateLimit: wholeNumber(env, 'LETTUCE_RATE_LIMIT', { fallback: 6000, min: 0, max: 1e9 }),
     commandTimeoutMs: wholeNumber(env, 'LETTUCE_COMMAND_TIMEOUT_MS', {
-      usual: 30_000,
+      fallback: 30_000,
       min: 1,
       max: 3_600_000,
     }),
@@ -107,10 +109,10 @@ export function stateFolderOf(vault: string, env: Environment): string {
 function wholeNumber(
   env: Environment,
   name: string,
-  { usual, min, max }: { usual: number; min: number; max: number },
+  { fallback, min, max }: { fallback: number; min: number; max: number },
 ): number {
   const text = env[name]?.trim();
-  if (!text) return usual;
+  if (!text) return fallback;
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
   throw new StartupFault(
     `${name} is ${JSON.stringify(text)}. It must be a whole number from ${min} to ${max}.`,
@@ -164,7 +166,10 @@ export function isHttpsOrLoopback({ protocol, hostname }: URL): boolean {
 function redisUrl(url: string | undefined): string | undefined {
   if (!url) return undefined;
   if (!/^(rediss?|unix):\/\//.test(url) || !URL.canParse(url)) {
-    throw new StartupFault('REDIS_URL must be a redis://, rediss:// or unix:// URL.');
+    throw new StartupFault(
+      'REDIS_URL must be a redis://, rediss:// or unix:// URL. ' +
+        'For a socket with a user, write unix:///path/redis.sock?username=NAME&password=SECRET.',
+    );
   }
   const { protocol, username, password, pathname, searchParams } = new URL(url);
   try {
