@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const project = {
   testEnvironment: 'node',
   transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.json', diagnostics: false }] },
@@ -10,8 +12,8 @@ const project = {
 
 export default {
   testTimeout: 60_000,
-  // Jest would keep one core free, but most of these tests spend their time waiting.
-  maxWorkers: '100%',
+  // Jest would keep one core free, but many of these tests spend their time waiting.
+  maxWorkers: availableParallelism() + 1,
   projects: [
     { ...project, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
     { ...project, displayName: 'system', testMatch: ['<rootDir>/test/**/*.spec.ts'] },

@@ -84,6 +84,8 @@ async function work(
     announcer.announce(all);
     notifier.hear(all);
   };
+  // Read the proposals first; otherwise the indexer would compete for a core and delay the start.
+  vault.proposals.pending();
   const indexer = startIndexThread(vault.layout, {
     onOutsideChange(paths) {
       engine.attributions.onOutsideChange(paths);
@@ -100,7 +102,6 @@ async function work(
     acquireLock: () => lock.acquire(),
   });
   await engine.recover();
-  vault.proposals.pending();
   const stopCleaning = new AbortController();
   const cleaning = engine.keepCleaningUp(stopCleaning.signal);
 
