@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { foldName, keysOf, type PathMap } from '#markdown';
+import { foldName, keysOf, mayChangeTest, type PathMap } from '#markdown';
 import { LIMITS } from '#proposals';
 import { type Database, linksNamed, statsOf } from '#vault';
 import type { Affected } from './indexer';
@@ -22,7 +22,9 @@ export function affectedBy(
   map: PathMap,
 ): Affected {
   const keys = keysOf(map);
-  const linking = new Set(linksNamed(store.db, keys).map(({ path }) => path));
+  const mayChange = mayChangeTest(map);
+  const links = linksNamed(store.db, keys).filter(({ path, target }) => mayChange(target, path));
+  const linking = new Set(links.map(({ path }) => path));
   const former = formerLinks.filesLinkingTo(keys);
   for (const path of former) if (store.stamps.has(path)) linking.add(path);
   // Where the disk ignores case, a path that is gone may mean another, to be rewritten twice.

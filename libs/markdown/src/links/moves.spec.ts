@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { parseFile } from '../describe';
 import { nameKey } from '../names';
-import { relocationOf } from './relocation';
+import { mayChangeTest, relocationOf } from './relocation';
 import { resolveLink } from './resolve';
 import { rewriteLinks } from './rewrite';
 
@@ -76,6 +76,8 @@ it('after any move, every link resolves to the same file and no other byte diffe
         const resolve = (each) => resolveLink(each, follow(holder), named(before.map(follow)));
         if (was === null || resolve(target) === follow(was)) expect(now[index]).toBe(target);
         else expect(resolve(now[index])).toBe(follow(was));
+        if (!mayChangeTest({ moves: [{ from, to }] })(target, holder))
+          expect(now[index]).toBe(target);
       });
       const literal = (part) => part.replace(/[^\w\n]/g, '\\$&');
       const frame = parts.map(
@@ -85,6 +87,13 @@ it('after any move, every link resolves to the same file and no other byte diffe
     },
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+it('passes over only the links to a namesake in another folder', () => {
+  const mayChange = mayChangeTest({ moves: [{ from: 'Trees/Oak/index.md', to: 'Elm/index.md' }] });
+  const targets = ['index', 'oak/Index.md', 'Elm/index', '../Ash/index', 'Ash/index'];
+  expect(targets.filter((target) => !mayChange(target, 'Home.md'))).toEqual(['Ash/index']);
+  expect(mayChange('Ash/index', 'Trees/Oak/index.md')).toBe(true);
 });
 
 it('finds the same Markdown links as a second parser in jumbled syntax', () => {

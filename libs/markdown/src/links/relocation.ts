@@ -1,4 +1,4 @@
-import { nameKey } from '../names';
+import { foldName, lastPart, nameKey, parentOf } from '../names';
 import { type FilesNamed, remembering, resolveLink } from './resolve';
 
 export interface Move {
@@ -74,20 +74,36 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
   };
 }
 
+export function keysOf(map: PathMap): Set<string> {
+  return new Set(pathsIn(map).map(nameKey));
+}
+
+/**
+ * Makes a test for the links that have one of the map's keys. It is false for those that cannot
+ * change, because they name a folder that none of the map's files is in, as `[[Oak/index]]` does.
+ */
+export function mayChangeTest(map: PathMap): (target: string, holder: string) => boolean {
+  const paths = new Set(pathsIn(map));
+  const endings = new Set([...paths].map(lastTwoParts));
+  return (target, holder) =>
+    paths.has(holder) ||
+    !target.includes('/') ||
+    target.split('/').some((part) => ['', '.', '..'].includes(part)) ||
+    endings.has(lastTwoParts(target));
+}
+
+function lastTwoParts(path: string): string {
+  return `${foldName(lastPart(parentOf(path)))}/${nameKey(path)}`;
+}
+
 /** A new file counts too, since it can capture the links to an older one of the same name. */
-export function keysOf({
-  moves,
-  created = [],
-  redirects = [],
-  headings = [],
-}: PathMap): Set<string> {
-  const paths = [
+function pathsIn({ moves, created = [], redirects = [], headings = [] }: PathMap): string[] {
+  return [
     ...moves.flatMap(({ from, to }) => [from, to]),
     ...created,
     ...redirects.map(({ from }) => from),
     ...headings.map(({ path }) => path),
   ];
-  return new Set(paths.map(nameKey));
 }
 
 export function filesNamedAmong(paths: Iterable<string>): FilesNamed {

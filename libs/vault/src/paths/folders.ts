@@ -28,11 +28,11 @@ export class Folders {
     path: string,
     known?: FolderIdentity,
   ): { folder: string; identity: FolderIdentity } | undefined {
-    const folder = this.notes.folder(path);
-    if (isRefused(folder)) return undefined;
-    const stats = statsOf(this.layout.note(folder));
-    if (!stats?.isDirectory()) return undefined;
+    const found = this.directoryAt(path);
+    if (!found) return undefined;
+    const { folder, stats } = found;
     const reference = statsOf(this.layout.own) ?? stats;
+    if (isReplaced(known, stats, reference)) return undefined;
     // Where the system gives no creation time, Node reports the time of the last change for it.
     const root = statsOf(this.layout.root);
     const hasBirthtime = root?.birthtimeNs !== root?.ctimeNs;
@@ -41,19 +41,25 @@ export class Folders {
       birthtimeNs: hasBirthtime ? String(stats.birthtimeNs) : undefined,
       referenceInode: String(reference.ino),
     };
-    const isReplaced =
-      known?.referenceInode === identity.referenceInode &&
-      (known.inode !== identity.inode ||
-        (known.birthtimeNs !== undefined && known.birthtimeNs !== String(stats.birthtimeNs)));
-    return isReplaced ? undefined : { folder, identity };
+    return { folder, identity };
   }
 
   /** The folders that restrict the key, and that are gone or are no longer the same directory. */
   missingFor(key: Key, access = new Access(key)): string[] {
-    return (key.rules ?? [])
-      .filter((rule) => !rule.changing && access.isRestrictedBy(rule))
-      .filter(({ folder, identity }) => !this.existing(folder, identity))
-      .map(({ folder }) => folder);
+    const rules = (key.rules ?? []).filter((rule) => !rule.changing && access.isRestrictedBy(rule));
+    const reference = rules.length > 0 ? statsOf(this.layout.own) : undefined;
+    const isMissing = ({ folder, identity }: (typeof rules)[number]): boolean => {
+      const stats = this.directoryAt(folder)?.stats;
+      return !stats || isReplaced(identity, stats, reference ?? stats);
+    };
+    return rules.filter(isMissing).map(({ folder }) => folder);
+  }
+
+  private directoryAt(path: string): { folder: string; stats: fs.BigIntStats } | undefined {
+    const folder = this.notes.folder(path);
+    if (isRefused(folder)) return undefined;
+    const stats = statsOf(this.layout.note(folder));
+    return stats?.isDirectory() ? { folder, stats } : undefined;
   }
 
   all(): FolderList['folders'] {
@@ -110,6 +116,17 @@ export class Folders {
       return [];
     }
   }
+}
+
+/** If `reference` has another inode too, the whole vault was renumbered, and nothing can be told. */
+function isReplaced(
+  known: FolderIdentity | undefined,
+  { ino, birthtimeNs }: fs.BigIntStats,
+  reference: fs.BigIntStats,
+): boolean {
+  if (known?.referenceInode !== String(reference.ino)) return false;
+  const birth = String(birthtimeNs);
+  return known.inode !== String(ino) || (known.birthtimeNs ?? birth) !== birth;
 }
 
 /** Those of the folders whose path or last name is a few slips away from this one. */

@@ -71,6 +71,8 @@ export type Value = string | number | null;
 export interface Database {
   all<Row>(sql: string, ...values: Value[]): Row[];
   get<Row>(sql: string, ...values: Value[]): Row | undefined;
+  /** For a query of one JSON value. That crosses from SQLite several times faster than many rows. */
+  json<Result>(sql: string, ...values: Value[]): Result;
   /** Answers with the id of the last row inserted. */
   run(sql: string, ...values: Value[]): number;
   exec(sql: string): void;
@@ -111,6 +113,10 @@ export function openDatabase(file: string, options: { readOnly: boolean }): Data
     all: <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...bound(values)) as Row[],
     get: <Row>(sql: string, ...values: Value[]) =>
       prepared(sql).get(...bound(values)) as Row | undefined,
+    json<Result>(sql: string, ...values: Value[]): Result {
+      const row = prepared(sql).get(...bound(values)) as Record<string, string>;
+      return JSON.parse(Object.values(row)[0] as string) as Result;
+    },
     run: (sql, ...values) => Number(prepared(sql).run(...bound(values)).lastInsertRowid),
     exec: (sql) => connection.exec(sql),
     transaction(work) {

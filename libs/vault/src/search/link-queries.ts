@@ -29,9 +29,7 @@ type Place = Omit<PlacedLink, 'target'>;
 export type LinksArguments = { path: string; details?: boolean } & Paging;
 
 export function filesNamedIn(db: Database, key: string): string[] {
-  return db
-    .all<{ path: string }>('SELECT path FROM files WHERE name_key = ?', key)
-    .map(({ path }) => path);
+  return db.json('SELECT json_group_array(path) FROM files WHERE name_key = ?', key);
 }
 
 /** Every link whose target has one of these `nameKey`s, by its file's path. */
@@ -39,9 +37,10 @@ export function linksNamed(
   db: Database,
   keys: Iterable<string>,
 ): { path: string; target: string }[] {
-  return db.all(
-    `SELECT path, target FROM links JOIN files ON id = file
-     WHERE links.name_key IN (SELECT value FROM json_each(?)) ORDER BY path`,
+  return db.json(
+    `SELECT json_group_array(json_object('path', path, 'target', target) ORDER BY path)
+     FROM links JOIN files ON id = file
+     WHERE links.name_key IN (SELECT value FROM json_each(?))`,
     JSON.stringify([...keys]),
   );
 }

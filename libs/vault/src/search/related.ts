@@ -200,13 +200,11 @@ class Scorer {
            WHERE term IN (SELECT value FROM json_each(?)) AND ${isShown('doc')}
            LIMIT ${MAX_USES_COUNTED}) GROUP BY doc`
       : 'SELECT rowid AS doc, 1 AS uses FROM words WHERE words MATCH ?';
-    // One string crosses from SQLite several times faster than as many rows.
-    const row = this.db.get<{ json: string }>(
-      `SELECT json_group_array(json_array(id, uses, size)) AS json
+    const notes = this.db.json<[id: number, uses: number, size: number][]>(
+      `SELECT json_group_array(json_array(id, uses, size))
        FROM (${hits}) CROSS JOIN files ON id = doc`,
       countsUses ? JSON.stringify(forms.flat()) : anyOf(forms),
     );
-    const notes = JSON.parse(row?.json ?? '[]') as [id: number, uses: number, size: number][];
     const rarity = this.rarityOf(notes.length + moreNotes);
     for (const [id, uses, size] of notes) {
       const length = 1 - B + (B * size) / this.meanSize;
@@ -226,11 +224,9 @@ class Scorer {
 function keepMatching(db: Database, scores: Scores, filter: Filter): void {
   const { sql, values } = conditionsOf(filter, { id: 'id', path: 'path' });
   if (sql === '') return;
-  const row = db.get<{ ids: string }>(
-    `SELECT json_group_array(id) AS ids FROM files WHERE is_note ${sql}`,
-    ...values,
+  const matching = new Set(
+    db.json<number[]>(`SELECT json_group_array(id) FROM files WHERE is_note ${sql}`, ...values),
   );
-  const matching = new Set(JSON.parse(row?.ids ?? '[]') as number[]);
   for (const id of scores.keys()) if (!matching.has(id)) scores.delete(id);
 }
 
