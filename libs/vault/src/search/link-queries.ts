@@ -59,7 +59,8 @@ export function linksOf(db: Database, args: LinksArguments): LinksAnswer | Refus
     count + 1,
     position[0],
   );
-  const sources = [...targetsBySource(db, args.path, filesNamed)].slice(position[1]);
+  const wanted = position[1] + count + 1;
+  const sources = [...targetsBySource(db, args.path, filesNamed, wanted)].slice(position[1]);
   const share = sources.length > 0 ? bytes / 2 : bytes;
   const outgoing = takeWhatFits(targets, { count, bytes: share }, ({ target }) => ({
     target,
@@ -75,14 +76,16 @@ export function linksOf(db: Database, args: LinksArguments): LinksAnswer | Refus
   return { outgoing, backlinks, ...(more && { nextCursor: cursorAt(scope, next) }) };
 }
 
-/** The files that link to `path`, each with the targets by which it does. */
+/** The first `max` files that link to `path`, each with the targets by which it does. */
 function targetsBySource(
   db: Database,
   path: string,
   filesNamed: FilesNamed,
+  max: number,
 ): Map<string, string[]> {
   const sources = new Map<string, string[]>();
   for (const { path: source, target } of linksNamed(db, [nameKey(path)])) {
+    if (sources.size === max && !sources.has(source)) break;
     if (resolveLink(target, source, filesNamed) !== path) continue;
     if (!sources.get(source)?.push(target)) sources.set(source, [target]);
   }
