@@ -13,7 +13,7 @@ export interface Disk {
   write(file: string, content: string): void;
   append(file: string, content: string): void;
   sync(fileOrFolder: string): void;
-  /** `write` and `sync`, on other threads. The file gets the mode and owner of `like`. */
+  /** `write` and `sync`, side by side with others. The file gets the mode and owner of `like`. */
   writeAndSync(file: string, content: string, like?: fs.BigIntStats): Promise<void>;
   /** Makes one folder, whose parent exists. */
   makeFolder(folder: string, mode?: number): void;
@@ -31,8 +31,19 @@ export interface Disk {
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
 
-const open = promisify(fs.open);
-const fsync = promisify(fs.fsync);
+const ON_THIS_THREAD = { open: fs.openSync, fsync: fs.fsyncSync };
+const ON_OTHER_THREADS = { open: promisify(fs.open), fsync: promisify(fs.fsync) };
+
+let batch: { writes: number } | undefined;
+
+/** Other threads speed up writes that start together, but only delay one that starts alone. */
+async function isLoneWrite(): Promise<boolean> {
+  const own = (batch ??= { writes: 0 });
+  own.writes += 1;
+  await Promise.resolve();
+  batch = undefined;
+  return own.writes === 1;
+}
 
 export const realDisk: Disk = {
   write: (file, content) => fs.writeFileSync(file, content, { mode: PRIVATE_FILE }),
@@ -46,12 +57,13 @@ export const realDisk: Disk = {
     }
   },
   async writeAndSync(file, content, like) {
+    const calls = (await isLoneWrite()) ? ON_THIS_THREAD : ON_OTHER_THREADS;
     // A private note's new text is never readable by others, not even for a moment.
-    const descriptor = await open(file, 'w', like ? PRIVATE_FILE : 0o666);
+    const descriptor = await calls.open(file, 'w', like ? PRIVATE_FILE : 0o666);
     try {
       fs.writeFileSync(descriptor, content);
       if (like) copyModeAndOwner(descriptor, like);
-      await fsync(descriptor);
+      await calls.fsync(descriptor);
     } finally {
       fs.closeSync(descriptor);
     }
