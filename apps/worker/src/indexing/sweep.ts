@@ -67,8 +67,8 @@ export function* sweep(
 /** The files below a folder, or else the path itself. */
 function* filesAt(context: SweepContext, start: string): Generator<string, void> {
   const { root, passedOver } = context;
-  if (start !== '' && !isFolder(`${root}/${start}`)) return yield start;
-  const folders = [start];
+  const folders = start === '' || isFolder(`${root}/${start}`) ? [start] : [];
+  if (folders.length === 0) yield start;
   for (const folder of folders) {
     for (const entry of list(context, folder)) {
       if (entry.name.startsWith('.')) continue;
