@@ -1,41 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import type { Files } from './system/files';
-import { bodyOf, type Lettuce, startLettuce } from './system/lettuce';
+import { finder, paths, PNG } from './system/finder';
 import { eventually } from './system/processes';
 
-const PNG = Buffer.from('89504e470d0a1a0aff', 'hex');
-const JPEG = Buffer.from('ffd8ffe000', 'hex');
-
-let lettuce: Lettuce;
-let key: string;
-beforeAll(async () => {
-  lettuce = await startLettuce({ env: { TZ: 'Asia/Tokyo' } });
-  key = await lettuce.key('finder', 'write');
-});
-afterAll(() => lettuce.stop());
-
-const call = async (tool: string, args = {}, token = key) =>
-  bodyOf(await lettuce.tool(token, tool, args));
-const errorOf = async (tool: string, args: object, token = key) =>
-  (await lettuce.tool(token, tool, args)).body.error;
-const paths = (rows: { path: string }[] = []) => rows.map((row) => row.path);
+const agent = finder();
+const { call, errorOf, vaultIs } = agent;
 const listed = async (args: object) => paths((await call('list_notes', args)).notes);
 const related = async (query: string, args = {}) =>
   paths((await call('search_notes', { query, ...args })).related);
 const lines = async (args: object) =>
   (await call('find_lines', args)).matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
-
-/** Leaves only these files in the vault, and waits until the index has them. */
-async function vaultIs(files: Files) {
-  for (const name of fs.readdirSync(lettuce.vault).filter((each) => each !== '.lettuce')) {
-    fs.rmSync(path.join(lettuce.vault, name), { recursive: true });
-  }
-  lettuce.save(files);
-  // Renaming a tag compares the disk with the index first.
-  await call('rename_tag', { tag: 'none', newTag: 'other' });
-}
 
 async function allPages(tool: string, list: string, args: object) {
   const items: any[] = [];
@@ -102,7 +77,7 @@ describe('related notes', () => {
   });
 
   it('follows a change, and never finds a pending proposal', async () => {
-    await lettuce.propose(await lettuce.key('proposer'), 'write_note', {
+    await agent.lettuce.propose(await agent.lettuce.key('proposer'), 'write_note', {
       path: 'P',
       content: 'grafted',
     });
@@ -248,7 +223,7 @@ describe('properties', () => {
 
   it("takes a day in modifiedSince as the server's", async () => {
     const time = new Date('2020-01-01T16:00Z');
-    fs.utimesSync(path.join(lettuce.vault, 'a.md'), time, time);
+    fs.utimesSync(path.join(agent.lettuce.vault, 'a.md'), time, time);
     await eventually(async () =>
       expect(await listed({ modifiedSince: '2020-01-02T00:00Z' })).not.toContain('a.md'),
     );
@@ -329,185 +304,5 @@ describe('links', () => {
       seed: 1,
       numRuns: 20,
     });
-  });
-});
-
-describe('folders and attachments', () => {
-  beforeAll(async () => {
-    await vaultIs({
-      'Garden/Beds/a.md': 'a',
-      'Garden/b.md': 'b',
-      'Garden/shot.png': JPEG,
-      'Diary/secret.png': PNG,
-      'files/t.csv': `\ufeff${'é,b\n'.repeat(10_000)}`,
-      'files/d.svg': '<svg/>',
-      'files/p.pdf': '%PDF-1.4',
-      'files/big.png': Buffer.alloc(5 * 1024 * 1024 + 1),
-    });
-    fs.mkdirSync(path.join(lettuce.vault, 'Garden/Empty'));
-  });
-
-  it('lists folders, empty ones too, and hints at a misspelled one', async () => {
-    expect((await call('list_notes', { kind: 'folders', folder: 'garden' })).notes).toEqual([
-      { path: 'Garden/Beds', notes: 1 },
-      { path: 'Garden/Empty', notes: 0 },
-    ]);
-    expect((await call('list_notes', { folder: 'Gardn' })).hint).toMatch(/no folder.*: Garden$/);
-    expect(await call('list_notes', { folder: 'Garden/Empty' })).toEqual({ notes: [], total: 0 });
-  });
-
-  it('gives an image by its bare name, with the type that it really has', async () => {
-    expect(await call('read_attachment', { path: 'SHOT.png' })).toEqual({
-      path: 'Garden/shot.png',
-      mimeType: 'image/jpeg',
-      size: JPEG.length,
-      data: JPEG.toString('base64'),
-    });
-  });
-
-  it('gives text in parts', async () => {
-    expect((await call('read_attachment', { path: 'd.svg' })).content).toBe('<svg/>');
-    const first = await call('read_attachment', { path: 'files/t.csv' });
-    const rest = await call('read_attachment', { path: 'files/t.csv', offset: first.nextOffset });
-    expect([first.content + rest.content, rest.nextOffset]).toEqual([
-      'é,b\n'.repeat(10_000),
-      undefined,
-    ]);
-  });
-
-  it('refuses all else', async () => {
-    fs.symlinkSync('../Diary/secret.png', path.join(lettuce.vault, 'files/link.png'));
-    const errors = await Promise.all(
-      ['p.pdf', 'big.png', 'none.png', 'files/link.png', '../x.png'].map((path) =>
-        errorOf('read_attachment', { path }),
-      ),
-    );
-    expect(errors.map(({ code }) => code).join(' ')).toBe(
-      'unsupportedFile tooLarge noteNotFound invalidPath invalidPath',
-    );
-  });
-
-  it('shows a key with an allow-list only what is on it', async () => {
-    const token = await lettuce.key('confined', 'read', { '/': 'hidden', Garden: 'read' });
-    expect((await call('read_attachment', { path: 'shot.png' }, token)).path).toBe(
-      'Garden/shot.png',
-    );
-    expect((await errorOf('read_attachment', { path: 'secret.png' }, token)).code).toBe(
-      'forbidden',
-    );
-    const { notes } = await call('list_notes', { kind: 'folders' }, token);
-    expect(paths(notes)).toEqual(['Garden', 'Garden/Beds', 'Garden/Empty']);
-  });
-
-  it("follows an attachment's size", async () => {
-    lettuce.save({ 'Garden/shot.png': 'longer than before' });
-    await eventually(async () =>
-      expect(
-        (await call('list_notes', { kind: 'attachments', folder: 'Garden' })).notes[0].size,
-      ).toBe(18),
-    );
-  });
-});
-
-describe('reading', () => {
-  beforeAll(() =>
-    vaultIs({
-      'week.md':
-        '\ufeff---\r\na: 1\r\n---\r\n# Mon\r\n```\r\n# code\r\n```\r\n## Meals\r\n# Tue\r\n## Meals\r\n',
-      'long.md': '# A heading\n'.repeat(3000),
-      'half.md': 'x'.repeat(16_000),
-    }),
-  );
-
-  it('gives an outline, of a section too, and a long one in pages', async () => {
-    const { outline, content } = await call('read_note', { path: 'week', outline: true });
-    expect([outline.map(({ line }) => line), content]).toEqual([[4, 8, 9, 10], undefined]);
-    expect(
-      (await call('read_note', { path: 'week', outline: true, heading: 'Tue#Meals' })).outline,
-    ).toEqual([{ level: 2, heading: 'Meals', line: 10 }]);
-    const { nextOffset } = await call('read_note', { path: 'long', outline: true });
-    const next = await call('read_note', { path: 'long', outline: true, offset: nextOffset });
-    expect(next.outline[0].line).toBe(nextOffset + 1);
-  });
-
-  it('warns before a long text, and still gives all of it', async () => {
-    const answer = await call('read_note', { path: 'long' });
-    expect([Object.keys(answer).slice(-2), answer.content.length]).toEqual([
-      ['hint', 'content'],
-      36_000,
-    ]);
-    expect(await call('read_note', { path: 'long', limit: 100 })).not.toHaveProperty('hint');
-  });
-
-  it('reads several notes, and names those that do not fit', async () => {
-    const { notes, unread } = await call('read_notes', {
-      paths: ['long', 'half', 'half.md', 'gone', 'week'],
-    });
-    expect(notes).toEqual([
-      await call('read_note', { path: 'half' }),
-      { path: 'gone', error: await errorOf('read_note', { path: 'gone' }) },
-      await call('read_note', { path: 'week' }),
-    ]);
-    expect(unread).toEqual(['long', 'half.md']);
-  });
-});
-
-describe('describe_vault', () => {
-  beforeAll(() =>
-    vaultIs({
-      '.obsidian/app.json': '{"attachmentFolderPath": "Days/files"}',
-      '.obsidian/daily-notes.json':
-        '\ufeff{"folder": "/Days/", "format": "gggg/[W]ww Do MMM", "template": "Day"}',
-      'AGENTS.md': 'Be brief.\n',
-      'Days/2031/W14 5th Apr.md': '---\nmood: 3\nTags: [a, b]\n---\n',
-      'Forms/Day.md': '---\nTags:\n---\n',
-    }),
-  );
-
-  it("tells of the vault, and of a day's note by Obsidian's settings", async () => {
-    expect(await call('describe_vault', { date: '2031-04-05' })).toEqual({
-      name: 'vault',
-      today: expect.stringMatching(/^\d{4}-\d\d-\d\d$/),
-      notes: 3,
-      folders: [
-        { path: 'Days', notes: 1 },
-        { path: 'Forms', notes: 1 },
-      ],
-      properties: [
-        { key: 'Tags', count: 2 },
-        { key: 'mood', count: 1 },
-      ],
-      access: { mode: 'write', rules: [] },
-      attachmentFolder: 'Days/files',
-      dailyNote: { path: 'Days/2031/W14 5th Apr.md', exists: true, template: 'Forms/Day.md' },
-      instructions: 'Be brief.\n',
-    });
-    expect((await errorOf('describe_vault', { date: 'tomorrow' })).code).toBe('invalidArguments');
-  });
-
-  it('names nothing that is hidden', async () => {
-    const token = await lettuce.key('forms', 'propose', {
-      '/': 'hidden',
-      Days: 'hidden',
-      Forms: 'read',
-    });
-    expect(await call('describe_vault', {}, token)).toEqual({
-      name: 'vault',
-      today: expect.any(String),
-      notes: 1,
-      folders: [{ path: 'Forms', notes: 1 }],
-      properties: [{ key: 'Tags', count: 1 }],
-      access: { mode: 'hidden', rules: [{ folder: 'Forms', access: 'read' }] },
-      attachmentFolder: null,
-      dailyNote: null,
-      instructions: null,
-    });
-  });
-
-  it('says so when it falls back on the defaults', async () => {
-    lettuce.save({ '.obsidian/daily-notes.json': '{"folder": ' });
-    const { today, dailyNote, hint } = await call('describe_vault');
-    expect(dailyNote).toEqual({ path: `${today}.md`, exists: false, template: null });
-    expect(hint).toMatch(/daily-notes.json cannot be read/);
   });
 });

@@ -1,10 +1,9 @@
 import { reviewer } from './reviewer';
 
 const person = reviewer();
-const { arrive, asAgent, propose, pending, see, click, press, opened, glance, violations } = person;
-const save = (files: Record<string, string>) => person.lettuce.save(files);
+const { arrive, asAgent, propose, pending, save, see } = person;
+const { texts, click, press, opened, glance, violations } = person;
 const read = (path: string) => person.lettuce.read(path);
-const texts = (selector: string) => person.page.locator(selector).allTextContents();
 const step = (tool: string, args: object) => ({ tool, arguments: args });
 const write = (path: string, content: string) => step('write_note', { path, content });
 const changeset = (changes: object[], reason?: string) =>

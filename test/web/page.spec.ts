@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { reviewer } from './reviewer';
+import { eventually } from '../system/processes';
+import { doubleTap, reviewer } from './reviewer';
 
 const person = reviewer();
-const { arrive, admin, propose, see, click, press, opened, violations } = person;
+const { arrive, admin, propose, save, see, texts, button } = person;
+const { ofKey, click, press, visit, hold, opened, violations } = person;
 
 describe('the page', () => {
   it('turns down a wrong token, and stays signed in with the right one', async () => {
@@ -192,5 +194,93 @@ describe('the page', () => {
     await click('Accept');
     await see('Accepted.');
     expect(person.lettuce.read('Notes/Chard.md')).toBe('text\n');
+  });
+});
+
+describe('the agents view', () => {
+  it('reconciles the stale proposals of one key, and then no longer offers to', async () => {
+    const { lettuce } = person;
+    save({ 'Seeds.md': 'kale\n' });
+    const key = await lettuce.key('Sower');
+    const stale = await lettuce.propose(key, 'append_to_note', { path: 'Seeds', content: 'leek' });
+    save({ 'Seeds.md': 'chard\nkale\n' });
+    await arrive();
+    await visit('Agents');
+    await ofKey('Sower', 'Reconcile now').click();
+    await click('Refresh 1 proposal');
+    await ofKey('Sower', 'Reconcile now').waitFor({ state: 'detached' });
+
+    const [healed, ...others] = (await admin('GET', '/proposals')).proposals;
+    expect([healed.id === stale, others]).toEqual([false, []]);
+    await lettuce.accept(healed.id);
+    expect(lettuce.read('Seeds.md')).toBe('chard\nkale\nleek\n');
+  });
+
+  it('frees one lock for a double tap, takes "4H ", and shows a slow key in any view', async () => {
+    const { page, lettuce } = person;
+    save({ 'Hoe.md': '', 'Rake.md': '' });
+    const key = await lettuce.key('Holder', 'write');
+    for (const path of ['Hoe.md', 'Rake.md']) await lettuce.tool(key, 'lock_note', { path });
+    await arrive();
+    await visit('Agents');
+    await doubleTap(button('Release').first());
+
+    await ofKey('Holder', 'Schedule').click();
+    await page.getByLabel('Every').fill('4H ');
+    await press('Enter');
+    await see('Reconciles every 4h, not run yet');
+    await ofKey('Holder', 'Revoke').click();
+    await see('Its reconcile schedule ends.');
+    expect(await texts('dialog .path')).toEqual(['Rake.md']);
+    await click('Cancel');
+
+    const rotate = await hold('**/rotate');
+    await ofKey('Holder', 'Rotate').click();
+    await click('Rotate key');
+    await visit('Skim');
+    await (await rotate()).continue();
+    await see('This key is shown only now');
+    await page.goBack();
+    for (const key of ['Escape', 'Escape']) await press(key);
+    const token = await page.locator('dialog[open] pre').first().innerText();
+    expect((await lettuce.tool(token, 'unlock_note', { path: 'Rake.md' })).status).toBe(200);
+  });
+});
+
+describe('signing in', () => {
+  it('takes an encoded link, survives an old one, and ends in every tab', async () => {
+    const { page, lettuce } = person;
+    await arrive('');
+    const link = `${lettuce.url}/#token=${lettuce.adminToken.replaceAll('-', '%2D')}`;
+    await page.getByLabel('admin token').fill(link);
+    await press('Enter');
+    await see('Nothing to review');
+    const other = await page.context().newPage();
+    await other.goto(`${lettuce.url}/#token=old`);
+    await other.getByText('Nothing to review').waitFor();
+    await other.getByRole('button', { name: 'Sign out' }).click();
+    await see('Sign in to Lettuce');
+  });
+});
+
+describe('a page that is out of sight', () => {
+  it('shows a notification that names no note, once asked to', async () => {
+    const { page } = person;
+    // A headless browser has nowhere to show one, and its pages never lose the focus.
+    await page.addInitScript(`
+      document.hasFocus = () => false;
+      window.Notification = class {
+        static requestPermission = async () => 'granted';
+        constructor(title, { body }) { window.notified = body; }
+        close() {}
+      }`);
+    await arrive();
+    await see('Nothing to review');
+    await click('Notify me');
+    await see('you will be notified');
+    await propose('Secret.md', 'text\n');
+    await eventually(async () =>
+      expect(await page.evaluate('window.notified')).toBe('1 proposal waiting for review'),
+    );
   });
 });

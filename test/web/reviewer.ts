@@ -1,5 +1,5 @@
 import { source as axe } from 'axe-core';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, Locator, Page, Route } from 'playwright-core';
 import { startLettuce, type Lettuce } from '../system/lettuce';
 import { launchChromium } from './chromium.cjs';
 
@@ -33,8 +33,26 @@ export function reviewer() {
         (one: any) => one.path,
       );
     },
+    async proposeAll(paths: string[]): Promise<string[]> {
+      const ids = [];
+      for (const path of paths) ids.push(await person.propose(path, 'text\n'));
+      return ids;
+    },
+    save: (files: Record<string, string>) => person.lettuce.save(files),
+    texts: (selector: string) => person.page.locator(selector).allTextContents(),
+    button: (name: string | RegExp) => person.page.getByRole('button', { name }),
+    ofKey: (label: string, name: string) =>
+      person.page.getByRole('group', { name: label }).getByText(name),
+    visit: (view: string) => person.page.getByRole('link', { name: view }).click(),
+    /** Holds the next such request until the test lets it go on, in any way. */
+    async hold(url: string): Promise<() => Promise<Route>> {
+      let caught: (route: Route) => void;
+      const route = new Promise<Route>((resolve) => (caught = resolve));
+      await person.page.route(url, (one) => caught(one), { times: 1 });
+      return () => route;
+    },
     see: (text: string | RegExp) => person.page.getByText(text).first().waitFor(),
-    click: (name: string | RegExp) => person.page.getByRole('button', { name }).last().click(),
+    click: (name: string | RegExp) => person.button(name).last().click(),
     press: (key: string) => person.page.keyboard.press(key),
     async opened(path: string) {
       await person.page.getByRole('heading', { name: path }).waitFor();
@@ -81,4 +99,33 @@ export function reviewer() {
   });
   afterAll(() => Promise.all([browser?.close(), person.lettuce?.stop()]));
   return person;
+}
+
+export const numbered = (folder: string, length: number) =>
+  Array.from({ length }, (_, n) => `${folder}/${10 + n}.md`);
+
+/** The server acts, but the page never hears. */
+export async function loseAnswer(route: Route) {
+  await route.fetch();
+  await route.abort();
+}
+
+/**
+ * Taps a control, and then whichever button has taken its place. The second tap is sent from inside
+ * the page, so that no delay can come between.
+ */
+export async function doubleTap(control: Locator) {
+  await control.scrollIntoViewIfNeeded();
+  await control.evaluate((first: any) => {
+    const { x, y, width, height } = first.getBoundingClientRect();
+    const document = first.ownerDocument;
+    const { MutationObserver, MouseEvent } = document.defaultView;
+    new MutationObserver((_: unknown, observer: any) => {
+      if (first.isConnected) return;
+      observer.disconnect();
+      const second = document.elementFromPoint(x + width / 2, y + height / 2).closest('button');
+      second?.dispatchEvent(new MouseEvent('click', { detail: 1, bubbles: true }));
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await control.click();
 }
