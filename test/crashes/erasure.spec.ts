@@ -34,7 +34,7 @@ test('two seconds after it is resolved, nothing is kept of a proposal', async ()
   const propose = (note: string, content: string, more = {}) =>
     rig.propose(rig.proposer, 'write_note', { path: note, content, reason: 'whyword', ...more });
 
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   const filing = propose('Rejected.md', 'rejectedword');
   await eventually(async () => expect(await placesOf(['rejectedword'])).toEqual(['redis']));
   rig.worker.child.kill('SIGCONT');

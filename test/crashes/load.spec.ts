@@ -26,7 +26,7 @@ const queued = (count: number) =>
 test("the person goes first, keys take turns, and each key's commands keep their order", async () => {
   const keys = { a: rig.writer, b: await rig.key('other', 'write') };
   const id = await rig.propose(rig.proposer, 'write_note', { path: 'Log.md', content: 'person\n' });
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   const answers = [];
   for (const content of ['a1', 'a2', 'a3', 'b1', 'b2']) {
     const key = keys[content[0] as 'a' | 'b'];

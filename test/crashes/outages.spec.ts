@@ -54,7 +54,7 @@ test('with Redis paused, a command is refused for good and reads go on', async (
 });
 
 test('with the worker paused, a command gets no promise, and is not run past its deadline', async () => {
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   const answer = rig.append('Log.md', 'late\n');
   await Promise.all([expectHealth({ redis: 'up', worker: 'down' }), expectReads()]);
   expect(codeOf(await answer)).toBe('504 outcomeUnknown');
@@ -66,7 +66,7 @@ test.each([
   ['dies', () => rig.redis.process.end().then(() => rig.redis.start())],
   ['is wiped', () => rig.inQueue((_queue, redis) => redis.flushall())],
 ])('a waiting command has an unknown outcome if Redis %s', async (_name, lose) => {
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   const answer = rig.append('Log.md', 'lost\n');
   await eventually(() => rig.inQueue(async (queue) => expect(await queue.count()).toBe(1)));
   await lose();

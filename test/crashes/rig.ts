@@ -3,6 +3,7 @@ import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { QUEUE_PREFIX } from '#queue';
 import { type Answer, type Lettuce, startLettuce } from '../system/lettuce';
+import { eventually } from '../system/processes';
 import { startRedisProcess } from '../system/redis';
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -21,6 +22,13 @@ export async function startRig({ files, env }: Parameters<typeof startLettuce>[0
     health: () => lettuce.http('GET', '/health'),
     inQueue: <T>(act: (queue: Queue, connection: Redis) => Promise<T>) =>
       inQueue(lettuce, redis.socket, act),
+    /** The worker answers just before it finishes a job, and must not be paused in between. */
+    async pauseWorker() {
+      await inQueue(lettuce, redis.socket, (queue) =>
+        eventually(async () => expect(await queue.getActiveCount()).toBe(0)),
+      );
+      lettuce.worker.child.kill('SIGSTOP');
+    },
     async close() {
       await lettuce.stop();
       await redis.stop();

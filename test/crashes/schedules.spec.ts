@@ -58,7 +58,7 @@ test('schedules survive a wiped Redis', async () => {
 });
 
 test('runs do not pile up behind a paused worker', async () => {
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   await sleep(3200);
   const whilePaused = await jobCount();
   const resumed = Date.now();

@@ -41,7 +41,7 @@ test.each([
   [', even if .lettuce is deleted', () => fs.rmSync(`${rig.vault}/.lettuce`, { recursive: true })],
 ])('a second worker does nothing beside a paused first%s', async (_name, meanwhile) => {
   rig.save({ 'Log.md': 'first\n' });
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   meanwhile();
   const answer = rig.append('Log.md', 'second\n');
   await sleep(WHILE_MS);
@@ -56,7 +56,7 @@ test.each([
 test('after kill -9 the second worker takes the job in hand first, then those waiting', async () => {
   rig.save({ 'Log.md': '0\n' });
   const keys = await Promise.all([1, 2, 3, 4].map((number) => rig.key(`key ${number}`, 'write')));
-  rig.worker.child.kill('SIGSTOP');
+  await rig.pauseWorker();
   const answers = [];
   for (const key of keys) {
     const content = `${answers.length + 1}\n`;
