@@ -76,8 +76,8 @@ export const MAX_FILED = 20;
 export interface Facts {
   vault: VaultFacts;
   now: number;
-  /** The ids and timestamps for the proposals that the command files, `MAX_FILED` of them. */
-  newIds: readonly Position[];
+  /** A fresh id, and a timestamp, for the nth proposal that the command files, counted from 0. */
+  newPosition: (nth: number) => Position;
 }
 
 export type Write = Change & {

@@ -5,8 +5,8 @@ import {
   type Facts,
   indexNeedOf,
   isRefused,
-  MAX_FILED,
   outcomeOf,
+  type Position,
   type Refused,
   type SignedDecision,
 } from '#proposals';
@@ -120,11 +120,11 @@ export class Engine {
     const newest = vault.proposals.newestBefore(now + CLOCK_SLACK_MS);
     // Rising timestamps keep the proposals in the order of their filing.
     const first = Math.max(now, newest + 1);
-    const newIds = Array.from({ length: MAX_FILED }, (_, n) => ({
+    const newPosition = (nth: number): Position => ({
       id: randomUUID(),
-      timestamp: new Date(first + n).toISOString(),
-    }));
-    return { vault: vault.as(principal), now, newIds };
+      timestamp: new Date(first + nth).toISOString(),
+    });
+    return { vault: vault.as(principal), now, newPosition };
   }
 
   private answerAgain({ command }: CommandId): Handled | undefined {

@@ -9,7 +9,7 @@ import { hasAccess } from '../forbidden';
 import { sameLabel } from '../keys/key';
 import { labelOf } from '../keys/principal';
 import { LIMITS } from '../limits';
-import { type Effect, type Filing, type Position, sameEffect, sizeOf } from '../proposal';
+import { type Effect, type Filing, sameEffect, sizeOf } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { inspect } from '../staleness';
 import { Amendments, RUN, simplest } from '../copy/amendments';
@@ -127,7 +127,7 @@ function fileAmendments(
   amendments: Amendments,
   facts: Facts,
 ): { events: StateChange[]; waitMs: number } | Refused {
-  const { vault, newIds } = facts;
+  const { vault, newPosition } = facts;
   const agentLabel = labelOf(command.principal);
   const [filings, withdrawals]: [StateChange[], StateChange[]] = [[], []];
   let waitMs = 0;
@@ -144,7 +144,7 @@ function fileAmendments(
     }
     const old = pending?.stored;
     const reason = old ? old.reason : command.reason;
-    const position = newIds[filings.length] as Position;
+    const position = newPosition(filings.length);
     const filing: Filing = { ...position, agentLabel, tool: old?.tool ?? RUN, reason };
     const drafted = amendments.effectOf(amendment);
     const refreshed = refresh(drafted, old ?? filing, facts);

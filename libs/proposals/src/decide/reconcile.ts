@@ -129,7 +129,7 @@ function reconcileOne(
   );
   let newId = twin?.id ?? facts.vault.proposals.identicalTo(carried, agentLabel);
   if (newId === undefined) {
-    const reissued = { ...proposal, ...carried, ...facts.newIds[earlier.length] };
+    const reissued = { ...proposal, ...carried, ...facts.newPosition(earlier.length) };
     events.push(filed(reissued));
     newId = reissued.id;
   }

@@ -13,7 +13,7 @@ import { changesAt, partWith, pathTies, type Tie } from '../split/parts';
 /** Each round reads every text. Links that still pull in more files by then hold all of them together. */
 const MAX_ROUNDS = 8;
 
-export const split: Decider<'split'> = ({ id, paths }, { vault, newIds }) => {
+export const split: Decider<'split'> = ({ id, paths }, { vault, newPosition }) => {
   const proposal = vault.proposals.get(id);
   if (!proposal) return proposalNotFound(id);
   // The owner is shown which files stay together, so that must not depend on its hidden ones.
@@ -37,10 +37,7 @@ export const split: Decider<'split'> = ({ id, paths }, { vault, newIds }) => {
     return refuse('invalidArguments', message, hint);
   }
   // The halves keep the proposal's time, so their ids say which is listed first.
-  const ids = newIds
-    .slice(0, 2)
-    .map((each) => each.id)
-    .sort();
+  const ids = [newPosition(0).id, newPosition(1).id].sort();
   const events: StateChange[] = [];
   const first = new Set(proposal.changes.filter((_, at) => tied.has(changes[at] as Change)));
   const [picked = '', rest = ''] = [true, false].map((isFirst, at) => {

@@ -12,13 +12,13 @@ import { baseTies } from '../split/link-ties';
 import { changesAt, finalPath, partWith, pathTies } from '../split/parts';
 import { fileAs } from './split';
 
-export const withdraw: Decider<'withdraw'> = ({ id, paths }, { vault, newIds }) => {
+export const withdraw: Decider<'withdraw'> = ({ id, paths }, { vault, newPosition }) => {
   const proposal = vault.proposals.get(id);
   if (!proposal) return proposalNotFound(id);
   const rest = paths && restWithout(paths, proposal, vault);
   if (isRefused(rest)) return rest;
   const events: StateChange[] = [];
-  const newId = rest && fileAs(newIds[0]?.id as string, { ...proposal, ...rest }, vault, events);
+  const newId = rest && fileAs(newPosition(0).id, { ...proposal, ...rest }, vault, events);
   events.push(resolved('proposalWithdrawn', proposal));
   return { events, answer: { id, status: 'withdrawn', newId } };
 };

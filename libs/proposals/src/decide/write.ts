@@ -12,7 +12,7 @@ import { sameLabel } from '../keys/key';
 import { LIMITS } from '../limits';
 import { proposalNotFound } from '../not-found';
 import { labelOf } from '../keys/principal';
-import { dataIn, type Effect, headline, pathsOf, type Position, type Proposal } from '../proposal';
+import { dataIn, type Effect, headline, pathsOf, type Proposal } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { planTransaction } from '../effects';
 import type { Decision, Facts, VaultFacts } from '../facts';
@@ -163,7 +163,7 @@ function apply(
 function propose(
   { principal, call, reason }: WriteCommand,
   effect: Effect,
-  { vault, newIds }: Facts,
+  { vault, newPosition }: Facts,
   amended?: Proposal,
 ): Decision<WriteAnswer> | Refused {
   const agentLabel = labelOf(principal);
@@ -177,7 +177,7 @@ function propose(
   if (full) return full;
   const reasons = new Set([amended?.reason, reason].flatMap((each) => each?.split('\n') ?? []));
   const proposal: Proposal = {
-    ...(newIds[0] as Position),
+    ...newPosition(0),
     agentLabel,
     tool: call.tool,
     ...effect,

@@ -3,7 +3,7 @@ import { Access, FULL_ACCESS, type KeyMode } from '../keys/access';
 import type { Lock } from '../answers';
 import type { Action, StepCall, WriteCall } from '../commands';
 import { decide } from '../decide/decide';
-import { MAX_FILED, type VaultFacts } from '../facts';
+import type { VaultFacts } from '../facts';
 import type { StateEvent } from '../events';
 import { foldLabel, type Key, sameLabel } from '../keys/key';
 import type { Lookup, NoteState } from '../note-state';
@@ -130,11 +130,11 @@ export function given(first: Record<string, string> = {}) {
 
   const events: StateEvent[] = [];
   function when(action: Action, principal = THE_PERSON): any {
-    const newIds = Array.from({ length: MAX_FILED }, (_, n) => ({
+    const newPosition = (n: number) => ({
       id: `p${serial + n + 1}`,
       timestamp: new Date(START + serial + n + 1).toISOString(),
-    }));
-    const facts = { vault: viewOf(principal), now: clock.now, newIds };
+    });
+    const facts = { vault: viewOf(principal), now: clock.now, newPosition };
     const decision = decide({ ...action, principal }, facts);
     if (isRefused(decision)) return decision;
     const writes = decision.transaction?.writes ?? [];
