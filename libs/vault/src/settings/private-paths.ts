@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isInside, outermost, realPath } from './paths';
 import { userStateFolder, type Settings } from './settings';
 
 /** Where `serve` puts Redis's socket if the state folder's path is too long for one. */
@@ -8,10 +8,14 @@ export function spareSocketFolder(): string {
   return `/var/tmp/lettuce-${process.getuid?.()}`;
 }
 
+/** Where Lettuce keeps what it can get or make again, for all vaults. */
+export function userCacheFolder(): string {
+  return path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'lettuce');
+}
+
 /** Holds every working copy of this user. A guard closes it only to a client started in the vault. */
 export function copiesFolder(): string {
-  const base = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
-  return realPath(path.join(base, 'lettuce', 'copies'));
+  return realPath(path.join(userCacheFolder(), 'copies'));
 }
 
 /** What no agent may open: the places of the admin token and the index, and Redis's socket. */
@@ -23,26 +27,4 @@ export function privatePaths({ stateDir, redisUrl }: Settings): string[] {
     paths.push(isInside(socket, spareSocketFolder()) ? spareSocketFolder() : socket);
   }
   return outermost(paths);
-}
-
-/** The paths that are not inside another of them, each once. */
-export function outermost(paths: string[]): string[] {
-  return [...new Set(paths)].filter((inner) => !paths.some((outer) => isInside(inner, outer)));
-}
-
-/** The absolute path with its symlinks resolved, as far as it exists. */
-export function realPath(given: string): string {
-  const file = path.resolve(given);
-  if (fs.existsSync(file)) return fs.realpathSync.native(file);
-  return path.join(realPath(path.dirname(file)), path.basename(file));
-}
-
-export function isInside(file: string, folder: string): boolean {
-  return file.startsWith(`${folder}/`);
-}
-
-/** The folders above an absolute path, the nearest first. */
-export function ancestorsOf(file: string): string[] {
-  const parent = path.dirname(file);
-  return parent === file ? [] : [parent, ...ancestorsOf(parent)];
 }

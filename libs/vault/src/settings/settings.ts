@@ -1,8 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { realPath } from './paths';
 import { StartupFault } from './startup-fault';
 
 export interface Settings {
@@ -39,7 +40,7 @@ export function readSettings(env: Environment = process.env): Settings {
   const vault = vaultFolder(env.LETTUCE_VAULT);
   return {
     vault,
-    stateDir: stateFolderOf(vault, env),
+    stateDir: stateDir(vault, env),
     host: env.LETTUCE_HOST || '127.0.0.1',
     port: wholeNumber(env, 'LETTUCE_PORT', { fallback: DEFAULT_PORT, min: 1, max: 65_535 }),
     adminToken: adminToken(env.LETTUCE_ADMIN_TOKEN),
@@ -92,17 +93,20 @@ function vaultFolder(given: string | undefined): string {
 
 /** The state folder of the vault that is, or was, at this real path. */
 export function stateFolderOf(vault: string, env: Environment): string {
-  if (!env.LETTUCE_STATE_DIR) {
-    const digest = createHash('sha256').update(vault).digest('hex').slice(0, 12);
-    const name = path.basename(vault).replace(/[^\w-]+/g, '-');
-    return path.join(userStateFolder(env), 'vaults', `${name.slice(0, 40)}-${digest}`);
-  }
-  const folder = path.resolve(env.LETTUCE_STATE_DIR);
-  const parts = path.relative(vault, folder).split(path.sep);
+  if (env.LETTUCE_STATE_DIR) return path.resolve(env.LETTUCE_STATE_DIR);
+  const digest = hash('sha256', vault).slice(0, 12);
+  const name = path.basename(vault).replace(/[^\w-]+/g, '-');
+  return path.join(userStateFolder(env), 'vaults', `${name.slice(0, 40)}-${digest}`);
+}
+
+function stateDir(vault: string, env: Environment): string {
+  const folder = stateFolderOf(vault, env);
+  // A leading dot is that of `..`, or of a folder that no agent can read.
+  const parts = path.relative(vault, realPath(folder)).split(path.sep);
   if (parts.some((part) => part.startsWith('.'))) return folder;
   throw new StartupFault(
-    `LETTUCE_STATE_DIR (${folder}) is inside the vault, where keys and the admin token would ` +
-      'be synced with the notes. Choose a folder outside it.',
+    `The state folder ${folder} is inside the vault, where agents could read the admin token. ` +
+      'Move it outside, and set LETTUCE_STATE_DIR to its new place.',
   );
 }
 
