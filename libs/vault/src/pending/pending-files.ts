@@ -38,6 +38,8 @@ interface Proposals {
 
 interface Loaded {
   files: PendingFile[];
+  /** The size of the proposal's file. */
+  storedBytes: number;
   /** What its files count towards `MAX.characters`. */
   characters: number;
   isWhole: boolean;
@@ -77,11 +79,11 @@ export function* pendingFiles(proposals: Proposals, access: Access): Work<Pendin
   let [storedBytes, characters, searched] = [0, 0, 0];
   for (const summary of newest) {
     if (characters >= MAX.characters) break;
-    const bytes = proposals.bytes(summary.id);
-    if (storedBytes + bytes > MAX.storedBytes) continue;
     let loaded = cache.loaded.get(summary);
+    const bytes = loaded?.storedBytes ?? proposals.bytes(summary.id);
+    if (storedBytes + bytes > MAX.storedBytes) continue;
     if (!loaded) {
-      loaded = load(proposals.get(summary.id), access);
+      loaded = load(proposals.get(summary.id), bytes, access);
       cache.loaded.set(summary, loaded);
       cache.characters += loaded.characters;
       yield;
@@ -94,8 +96,8 @@ export function* pendingFiles(proposals: Proposals, access: Access): Work<Pendin
   return { files, words: cache.words, unsearched: total - searched };
 }
 
-function load(proposal: Proposal | undefined, access: Access): Loaded {
-  const loaded: Loaded = { files: [], characters: 0, isWhole: true };
+function load(proposal: Proposal | undefined, storedBytes: number, access: Access): Loaded {
+  const loaded: Loaded = { files: [], storedBytes, characters: 0, isWhole: true };
   if (!proposal || forbiddenProposal(access, proposal)) return loaded;
   const { id, timestamp } = proposal;
   for (const change of proposal.changes) {
