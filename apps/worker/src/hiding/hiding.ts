@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Access, isRefused, type Key, rulesOf, type StillHidden } from '#proposals';
 import { type Database, keyId, statsOf, type Vault } from '#vault';
 import { type Baseline, HiddenStore } from './hidden-store';
-import { KeyCheck, type MarkedFile, SELECT_FILES } from './key-check';
+import { KeyCheck, type MarkedFile, SELECT_FILES, type WholeVault } from './key-check';
 
 /** An editor that saves by renaming takes a note away for a moment. It must stay hidden through that. */
 const GONE_FOR_MS = 1000;
@@ -36,7 +36,7 @@ export class Hiding {
     this.store = new HiddenStore(vault.layout);
   }
 
-  /** Tells the files that some key's rules hide. A sweep reads those first. */
+  /** Gives a test for the files that some key's rules hide. A sweep reads those first. */
   hiddenByRules(): (path: string) => boolean {
     const hiding = this.vault.state
       .keys()
@@ -47,8 +47,8 @@ export class Hiding {
 
   /** Checks the files that have changed and the folders that were listed. `isAllRead` says that no other change waits. */
   check(index: Database, paths: string[], folders: string[], isAllRead: boolean): void {
-    const checks = this.followKeys(index);
-    if (checks.length === 0) return;
+    const keys = this.followKeys(index);
+    if (keys.length === 0) return;
     this.mayHaveGonePaths = true;
     const sql = `${SELECT_FILES} WHERE path IN (SELECT value FROM json_each(?))`;
     const files = index.all<MarkedFile>(sql, JSON.stringify(paths));
@@ -60,7 +60,8 @@ export class Hiding {
     );
     if (files.length + fresh.length === 0 && !this.mayHaveNewFolders) return;
     this.store.transaction(() => {
-      for (const check of checks.map((start) => start())) {
+      for (const { key, baseline } of keys) {
+        const check = this.checkFor(index, key, baseline);
         check.checkFolders(fresh.map(([folder]) => folder));
         check.checkFiles(files);
         this.mayHaveNewFolders ||= check.hasFound;
@@ -68,7 +69,7 @@ export class Hiding {
       }
     });
     for (const [folder, birth] of fresh) this.checkedFolders.set(folder, birth);
-    // A move that is planned has yet to reach the index.
+    // With no file changed, a move that `change` has announced may have yet to reach the index.
     if (isAllRead && files.length > 0) this.mayHaveNewFolders = false;
   }
 
@@ -88,7 +89,7 @@ export class Hiding {
       for (const path of keep) store.keepHidden(key, path);
       if (show.length === 0) return;
       const baseline = store.baselines().get(keyId(key)) ?? this.baselineFor(key);
-      this.checkFor(index, key, baseline).show(show, ...this.wholeVault(index));
+      this.checkFor(index, key, baseline).show(show, this.wholeVault(index));
     });
   }
 
@@ -124,8 +125,8 @@ export class Hiding {
     this.store.close();
   }
 
-  /** Catches up with the keys, and gives a way to start a check for each that ever had rules. */
-  private followKeys(index: Database): (() => KeyCheck)[] {
+  /** Catches up with changes to the keys, and gives those that have or once had rules. */
+  private followKeys(index: Database): { key: Key; baseline: Baseline }[] {
     const { store } = this;
     const keys = this.vault.state.keys();
     const baselines = store.baselines();
@@ -140,10 +141,10 @@ export class Hiding {
       if (!isSame) {
         store.transaction(() => {
           store.setBaseline(key, baseline);
-          this.checkFor(index, key, baseline).followRules(before, ...this.wholeVault(index));
+          this.checkFor(index, key, baseline).followRules(before, this.wholeVault(index));
         });
       }
-      return () => this.checkFor(index, key, baseline);
+      return { key, baseline };
     });
   }
 
@@ -157,11 +158,11 @@ export class Hiding {
     return new KeyCheck({ layout: this.vault.layout, store: this.store, index }, key, baseline);
   }
 
-  private wholeVault(index: Database): [files: MarkedFile[], folders: string[]] {
+  private wholeVault(index: Database): WholeVault {
     const folders = this.vault.folders
       .all()
       .slice(1)
       .map(({ path }) => path);
-    return [index.all<MarkedFile>(SELECT_FILES), folders];
+    return { files: index.all<MarkedFile>(SELECT_FILES), folders };
   }
 }

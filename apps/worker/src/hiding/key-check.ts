@@ -1,9 +1,10 @@
 import { ancestorsOf, foldName, lastPart, parentOf, remembering } from '#markdown';
 import { Access, type Key, type StillHidden } from '#proposals';
-import { type Database, type Layout, type Marks, readMarks, statsOf } from '#vault';
+import { below, type Database, type Layout, type Marks, readMarks, statsOf } from '#vault';
 import type { Baseline, HiddenStore } from './hidden-store';
 
 export type MarkedFile = Marks & { path: string };
+export type WholeVault = { files: MarkedFile[]; folders: string[] };
 type Entry = Omit<StillHidden, 'kept'>;
 
 interface Sources {
@@ -71,10 +72,13 @@ export class KeyCheck {
   /** Hides each new folder that holds nothing but what is still hidden. Call it once all is read. */
   hideNewFolders(): void {
     const { store, key, access } = this;
-    const sql = `${SELECT_FILES} WHERE path > ? AND path < ?`;
     const isNew = remembering((folder) => {
       if (store.isOpen(key, folder)) return false;
-      const files = this.sources.index.all<MarkedFile>(sql, `${folder}/`, `${folder}0`);
+      const [isInside, ...range] = below('path', folder);
+      const files = this.sources.index.all<MarkedFile>(
+        `${SELECT_FILES} WHERE ${isInside}`,
+        ...range,
+      );
       return files.length > 0 && !files.some((file) => this.opensFolder(file));
     });
     const folders = this.stillHidden.flatMap(({ path, from, access: level }) => {
@@ -87,18 +91,17 @@ export class KeyCheck {
   }
 
   /** Goes through the whole vault after the key's rules have changed. A new key had none before. */
-  followRules(before: Baseline | undefined, files: MarkedFile[], folders: string[]): void {
+  followRules(before: Baseline | undefined, vault: WholeVault): void {
+    const { files, folders } = vault;
     const { store, key } = this;
     const old = new Access({ mode: 'write', ...before, stillHidden: this.stillHidden });
     const hiddenByRule = this.baseline.rules?.filter(({ access }) => access === 'hidden') ?? [];
     const ruled = new Set(hiddenByRule.map(({ folder }) => foldName(folder)));
-    const replaced = this.stillHidden.filter(({ path }) => ruled.has(foldName(path)));
-    this.unhide(
-      replaced.map(({ path }) => path),
-      old,
-      files,
-      folders,
+    // A new rule that hides such a folder replaces its entry.
+    const replaced = this.stillHidden.flatMap(({ path }) =>
+      ruled.has(foldName(path)) ? path : [],
     );
+    this.unhide(replaced, old, vault);
     if (!before) for (const folder of folders) store.openFolder(key, folder);
     store.forgetLimitedFolders(key);
     this.checkFolders(folders);
@@ -108,18 +111,13 @@ export class KeyCheck {
   }
 
   /** The person's "Show". */
-  show(paths: readonly string[], files: MarkedFile[], folders: string[]): void {
-    this.unhide(paths, this.access, files, folders);
+  show(paths: readonly string[], vault: WholeVault): void {
+    this.unhide(paths, this.access, vault);
     for (const folder of paths.flatMap(ancestorsOf)) this.store.openFolder(this.key, folder);
   }
 
   /** Ends the hiding of these paths, and discloses all that `old` restricted and nothing does now. */
-  private unhide(
-    paths: readonly string[],
-    old: Access,
-    files: MarkedFile[],
-    folders: string[],
-  ): void {
+  private unhide(paths: readonly string[], old: Access, { files, folders }: WholeVault): void {
     const { store, key } = this;
     for (const path of paths) store.removeStillHidden(key, path);
     this.readStillHidden();
@@ -135,7 +133,7 @@ export class KeyCheck {
     for (const folder of opened) store.openFolder(key, folder);
   }
 
-  /** Gives the other files that have the same text, if that text is new. */
+  /** Remembers a hidden file. If its text is new, gives the other files that have that text. */
   private remember(file: MarkedFile): MarkedFile[] {
     const { store, key } = this;
     const { path, digest, changed } = file;
@@ -200,10 +198,12 @@ export class KeyCheck {
   }
 }
 
+/** Stands in for the digest of a hidden file whose text is too trivial to have one. */
 function nameMark(path: string): string {
   return `name ${lastPart(path)}`;
 }
 
+/** Remembers that a folder at this path was once still hidden. */
 function pathMark(folder: string): string {
   return `path ${folder}`;
 }

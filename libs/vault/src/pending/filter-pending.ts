@@ -1,8 +1,8 @@
 // A listing's filters, for files that are not in the index.
 import { describeNote, foldName, foldTag, isWithin, readFrontmatter } from '#markdown';
 import type { Work } from '#proposals';
-import { type Database, openDatabase, PROPERTIES_TABLE } from '../search/database';
-import { conditionsOf, type Filter } from '../search/filter';
+import { type Database, openDatabase } from '../search/database';
+import { type Filter, joinConditions } from '../search/filter';
 import {
   addProperties,
   type Condition,
@@ -10,6 +10,7 @@ import {
   propertiesOf,
   type Resolve,
 } from '../search/properties';
+import { PROPERTIES_TABLE } from '../search/schema';
 
 interface File {
   path: string;
@@ -49,7 +50,7 @@ export function propertiesIfMatching(
     db.run('INSERT INTO files VALUES (1, ?)', file.path);
     addProperties(db, 1, frontmatterOf(file));
     const clauses = where.map((condition) => conditionOn(db, condition, resolve));
-    const [sql, ...values] = conditionsOf({}, { id: 'id', path: 'path' }, clauses);
+    const [sql, ...values] = joinConditions(clauses);
     const matches = db.get(`SELECT 1 FROM files WHERE true ${sql}`, ...values);
     return matches ? propertiesOf(db, 1, fields).properties : undefined;
   } finally {

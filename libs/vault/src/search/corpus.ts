@@ -1,6 +1,6 @@
 import type { Database, Value } from './database';
 import { conditionsOf, type Filter } from './filter';
-import { isShown } from './hidden-files';
+import { isShown } from './filtering-views';
 import { type IndexedText, proseOf } from './prose';
 import { Vocabulary } from './vocabulary';
 
@@ -24,9 +24,13 @@ export interface Note {
 /** How often each note has something. */
 export type Uses = Map<Note, number>;
 
-/** The first number changes with the index, and the second with this connection's hidden files. */
+/**
+ * Changes when a file comes, goes or gets new text, which gives it a new id, and with this
+ * connection's hidden files. SQLite's `data_version` would also change at each step of a merge.
+ */
 export function versionOf(db: Database): string {
-  const sql = 'SELECT json_array(data_version, total_changes()) FROM pragma_data_version';
+  const sql = `SELECT json_array(
+    (SELECT max(id) FROM main.files), (SELECT count(*) FROM main.files), total_changes())`;
   return db.json<number[]>(sql).join();
 }
 
@@ -101,7 +105,7 @@ export class Corpus {
 
   /** Undefined if the filter lets every note through. */
   passing(filter: Filter): Uses | undefined {
-    const [sql, ...values] = conditionsOf(filter, { id: 'id', path: 'path' });
+    const [sql, ...values] = conditionsOf(filter);
     if (!sql) return undefined;
     return this.select('json_group_array(id)', `files WHERE is_note ${sql}`, ...values);
   }

@@ -1,15 +1,10 @@
-export {
-  DEFERRED_INDEXES,
-  INDEX_FORMAT,
-  SCHEMA,
-  indexFileOf,
-  openDatabase,
-  type Database,
-} from './database';
+export { openDatabase, type Database } from './database';
+export { below } from './filter';
+export { withHeadingsToRelink } from './link-index';
 export { linksNamed } from './link-queries';
 export { boundsOf, bytesOf, cursorAt, type Paging, takeWhatFits, positionOf } from './paging';
 export { addProperties, type Condition, OPERATORS } from './properties';
 export { searchableColumnsOf } from './prose';
 export { IndexNotReady, IndexReader } from './reader';
+export { DEFERRED_INDEXES, INDEX_FORMAT, indexFileOf, SCHEMA } from './schema';
 export { foldWords, sortKey } from './words';
-export { withHeadingsToRelink } from './link-index';

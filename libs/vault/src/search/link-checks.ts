@@ -1,9 +1,9 @@
-// Orphans and broken links. SQL sets aside the many links whose end is plain to see, and only the
-// rest are resolved in full.
+// Orphans and broken links. SQL rules out the many links that can lead to only one file, and only
+// the rest are resolved in full.
 import { anchorTest, type Anchors, remembering, resolveLink } from '#markdown';
 import type { Work } from '#proposals';
 import type { Database } from './database';
-import { linksNamed, remembered } from './link-queries';
+import { linksNamed, cachedFilesNamed } from './link-queries';
 
 const FILES_PER_STEP = 500;
 const LINKS_PER_STEP = 2000;
@@ -28,7 +28,7 @@ const FRAGMENTS_ARE_EXACT = `octet_length(fragments) < 500
 
 /** The ids of the notes, or else the attachments, that no other file links to or uses. */
 export function* findOrphans(db: Database, ofNotes: boolean): Work<number[]> {
-  const filesNamed = remembered(db);
+  const filesNamed = cachedFilesNamed(db);
   const orphans: number[] = [];
   for (const range of nameRanges(db)) {
     const doubtful = db.all<{ id: number; path: string; key: string; isNote: number }>(
@@ -54,7 +54,7 @@ export function* findOrphans(db: Database, ofNotes: boolean): Work<number[]> {
 
 /** By the id of its file, each target that leads nowhere, and each missing `Note#Heading`. */
 export function* findBrokenLinks(db: Database): Work<Map<number, string[]>> {
-  const filesNamed = remembered(db);
+  const filesNamed = cachedFilesNamed(db);
   const anchorsIn = remembering((path) => anchorTestOf(db, path));
   const broken = new Map<number, string[]>();
   for (const range of linkRanges(db)) {

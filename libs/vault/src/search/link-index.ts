@@ -1,6 +1,7 @@
 import { type Anchors, foldName, keysOf, type PathMap, withLinkingHeadings } from '#markdown';
 import type { LinkIndex, UsedName } from '#proposals';
 import type { Database } from './database';
+import { below, type Clause, tagOrNested } from './filter';
 import { filesNamedIn, linksNamed } from './link-queries';
 import { notesTagged } from './listings';
 import { matchExpression } from './query';
@@ -50,20 +51,17 @@ export function notesNaming(db: Database, name: string): string[] {
 }
 
 function filesUsing(db: Database, { kind, name }: UsedName, max: number): string[] {
-  // `0` is the character after `/`.
-  const below = [`${name}/`, `${name}0`];
-  const [rows, ...values] = {
-    folder: ['files WHERE path > ? AND path < ?', ...below],
-    tag: [
-      'tags CROSS JOIN files ON id = file WHERE folded = ? OR (folded > ? AND folded < ?)',
-      ...[name, ...below],
-    ],
+  const uses: Record<UsedName['kind'], [table: string, condition: Clause]> = {
+    folder: ['files', below('path', name)],
+    tag: ['tags CROSS JOIN files ON id = file', tagOrNested(name)],
     property: [
-      'properties CROSS JOIN files ON id = file WHERE key = ? AND position = 0',
-      foldName(name),
+      'properties CROSS JOIN files ON id = file',
+      ['key = ? AND position = 0', foldName(name)],
     ],
-  }[kind];
-  return db.json(`${PATHS} (SELECT DISTINCT path FROM ${rows} LIMIT ?)`, ...values, max);
+  };
+  const [table, [condition, ...values]] = uses[kind];
+  const sql = `${PATHS} (SELECT DISTINCT path FROM ${table} WHERE ${condition} LIMIT ?)`;
+  return db.json(sql, ...values, max);
 }
 
 export function notesWithBases(db: Database): string[] {
@@ -74,7 +72,7 @@ export function notesWithBases(db: Database): string[] {
   );
 }
 
-/** The map with what it takes for links to follow a heading whose own link it rewrites. */
+/** A heading that holds a link is renamed when that link is rewritten. This adds such headings to the map. */
 export function withHeadingsToRelink(db: Database, map: PathMap): PathMap {
   const notes = db.all<{ path: string; json: string }>(
     `SELECT path, json FROM anchors CROSS JOIN files ON id = anchors.file

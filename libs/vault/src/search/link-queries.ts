@@ -55,7 +55,7 @@ export function linksOf(db: Database, args: LinksArguments): LinksAnswer | Refus
   const scope = ['links', args.path];
   const position = positionOf<[number, number]>(scope, args.cursor, [0, 0]);
   if (isRefused(position)) return position;
-  const filesNamed = remembered(db);
+  const filesNamed = cachedFilesNamed(db);
   const { count, bytes } = boundsOf(args, 500);
   const targets = db.all<{ target: string }>(
     `SELECT target FROM links JOIN files ON id = file
@@ -111,6 +111,6 @@ function detailsOf(db: Database, path: string, targets: string[]): Backlink {
   return { path, links, ...(omitted > 0 && { omitted }) };
 }
 
-export function remembered(db: Database): FilesNamed {
+export function cachedFilesNamed(db: Database): FilesNamed {
   return remembering((key) => filesNamedIn(db, key));
 }

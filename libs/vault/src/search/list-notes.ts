@@ -3,7 +3,7 @@ import { isRefused, type Refused, type Work } from '#proposals';
 import type { Database } from './database';
 import { type Clause, conditionsOf, type Filter } from './filter';
 import { findBrokenLinks, findOrphans } from './link-checks';
-import { remembered } from './link-queries';
+import { cachedFilesNamed } from './link-queries';
 import { boundsOf, cursorAt, takeWhatFits, INNER_LIST, positionOf, type Paging } from './paging';
 import { type Condition, conditionOn, isInUse, propertiesOf, sortValueOf } from './properties';
 import { sortKey } from './words';
@@ -94,13 +94,13 @@ function keysIn({ where = [], sort = 'path', fields = [] }: ListArguments): stri
 /** SQL conditions, each starting with AND. */
 function filterOf(db: Database, args: ListArguments, ids?: number[]): Clause {
   const { where = [], modifiedSince } = args;
-  const filesNamed = remembered(db);
+  const filesNamed = cachedFilesNamed(db);
   const clauses = where.map((condition) =>
     conditionOn(db, condition, (target, from) => resolveLink(target, from, filesNamed)),
   );
   if (ids) clauses.push(['id IN (SELECT value FROM json_each(?))', JSON.stringify(ids)]);
   if (modifiedSince !== undefined) clauses.push(['round(modified) >= ?', modifiedSince]);
-  return conditionsOf(args, { id: 'id', path: '+path', sortPath: 'sort_path' }, clauses);
+  return conditionsOf(args, { path: '+path', sortPath: 'sort_path' }, clauses);
 }
 
 function orderingOf(sort: string, isDescending: boolean, after: string): Clause {

@@ -29,7 +29,7 @@ export function listTags(db: Database, args: Paging): TagsAnswer | Refused {
 }
 
 export function notesTagged(db: Database, tag: string): string[] {
-  const [sql, ...values] = conditionsOf({ tag }, { id: 'id', path: 'path' });
+  const [sql, ...values] = conditionsOf({ tag });
   return db.json(`SELECT json_group_array(path) FROM files WHERE is_note ${sql}`, ...values);
 }
 

@@ -5,22 +5,22 @@ import { filesNamedIn } from './link-queries';
 
 const MAX_NAMES = 3;
 
-/** The same name in another folder, then names a few slips away, then names that contain it. */
+/** The same name in another folder, then names a few typos away, then names that contain it. */
 export function nearNames(db: Database, path: string): string[] {
   const wanted = nameKey(path);
   if (!wanted) return [];
-  const slips = Math.min(4, Math.ceil(wanted.length / 4) + (wanted.length > 3 ? 1 : 0));
+  const maxTypos = Math.min(4, Math.ceil(wanted.length / 4) + (wanted.length > 3 ? 1 : 0));
   // One string crosses from SQLite ten times faster than as many rows. No name holds a slash.
   const joined = db.get<{ names: string | null }>(
     `SELECT group_concat(name_key, '/') AS names FROM files
      WHERE abs(length(name_key) - length(?1)) <= ?2 OR instr(name_key, ?1)`,
     wanted,
-    slips,
+    maxTypos,
   );
   const near = new Map<string, number>();
   for (const name of joined?.names?.split('/') ?? []) {
     const gap = distance(wanted, name);
-    if (gap <= slips || (wanted.length > 2 && name.includes(wanted))) near.set(name, gap);
+    if (gap <= maxTypos || (wanted.length > 2 && name.includes(wanted))) near.set(name, gap);
   }
   const gapTo = (file: string): number => distance(foldName(path), foldName(file));
   return [...near]

@@ -12,8 +12,8 @@ import { statsOf } from '../read-file';
 import type { Layout } from '../layout';
 import { inSlices, runSlice } from '../slices';
 import { versionOf, WORD_TABLES } from './corpus';
-import { INDEX_FORMAT, indexFileOf, isFaultOfFile, openDatabase, type Database } from './database';
-import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden } from './hidden-files';
+import { type Database, isFileFault, openDatabase } from './database';
+import { FILTERING_VIEWS, HIDDEN_TABLE, markHidden } from './filtering-views';
 import {
   linkIndexOf,
   NO_LINKS,
@@ -21,17 +21,18 @@ import {
   notesWithBases,
   withHeadingsToRelink,
 } from './link-index';
-import { filesLinkingTo, filesNamedIn, linksOf, remembered } from './link-queries';
+import { filesLinkingTo, filesNamedIn, linksOf, cachedFilesNamed } from './link-queries';
 import { type ListArguments, listNotes, type NotesAnswer } from './list-notes';
 import { arrivals, listTags, notesTagged, type Overview, overviewOf } from './listings';
 import { nearNames } from './near-names';
 import { textBatch } from './note-texts';
+import { INDEX_FORMAT, indexFileOf } from './schema';
 import { searchNotes, type SearchAnswer, type SearchArguments } from './search-notes';
 
 /** Thrown by a query that must be complete, while the index is being built. */
 export class IndexNotReady extends Error {}
 
-type Answered<Answer> = (Answer & { incomplete?: true }) | Refused;
+type Answered<Answer> = Answer & { incomplete?: true };
 
 interface Reading<Value> {
   value: Value;
@@ -41,6 +42,7 @@ interface Reading<Value> {
 
 /** Each filtered reader has a connection and a cache of its own. */
 const MAX_FILTERED_READERS = 16;
+const SLICED_SEARCH_TRIES = 3;
 const NO_RESULTS: SearchAnswer = { results: [], total: 0 };
 
 /**
@@ -91,14 +93,20 @@ export class IndexReader {
     return reader;
   }
 
-  /** Undefined if the index changes meanwhile, since scores hold only for one set of notes. */
-  async searchInSlices(args: SearchArguments): Promise<Answered<SearchAnswer> | undefined> {
-    const slices = this.slices((db) => searchNotes(db, args), { mustNotChange: true });
-    const reading = await inSlices(slices);
-    return reading && answerOf(reading, NO_RESULTS);
+  /**
+   * Scores hold only for one set of notes, so it starts again if a note changes meanwhile. If notes
+   * keep changing, it searches without a pause.
+   */
+  async searchInSlices(args: SearchArguments): Promise<Answered<SearchAnswer | Refused>> {
+    for (let tries = 0; tries < SLICED_SEARCH_TRIES; tries++) {
+      const slices = this.slices((db) => searchNotes(db, args), { mustNotChange: true });
+      const reading = await inSlices(slices);
+      if (reading) return answerOf(reading, NO_RESULTS);
+    }
+    return this.search(args);
   }
 
-  async listNotes(args: ListArguments): Promise<Answered<NotesAnswer>> {
+  async listNotes(args: ListArguments): Promise<Answered<NotesAnswer | Refused>> {
     // To half an index, good links look broken and linked notes look like orphans.
     const canTell = !args.links || this.isReady();
     const reading = canTell ? await inSlices(this.slices((db) => listNotes(db, args))) : undefined;
@@ -129,7 +137,7 @@ export class IndexReader {
 
   /** The file that a link in the note at `from` leads to. */
   resolve(target: string, from = ''): string | null {
-    return this.read((db) => resolveLink(target, from, remembered(db)))?.value ?? null;
+    return this.read((db) => resolveLink(target, from, cachedFilesNamed(db)))?.value ?? null;
   }
 
   /** The files with that `nameKey`. None while the index is being built, which may lack some. */
@@ -155,7 +163,7 @@ export class IndexReader {
 
   /** Makes a method of a query. Without an index it gives `empty`. */
   private answering<Arguments, Answer extends object>(
-    query: (db: Database, args: Arguments) => Answer | Refused,
+    query: (db: Database, args: Arguments) => Answer,
     empty: NoInfer<Answer>,
   ): (args: Arguments) => Answered<Answer> {
     return (args) => {
@@ -164,7 +172,7 @@ export class IndexReader {
     };
   }
 
-  /** It is not `ready` either while a large outside change is being read, outside hidden folders. */
+  /** Like `read`, but not `ready` either while the worker reads many changed files in visible folders. */
   private readForAnswer<Value>(query: (db: Database) => Value): Reading<Value> | undefined {
     let isBehind = false;
     const reading = this.read((db) => {
@@ -218,7 +226,7 @@ export class IndexReader {
       });
       if (result) return result;
     } catch (fault) {
-      if (isOpen && !isFaultOfFile(fault)) throw fault;
+      if (isOpen && !isFileFault(fault)) throw fault;
       failure = fault;
     }
     // The driver frees a closed connection only when it is collected, so not one for each call.
@@ -244,8 +252,8 @@ export class IndexReader {
 }
 
 function answerOf<Answer extends object>(
-  reading: Reading<Answer | Refused> | undefined,
-  empty: Answer,
+  reading: Reading<Answer> | undefined,
+  empty: NoInfer<Answer>,
 ): Answered<Answer> {
   const { value, ready } = reading ?? { value: empty, ready: false };
   return ready || isRefused(value) ? value : { ...value, incomplete: true };
