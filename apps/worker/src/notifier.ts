@@ -29,7 +29,8 @@ const MAX_AGENTS = 10;
 export class Notifier {
   private burst?: { quiet: NodeJS.Timeout; longest: NodeJS.Timeout };
   private isPostDue = false;
-  private isResting = false;
+  /** True from a post until `betweenPostsMs` after it. */
+  private isTooSoon = false;
   private failure?: string;
 
   constructor(
@@ -41,9 +42,9 @@ export class Notifier {
 
   /** Takes one command's announcements. An amend or a re-issue only replaces, so it is no news. */
   hear(announcements: Announcement[]): void {
-    const amountOf = (type: Announcement['type']): number =>
+    const countOf = (type: Announcement['type']): number =>
       announcements.filter((each) => each.type === type).length;
-    if (amountOf('proposalFiled') > amountOf('proposalResolved')) this.extendBurst();
+    if (countOf('proposalFiled') > countOf('proposalResolved')) this.extendBurst();
   }
 
   /** For `status`. It never names the address, which for ntfy is the secret. */
@@ -77,7 +78,7 @@ export class Notifier {
   /** A post that fails stays due, so it is tried again for as long as something waits. */
   private async postIfDue(): Promise<void> {
     const { notifyUrl, pageUrl } = this.options;
-    if (!notifyUrl || !this.isPostDue || this.isResting) return;
+    if (!notifyUrl || !this.isPostDue || this.isTooSoon) return;
     this.isPostDue = false;
     const pending = this.pending();
     if (pending.length === 0) {
@@ -85,14 +86,14 @@ export class Notifier {
       return this.storeWhetherDue();
     }
 
-    this.isResting = true;
+    this.isTooSoon = true;
     const message = `${waiting(pending.length)} for review, from ${agentsOf(pending)}.\n${pageUrl}`;
     this.failure = await post(notifyUrl, message, pageUrl, this.timing.answerWithinMs);
     for (const problem of this.problems()) log.warn(problem);
     if (this.failure !== undefined) this.isPostDue = true;
     this.storeWhetherDue();
     setTimeout(() => {
-      this.isResting = false;
+      this.isTooSoon = false;
       void this.postIfDue();
     }, this.timing.betweenPostsMs).unref();
   }
@@ -117,8 +118,8 @@ export class Notifier {
   }
 }
 
-function waiting(amount: number): string {
-  return amount === 1 ? '1 proposal is waiting' : `${amount} proposals are waiting`;
+function waiting(count: number): string {
+  return count === 1 ? '1 proposal is waiting' : `${count} proposals are waiting`;
 }
 
 function agentsOf(pending: readonly { agentLabel: string }[]): string {

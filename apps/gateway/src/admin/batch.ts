@@ -7,7 +7,7 @@ import {
   type Refused,
   refuse,
 } from '#proposals';
-import type { Vault } from '#vault';
+import { bytesOf, type Vault } from '#vault';
 
 const NOT_SENT = refuse(
   'unavailable',
@@ -33,7 +33,7 @@ export async function resolveBatch<Answer extends { id: string; undo?: Receipt }
   for (const id of new Set([...known.map((proposal) => proposal.id), ...ids])) {
     const answer: Answer | Refused = stopped ? NOT_SENT : await resolve(id);
     if (!isRefused(answer)) {
-      receiptBytes += answer.undo ? Buffer.byteLength(JSON.stringify(answer.undo)) : 0;
+      receiptBytes += answer.undo ? bytesOf(answer.undo) : 0;
       results.push(receiptBytes > RECEIPT_BYTES ? { ...answer, undo: undefined } : answer);
       continue;
     }

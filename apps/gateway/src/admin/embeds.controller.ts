@@ -67,8 +67,8 @@ export class EmbedsController {
       source.kind === 'disk'
         ? readBytes(this.vault.layout.note(source.path), MAX_IMAGE_BYTES)
         : source;
-    if (file?.kind === 'tooLarge') return refuse('tooLarge', `${path} is larger than 20 MiB.`);
-    if (file?.kind !== 'bytes') return notAnImage;
+    if (file.kind === 'tooLarge') return refuse('tooLarge', `${path} is larger than 20 MiB.`);
+    if (file.kind !== 'bytes') return notAnImage;
     // An SVG can hold scripts. These headers keep a browser from running it as a page of this host.
     void reply.header('content-security-policy', "default-src 'none'; sandbox");
     return new StreamableFile(file.bytes, { type, disposition: 'attachment' });

@@ -35,9 +35,9 @@ export class HealthController {
     const worker = missing ? undefined : await this.worker.ask<WorkerStatus>(STATUS, asker);
     void reply.code(worker?.serving ? 200 : 503);
     const problems = worker?.problems ?? [];
-    // A worker that is up has its own account of a missing or different folder.
-    const isExplained = problems.length > 0 && !withNames;
-    const absence = isExplained ? undefined : this.vault.absence()?.error.message;
+    // A worker that is up reports a missing or replaced folder itself. The person gets advice too.
+    const workerExplains = problems.length > 0 && !withNames;
+    const absence = workerExplains ? undefined : this.vault.absence()?.error.message;
     return {
       status: worker?.serving ? 'ok' : 'unavailable',
       redis: missing === 'Redis' ? 'down' : 'up',
@@ -70,15 +70,15 @@ export class HealthController {
 
   private keyProblems(withNames: boolean): string[] {
     if (!this.vault.isPresent()) return [];
-    const problems = this.vault.state.keys().flatMap((key) => this.findProblems(key));
+    const problems = this.vault.state.keys().flatMap((key) => this.problemsWith(key));
     if (withNames || problems.length === 0) return problems;
     return ["A key's folders have changed. See `lettuce status`."];
   }
 
-  private findProblems(key: Key): string[] {
+  private problemsWith(key: Key): string[] {
     const { hidden, folders } = this.vault;
     const undecided = hidden.stillHidden(key).filter(({ kept }) => !kept);
-    const problems = undecided.slice(0, MAX_NAMED).map((each) => describe(each, key));
+    const problems = undecided.slice(0, MAX_NAMED).map((each) => describeStillHidden(each, key));
     if (undecided.length > MAX_NAMED) {
       problems.push(
         `${undecided.length - MAX_NAMED} more paths are still hidden from ${key.label}.`,
@@ -101,7 +101,7 @@ export class HealthController {
   }
 }
 
-function describe({ path, from, access }: StillHidden, { label }: Key): string {
+function describeStillHidden({ path, from, access }: StillHidden, { label }: Key): string {
   if (path === '/') {
     return `The whole vault (/) is still hidden from ${label}, since nobody has said what became of ${from}.`;
   }

@@ -104,7 +104,7 @@ export class ConsentsController {
   }
 
   @Post(':id/deny')
-  @AdminEndpoint('Turn the client away', 'returnTo')
+  @AdminEndpoint('Deny the client access', 'returnTo')
   async deny(
     @Param() { id }: ConsentId,
     @Body() _body: NoArguments,

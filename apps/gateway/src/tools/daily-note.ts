@@ -52,14 +52,10 @@ export async function dailyNoteOf(
   const { chosen, ...note } = likeliest;
   const dailyNote = { ...note, template: templatePath(chosen.template, vault) };
   const rival = others.find((other) => other && other.path !== note.path);
-  if (rival) {
-    const cause = fitting
-      ? `The existing notes also fit ${JSON.stringify(rival.path)}.`
-      : 'No existing note shows the language, the start of the week or the settings in use.';
-    return { dailyNote, doubt: `dailyNote is not certain. ${cause} ${LOOK_FIRST}` };
-  }
-  if (note.exists || chosen.isInUse) return { dailyNote };
-  const cause = 'No enabled plugin has settings for daily notes.';
+  if (!rival && (note.exists || chosen.isInUse)) return { dailyNote };
+  let cause = 'No existing note shows the language, the start of the week or the settings in use.';
+  if (!rival) cause = 'No enabled plugin has settings for daily notes.';
+  else if (fitting) cause = `The existing notes also fit ${JSON.stringify(rival.path)}.`;
   return { dailyNote, doubt: `dailyNote is not certain. ${cause} ${LOOK_FIRST}` };
 }
 

@@ -60,7 +60,7 @@ export const describeVault = tool({
       today: moment().format(DAY),
       ...overview,
       access: describeAccess(vault.access),
-      attachmentFolder: isOpen(attachmentFolder, vault) ? attachmentFolder : null,
+      attachmentFolder: isVisibleFolder(attachmentFolder, vault) ? attachmentFolder : null,
       dailyNote,
       proposals,
       ...(older > 0 && { omitted: { proposals: older } }),
@@ -106,7 +106,7 @@ function describeAccess(access: Access): object {
   return { mode: access.inFolder(''), rules: access.visibleRules() };
 }
 
-function isOpen(attachmentFolder: string, vault: VaultView): boolean {
+function isVisibleFolder(attachmentFolder: string, vault: VaultView): boolean {
   if (/^\.(?:\/|$)/.test(attachmentFolder)) return true;
   const folder = vault.files.folder(attachmentFolder);
   return !isRefused(folder) && vault.access.inFolder(folder) !== 'hidden';

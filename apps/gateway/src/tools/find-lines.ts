@@ -1,15 +1,6 @@
 import { foldName } from '#markdown';
 import { isRefused, LIMITS, type Refused, refuse } from '#proposals';
-import {
-  boundsOf,
-  cursorAt,
-  giveWay,
-  type IndexReader,
-  inSlices,
-  filterFiles,
-  positionOf,
-  takeWhatFits,
-} from '#vault';
+import { boundsOf, cursorAt, filterFiles, inSlices, positionOf, takeWhatFits } from '#vault';
 import { Flag, Integer, Text } from '../arguments/fields';
 import type { SideThread } from '../load/side-thread';
 import { fillPage } from './answer-size';
@@ -18,12 +9,11 @@ import { type LineMatch, type LineSearch, matchLines } from './match-lines';
 import { noteOrDraft } from './note-meant';
 import { joinHints, type PendingPart, pendingFor, pendingPart, roomBeside } from './pending-work';
 import { requiredTexts } from './required-text';
+import { type Scan, scanTexts } from './scan-texts';
 import { FilterArguments, PATH_LENGTH } from './shared-arguments';
 import { tool, type ToolContext } from './tool';
 
-type Batch = ReturnType<IndexReader['texts']>;
 type Task = Omit<LineSearch, 'notes'>;
-type Found = { matches: LineMatch[]; isIncomplete: boolean };
 
 const USUAL_COUNT = 200;
 /** Pending matches beyond these are not even counted. */
@@ -76,7 +66,7 @@ export const findLines = tool({
     const task = taskOf(args, { path: position[0], line: position[1] }, bounds);
     const found = await (note
       ? searchNote(note, filter, task, context)
-      : search(filter, task, context));
+      : searchIndex(filter, task, context));
     if (isRefused(found)) return found;
     const matches = takeWhatFits(found.matches, bounds);
     const last = matches.length < found.matches.length ? matches.at(-1) : undefined;
@@ -84,7 +74,7 @@ export const findLines = tool({
     const page = {
       matches,
       nextCursor: last && cursorAt(scope, [last.path, last.line]),
-      incomplete: found.isIncomplete || undefined,
+      incomplete: found.incomplete,
       ...part,
       hint: joinHints(
         isEmpty && (await missingFolderHint(args.folder, folder, context.vault)),
@@ -144,40 +134,27 @@ async function searchNote(
   filter: FindLinesArguments,
   task: Task,
   { sideThread }: ToolContext,
-): Promise<Found | Refused> {
+): Promise<Scan<LineMatch> | Refused> {
   const passed = await inSlices(filterFiles(note.isDraft ? [] : [note], filter));
   const notes = passed.map(({ path, text }) => ({ path, bytes: Buffer.from(text) }));
   const matches = await matchBatch({ ...task, notes }, sideThread);
-  return isRefused(matches) ? matches : { matches, isIncomplete: false };
+  return isRefused(matches) ? matches : { matches };
 }
 
 /** Goes through the notes until it has more matches than the page holds. */
-async function search(
+function searchIndex(
   { folder, tag }: FindLinesArguments,
   task: Task,
   { vault, sideThread }: ToolContext,
-): Promise<Found | Refused> {
+): Promise<Scan<LineMatch> | Refused> {
   const { pattern, regex, after, bounds } = task;
   const containing = requiredTexts(pattern, regex);
-  const read = (from: string): Batch => vault.index.texts({ folder, tag, containing, from });
-  const matches: LineMatch[] = [];
-  let isIncomplete = false;
-  let batch: Batch | undefined = read(after.path);
-  while (batch && takeWhatFits(matches, bounds).length === matches.length) {
-    if (isRefused(batch)) return batch;
-    isIncomplete ||= batch.incomplete === true;
-    // The next batch is read while the thread is at work on this one.
-    const from: string | undefined = batch.next;
-    const start = performance.now();
-    const [found, next]: [LineMatch[] | Refused, Batch | undefined] = await Promise.all([
-      matchBatch({ ...task, notes: batch.notes }, sideThread),
-      from === undefined ? undefined : giveWay(start).then(() => read(from)),
-    ]);
-    if (isRefused(found)) return found;
-    matches.push(...found);
-    batch = next;
-  }
-  return { matches, isIncomplete };
+  return scanTexts(
+    vault,
+    { folder, tag, containing, from: after.path },
+    (notes) => matchBatch({ ...task, notes }, sideThread),
+    (matches) => takeWhatFits(matches, bounds).length < matches.length,
+  );
 }
 
 async function matchBatch(

@@ -1,20 +1,13 @@
 import { bodyStartOf, isTextFile, lastPart, parseFile } from '#markdown';
 import { isRefused, type Refused } from '#proposals';
-import {
-  boundsOf,
-  bytesOf,
-  cursorAt,
-  giveWay,
-  type Paging,
-  positionOf,
-  takeWhatFits,
-} from '#vault';
+import { boundsOf, bytesOf, cursorAt, type Paging, positionOf, takeWhatFits } from '#vault';
 import { Flag } from '../arguments/fields';
 import type { SideThread } from '../load/side-thread';
 import { matchNames, type Mention, type NameSearch } from './match-names';
 import { newestDraft, notOnDisk, pathMeant } from './note-meant';
 import { type PendingPart, pendingFor, pendingPart } from './pending-work';
 import { requiredTexts } from './required-text';
+import { type Scan, scanTexts } from './scan-texts';
 import { NotePath, PageArguments } from './shared-arguments';
 import { tool, type ToolContext } from './tool';
 
@@ -70,14 +63,14 @@ async function withUnlinked(
   if (isRefused(position)) return position;
   const [linksCursor, path, line] = position;
   const { count, bytes } = boundsOf(args, USUAL_COUNT);
-  const found =
+  const found: Scan<Mention> | Refused =
     cursor && !path
-      ? { mentions: [], isIncomplete: false }
+      ? { matches: [] }
       : await findMentions(args.path, { names, after: { path, line }, count }, context);
   if (isRefused(found)) return found;
-  const unlinked = takeWhatFits(found.mentions, { count, bytes: bytes / 2 }, placeOf);
+  const unlinked = takeWhatFits(found.matches, { count, bytes: bytes / 2 }, placeOf);
   const last =
-    unlinked.length < found.mentions.length ? found.mentions[unlinked.length - 1] : undefined;
+    unlinked.length < found.matches.length ? found.matches[unlinked.length - 1] : undefined;
   const part = await pendingMentions({ ...args, maxBytes: bytes / 2 }, names, context);
   const rest = { ...args, cursor: linksCursor, maxBytes: maxBytes - bytesOf([unlinked, part]) };
   const links =
@@ -91,32 +84,24 @@ async function withUnlinked(
     unlinked,
     ...part,
     nextCursor: links.nextCursor || last ? cursorAt(scope, next) : undefined,
-    ...(found.isIncomplete && { incomplete: true }),
+    ...(found.incomplete && { incomplete: true }),
   };
 }
 
 /** Goes through the other notes until it has more than `count`. */
-async function findMentions(
+function findMentions(
   path: string,
   task: Omit<NameSearch, 'notes'>,
   { vault, sideThread }: ToolContext,
-): Promise<{ mentions: Mention[]; isIncomplete: boolean } | Refused> {
+): Promise<Scan<Mention> | Refused> {
   const required = task.names.map((name) => requiredTexts(name, false));
   const containing = required.every(({ length }) => length > 0) ? required.flat() : [];
-  const mentions: Mention[] = [];
-  let isIncomplete = false;
-  let from: string | undefined = task.after.path;
-  while (from !== undefined && mentions.length <= task.count) {
-    const start = performance.now();
-    const batch = vault.index.texts({ containing, from });
-    if (isRefused(batch)) return batch;
-    const notes = batch.notes.filter((other) => other.path !== path);
-    const [found] = await Promise.all([matchBatch({ ...task, notes }, sideThread), giveWay(start)]);
-    mentions.push(...found);
-    isIncomplete ||= batch.incomplete === true;
-    from = batch.next;
-  }
-  return { mentions, isIncomplete };
+  return scanTexts(
+    vault,
+    { containing, from: task.after.path },
+    (all) => matchBatch({ ...task, notes: all.filter((note) => note.path !== path) }, sideThread),
+    (mentions) => mentions.length > task.count,
+  );
 }
 
 async function pendingMentions(

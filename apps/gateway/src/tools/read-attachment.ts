@@ -59,7 +59,8 @@ export const readAttachment = tool({
   Arguments: AttachmentArguments,
   needs: 'read',
   async run(args, context) {
-    const file = proposed(args, context.vault) ?? (await findAttachment(args.path, context.vault));
+    const file =
+      findInProposal(args, context.vault) ?? (await findAttachment(args.path, context.vault));
     if (isRefused(file)) return file;
     const { path, bytes } = file;
     const kind = kindOf(path);
@@ -100,7 +101,7 @@ function imageAnswer(path: string, bytes: Buffer): object {
 }
 
 /** Undefined unless the proposal writes that file. */
-function proposed(
+function findInProposal(
   { path: given, proposal: id }: AttachmentArguments,
   vault: VaultView,
 ): Attachment | Refused | undefined {
@@ -128,12 +129,12 @@ async function findAttachment(given: string, vault: VaultView): Promise<Attachme
   const maxBytes = MAX_BYTES[kindOf(given)];
   const exact = await vault.files.attachment(given, maxBytes);
   // A bare name says nothing of the top folder, which may be closed to this key.
-  const isClosed =
+  const isTopClosed =
     isRefused(exact) &&
     exact.error.code === 'forbidden' &&
     isBareName(given) &&
     !vault.access.canSee(given);
-  const resolved = (isRefused(exact) ? isClosed : !exact.bytes) && vault.index.resolve(given);
+  const resolved = (isRefused(exact) ? isTopClosed : !exact.bytes) && vault.index.resolve(given);
   const found = resolved ? await vault.files.attachment(resolved, maxBytes) : exact;
   // The refusal must not name a path that the caller did not.
   if (isRefused(found)) return found.error.code === 'forbidden' ? noAccess(given) : found;

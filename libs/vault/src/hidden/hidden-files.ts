@@ -59,7 +59,7 @@ export class HiddenFiles {
 
   /** The key's rules, and what is still hidden from it. It is the same object until those change. */
   accessOf(key: Key): Access {
-    // The worker has yet to find out whether the release before had suspended this key.
+    // State format 3 could suspend a key, and the worker has yet to find out if it had.
     if (isFromFormat3(key)) return NO_ACCESS;
     const version = this.database()?.get<{ data_version: number }>(
       'PRAGMA data_version',
@@ -104,6 +104,13 @@ export class HiddenFiles {
     return this.database()?.get(sql, keyId(key), folder) !== undefined;
   }
 
+  /** The hidden or limited file or folder that had this mark, unless it has been disclosed since. */
+  remembered(key: Key, mark: string | null): Remembered | undefined {
+    const sql = `SELECT path, access, since FROM marks
+      WHERE key = ? AND mark = ? AND access IS NOT NULL`;
+    return mark === null ? undefined : this.database()?.get<Remembered>(sql, keyId(key), mark);
+  }
+
   close(): void {
     this.open?.db.close();
     this.open = undefined;
@@ -131,11 +138,5 @@ export class HiddenFiles {
 
   protected connect(): Database {
     return openDatabase(this.layout.hiddenFiles, { readOnly: true });
-  }
-
-  remembered(key: Key, mark: string | null): Remembered | undefined {
-    const sql = `SELECT path, access, since FROM marks
-      WHERE key = ? AND mark = ? AND access IS NOT NULL`;
-    return mark === null ? undefined : this.database()?.get<Remembered>(sql, keyId(key), mark);
   }
 }

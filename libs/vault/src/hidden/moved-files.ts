@@ -7,7 +7,7 @@ import { type Marks, readMarks } from './marks';
 /** A new folder with more hidden files than this counts as holding no others. */
 const FILES_TRIED = 100;
 
-/** For one view: tells the hidden files and folders that have moved since the worker last looked. */
+/** Recognises hidden files and folders that have moved since the worker last looked. One serves one view. */
 export class MovedFiles {
   private readonly folders = new Map<string, boolean>();
 
