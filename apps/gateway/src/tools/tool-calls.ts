@@ -20,9 +20,9 @@ import { Metrics } from '../metrics/metrics';
 import { truncate } from './answer-size';
 import { describeVault } from './describe-vault';
 import { findLines } from './find-lines';
-import { listTags, searchNotes } from './finding';
 import { getLinks } from './get-links';
 import { listNotes } from './list-notes';
+import { listTags } from './list-tags';
 import { lockNote, unlockNote } from './locking';
 import {
   listMoreProposals,
@@ -33,6 +33,7 @@ import {
 } from './own-proposals';
 import { readAttachment } from './read-attachment';
 import { readNote, readNotes } from './read-note';
+import { searchNotes } from './search-notes';
 import { PageArguments } from './shared-arguments';
 import type { Tool } from './tool';
 import { WRITING_TOOLS } from './writing';
