@@ -41,13 +41,13 @@ export function spanOf(change: Change): Span {
 
 export function differingSpan(before: string, after: string): Span {
   if (before === after) return { start: 0, old: '', now: '' };
-  let same = 0;
-  while (same < before.length && before.charCodeAt(same) === after.charCodeAt(same)) same += 1;
-  const start = lineStart(before, same);
-  const room = Math.min(before.length, after.length) - start;
-  let tail = 0;
-  const fromEnd = (text: string): number => text.charCodeAt(text.length - 1 - tail);
-  while (tail < room && fromEnd(before) === fromEnd(after)) tail += 1;
+  const shorter = Math.min(before.length, after.length);
+  const head = equalLength(shorter, (from, to) => before.slice(from, to) === after.slice(from, to));
+  const start = lineStart(before, head);
+  let tail = equalLength(
+    shorter - start,
+    (from, to) => before.slice(-to, before.length - from) === after.slice(-to, after.length - from),
+  );
   const startsLine = (text: string): boolean =>
     text.length - tail === start || text.at(-1 - tail) === '\n';
   if (!startsLine(before) || !startsLine(after)) {
@@ -55,6 +55,15 @@ export function differingSpan(before: string, after: string): Span {
   }
   const middle = (text: string): string => text.slice(start, text.length - tail);
   return { start, old: middle(before), now: middle(after) };
+}
+
+/** How far, up to `max`, two texts are equal. Comparing stretches is much quicker than comparing characters. */
+function equalLength(max: number, areEqual: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (const step of [512, 16, 1]) {
+    while (length + step <= max && areEqual(length, length + step)) length += step;
+  }
+  return length;
 }
 
 /** The lines that a diff would mark. Undefined if the span is too long to compare. */
@@ -91,6 +100,7 @@ export function linesOf(text: string, start = 0, part = text): Line[] {
 function stayingLines(old: Line[], now: Line[]): Set<Line> {
   // A line that the other side lacks cannot stay, and without those a diff has few edits to find.
   const [left, right] = [alsoIn(old, now), alsoIn(now, old)];
+  if (left.length === 0) return new Set();
   const runs = diffArrays(left.map(textOf), right.map(textOf), { maxEditLength: MAX_EDITS });
   if (!runs) return stayingInOrder(left, right);
   const staying = new Set<Line>();

@@ -11,9 +11,10 @@ import { findLeftBehind } from './left-behind';
 import { LinkForecast, type LinkIndex } from './link-forecast';
 import { reportLinks } from './link-report';
 import { findMentions, type Setting } from './mentions';
-import { oldNamesOf } from './old-names';
+import { mayRemoveName, oldNamesOf } from './old-names';
 import { type Outline, outlineOf } from './outline';
 import { checkOwnTexts } from './own-texts';
+import { isPlainEdit } from './plain-edit';
 import { findReveals, flowsOf, keyViewsOf } from './reveals';
 import { type TextTrace, traceText } from './trace-text';
 import type { Finding } from './warnings';
@@ -33,6 +34,17 @@ interface OwnTexts {
 }
 
 type Checked = OwnTexts & { links: LinkReport };
+
+/** Whether the rest of the vault has no bearing on an agent's warnings, as with most edits. */
+export function isSelfContained({ changes, isChangeset, jobs = [] }: Effect): boolean {
+  const isPlain = (change: Change): boolean => isPlainEdit(change) && !mayRemoveName(change);
+  return !isChangeset && jobs.length === 0 && changes.every(isPlain);
+}
+
+/** What `Checks.all` would find in a self-contained effect, without opening the index. */
+export function* checkSelfContained(effect: Effect, maxBytes: number): Work<Finding[]> {
+  return yield* checkOwnTexts(effect, yield* traceText(effect, { maxBytes }));
+}
 
 /** Runs every check on one effect, in one principal's view. Results that depend only on its texts are cached. */
 export class Checks {

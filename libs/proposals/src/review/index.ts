@@ -1,4 +1,4 @@
-export { Checks } from './checks';
+export { Checks, checkSelfContained, isSelfContained } from './checks';
 export { effectOf } from './effect-of';
 export { inReadingOrder } from './groups';
 export type { LinkIndex, UsedName } from './link-forecast';

@@ -1,5 +1,13 @@
 // What accepting a proposal would do to the links that lead to its files, and to those in them.
-import { isCanvas, linksIn, mayLoseAnchors, nameKey, rewriteLinks, shadowedLinks } from '#markdown';
+import {
+  isCanvas,
+  linksIn,
+  mayLoseAnchors,
+  nameKey,
+  renamedHeadings,
+  rewriteLinks,
+  shadowedLinks,
+} from '#markdown';
 import type { LinkReport } from '../answers';
 import {
   type Change,
@@ -153,8 +161,10 @@ function* checkIncomingLinks(
 
 function endangersAnchors(change: Change): boolean {
   const [before, after] = [textIn(change.before), textIn(change.after)];
-  if (before === null || after === null || before === after || isPlainEdit(change)) return false;
-  return mayLoseAnchors(before, after);
+  if (before === null || after === null || before === after) return false;
+  // Rewriting links can change no anchor but a heading that holds one of them.
+  if (change.linksOnly) return renamedHeadings(before, after).length > 0;
+  return !isPlainEdit(change) && mayLoseAnchors(before, after);
 }
 
 /** The links in the effect's own texts that would lead nowhere: those it adds, and those it breaks. */

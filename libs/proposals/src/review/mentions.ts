@@ -1,8 +1,6 @@
 // Old names that stay where Lettuce does not rewrite: in code, queries, plain paths and settings.
 import {
-  bodyStartOf,
   foldName,
-  isBase,
   isWithin,
   lastPart,
   linksIn,
@@ -26,8 +24,6 @@ export type Setting = { file: string } & ({ path: string } | { query: string });
 const MAX_LOOKED_UP = 200;
 /** What a note needs to have, for a link in it not to be rewritten. */
 const MAY_HIDE_LINKS = /[`<$]|~~~|%%|\(\\?["']|^(?: {4}|\t)/m;
-const MAY_QUERY = /```|~~~|`\$?=|::/;
-const MAY_BE_PATH = /\.[a-z\d]|\//i;
 /** The strings of a query but a column's title, and what follows a search operator. */
 const QUERY_NAMES = [
   /(?<=(\bAS\s+)?)"([^"\n\\]{1,1024})\\?"/gi,
@@ -124,9 +120,6 @@ class NameFinder {
     if (link) return spellingOf(link);
     if (this.keys.size === 0 && !this.patterns.some((pattern) => pattern.test(text)))
       return undefined;
-    const mayName =
-      isBase(path) || MAY_QUERY.test(text) || MAY_BE_PATH.test(text.slice(0, bodyStartOf(text)));
-    if (!mayName) return undefined;
     const { files, queries } = unfollowedIn(path, text);
     const code = queries.join('\n');
     // A base's `link("…")` is rewritten like any link.

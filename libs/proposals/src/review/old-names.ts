@@ -68,7 +68,7 @@ function* namesRemoved(changes: Change[]): Work<UsedName[]> {
   return [...removed.values()].slice(0, MAX_LOOKED_UP);
 }
 
-function mayRemoveName(change: Change): boolean {
+export function mayRemoveName(change: Change): boolean {
   const { start, old, now } = spanOf(change);
   if (change.linksOnly || old === '') return false;
   return start < bodyStartOf(textIn(change.before) ?? '') || hashtagsIn(old) !== hashtagsIn(now);

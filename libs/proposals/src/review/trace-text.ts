@@ -52,7 +52,7 @@ interface Context {
   /** The changes that are known to alter nothing but a tag. */
   tagsOnly?: Pick<ReadonlySet<Change>, 'has'>;
   /** The texts, by path, of the unchanged notes that take over the links of deleted ones. */
-  redirectTargets: ReadonlyMap<string, string>;
+  redirectTargets?: ReadonlyMap<string, string>;
   /** The vault's files, by which a rewritten link is told from an altered one. */
   filesNamed?: FilesNamed;
   /** The memory that the tracing may take. Text beyond it is not traced, and so counts as lost. */
@@ -192,7 +192,7 @@ function redirectTargetsOf(
   context: Context,
 ): Map<string, Note> {
   if (redirects.length === 0) return new Map();
-  const unchanged = [...context.redirectTargets].map(([path, text]): Change => {
+  const unchanged = [...(context.redirectTargets ?? [])].map(([path, text]): Change => {
     const content = asText(text);
     return { operation: 'modify', path, before: content, after: content };
   });
