@@ -1,5 +1,5 @@
 // The places in which a file names files, folders, tags or properties that no link rewrite covers.
-import { findBlock } from '../frontmatter/read';
+import { bodyStartOf, findBlock } from '../frontmatter/read';
 import { isBase, isCanvas, isFilePath } from '../names';
 import type { Fence } from '../syntax/fences';
 import { decodePath } from '../syntax/url-path';
@@ -16,6 +16,8 @@ const INLINE_QUERY = /`\$?=([^`\r\n]{1,1000})`/g;
 const FIELD_VALUE = /(?<=[^\s:]):: *([^\r\n[\]()]{1,1024})/g;
 /** The path of a folder, or of a note without its ending. */
 const BARE_PATH = /^(?=.*\/)[^[\]:\r\n]{2,1024}$/;
+const MAY_BE_PATH = /\.[a-z\d]|\//i;
+const FENCE_LANGUAGE = /(?<=```|~~~)[ \t]*([^\s`~]\S*)/g;
 const MAX_NESTING = 4;
 
 export interface Unfollowed {
@@ -27,7 +29,7 @@ export interface Unfollowed {
 
 export function unfollowedIn(path: string, text: string): Unfollowed {
   if (isBase(path)) return { files: [], queries: [text] };
-  const scanned = scanFile(path, text);
+  const scanned = scanFile(path, isCanvas(path) ? text : partToScan(text));
   const fences = withInner(scanned.fences);
   const blocks = fences.filter(({ language }) => QUERY.test(language));
   const inline = [...text.matchAll(INLINE_QUERY)].map(([, code = '']) => code);
@@ -41,6 +43,16 @@ export function unfollowedIn(path: string, text: string): Unfollowed {
     files: [...filesNamedIn(path, text, scanned), ...bare],
     queries: [...blocks.map(({ code }) => code), ...inline, ...tags],
   };
+}
+
+/** Parsing is slow, so it leaves out a body with no plugin's block, and frontmatter with no path. */
+function partToScan(text: string): string {
+  for (const [, written = ''] of text.matchAll(FENCE_LANGUAGE)) {
+    const language = written.toLowerCase();
+    if (SHOWN.test(language) || QUERY.test(language)) return text;
+  }
+  const frontmatter = text.slice(0, bodyStartOf(text));
+  return MAY_BE_PATH.test(frontmatter) ? frontmatter : '';
 }
 
 /** The files that a scanned file names with their endings, or links to in an admonition. */
