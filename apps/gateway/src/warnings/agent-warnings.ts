@@ -3,9 +3,11 @@ import {
   asSeenWith,
   BOUNDS,
   Checks,
+  checkSelfContained,
   type Effect,
   effectOf,
   hasAccess,
+  isSelfContained,
   pathsOf,
   type Warning,
   warningsOf,
@@ -42,6 +44,10 @@ export function warningsForCall(call: WriteCall, view: VaultView): Promise<Warni
 }
 
 async function check(effect: Effect, view: VaultView): Promise<Warning[]> {
+  if (isSelfContained(effect)) {
+    const findings = await inSlices(checkSelfContained(effect, TRACING_BYTES));
+    return warningsOf(effect, findings, BOUNDS.agent);
+  }
   const checks = new Checks(effect, TRACING_BYTES);
   const { value } = await inSlices(view.index.withLinks((index) => checks.all(view, index)));
   return warningsOf(effect, value.findings, BOUNDS.agent);
