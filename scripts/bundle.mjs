@@ -32,13 +32,23 @@ const ENTRIES = [
 const UNBUNDLED =
   /^(@photostructure\/sqlite|fs-native-extensions|msgpackr-extract|piscina|pino|pino-pretty|swagger-ui-dist|oidc-provider|jsonc-parser|unpdf|moment)($|\/)/;
 
+/** Nest asks for these only for a gRPC transport or its own validation pipe, which are not used. */
+const UNUSED_BY_NEST = /^(@grpc\/|class-validator$)/;
+
 await build({
   input: Object.fromEntries(ENTRIES.map((entry) => [entry, `${entry}.ts`])),
   platform: 'node',
-  external: UNBUNDLED,
+  external: (id, importer) =>
+    UNBUNDLED.test(id) || (UNUSED_BY_NEST.test(id) && importer.includes('/@nestjs/')),
   tsconfig: 'tsconfig.json',
-  // The builds that `require` would pick, so that no package is there twice.
-  resolve: { conditionNames: ['node', 'require', 'default'], mainFields: ['main'] },
+  resolve: {
+    // Node would take their CommonJS builds, from which no unused part can be left out.
+    alias: {
+      bullmq: 'bullmq/dist/esm/index.js',
+      'class-validator': 'class-validator/esm2015/index.js',
+      stopword: 'stopword/src/stopword.js',
+    },
+  },
   // So a command that needs one constant of a library does not load the rest.
   treeshake: { moduleSideEffects: [{ test: /\/libs\/\w+\/src\//, sideEffects: false }] },
   onLog(level, log, report) {
@@ -51,6 +61,8 @@ await build({
     format: 'cjs',
     chunkFileNames: 'chunks/[name]-[hash].js',
     keepNames: true,
+    // V8 keeps the source, at two bytes a character if any of them is not Latin.
+    charset: 'ascii',
     comments: { legal: true, jsdoc: false, annotation: false },
   },
 });

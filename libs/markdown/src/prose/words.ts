@@ -10,7 +10,7 @@ export interface FoundWords extends Range, Omit<ProseRange, 'value'> {
 const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 /** The inside of a word: also that of `tool_shed`, `shed.png` and `can't`, but not the `'s` of `shed's`. */
 const INSIDE_A_WORD = new RegExp(
-  String.raw`(?<=${LETTER})(?=(?:[._]|__)?${LETTER}|['’]t(?!${LETTER}))|(?<=${LETTER}(?:[._]|__))(?=${LETTER})|(?<=\p{L})(?=\+\+|#(?!\S*${LETTER}))|(?=\p{Emoji_Modifier}|\u200d)|(?<=\u200d)`,
+  String.raw`(?<=${LETTER})(?=(?:[._]|__)?${LETTER}|['\u2019]t(?!${LETTER}))|(?<=${LETTER}(?:[._]|__))(?=${LETTER})|(?<=\p{L})(?=\+\+|#(?!\S*${LETTER}))|(?=\p{Emoji_Modifier}|\u200d)|(?<=\u200d)`,
   'uy',
 );
 /** A space matches a no-break one too, since nobody can tell them apart by eye. */

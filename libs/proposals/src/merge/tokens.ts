@@ -9,7 +9,7 @@ const WORD = new RegExp(
   [
     String.raw`\r?\n|[ \t]+`,
     String.raw`https?://[!#-&*-;=?-Z_a-z~]*[\w/=]`,
-    String.raw`${LETTER}+(?:(?:['’_]|(?<=\d)[-.,:/](?=\d))${LETTER}+)*`,
+    String.raw`${LETTER}+(?:(?:['\u2019_]|(?<=\d)[-.,:/](?=\d))${LETTER}+)*`,
     String.raw`\p{Regional_Indicator}{2}`,
     String.raw`[^](?:${EMOJI_TAIL}|\u200d\p{Extended_Pictographic}?)*`,
   ].join('|'),

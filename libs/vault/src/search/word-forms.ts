@@ -1,31 +1,32 @@
 // Which words say nothing by themselves, and which are other forms of a word. All words are folded.
 import { stem } from 'porter2';
-import * as stopword from 'stopword';
+import {
+  ara,
+  dan,
+  deu,
+  eng,
+  fas,
+  fra,
+  heb,
+  ita,
+  nld,
+  pol,
+  por,
+  rus,
+  spa,
+  swe,
+  tur,
+} from 'stopword';
 import type { Vocabulary } from './vocabulary';
 import { wordsOf } from './words';
 
 /** Words of questions that the library's English list lacks. */
 const MORE_ENGLISH = `when why whose whom does doing done not no so its will shall may just
   anyone anything something someone s t`;
-const ENGLISH = new Set(wordsOf(`${stopword.eng.join(' ')} ${MORE_ENGLISH}`));
-const OTHER_LANGUAGES = (
-  [
-    'ara',
-    'dan',
-    'deu',
-    'fas',
-    'fra',
-    'heb',
-    'ita',
-    'nld',
-    'pol',
-    'por',
-    'rus',
-    'spa',
-    'swe',
-    'tur',
-  ] as const
-).map((code) => new Set(wordsOf(stopword[code].join(' '))));
+const ENGLISH = new Set(wordsOf(`${eng.join(' ')} ${MORE_ENGLISH}`));
+const OTHER_LANGUAGES = [ara, dan, deu, fas, fra, heb, ita, nld, pol, por, rus, spa, swe, tur].map(
+  (words) => new Set(wordsOf(words.join(' '))),
+);
 
 /** What Arabic, Persian and Hebrew join to a word's front: articles, prepositions and the like. */
 const ATTACHED = [
