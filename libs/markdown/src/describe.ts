@@ -1,9 +1,9 @@
 import { readFrontmatter } from './frontmatter/read';
 import type { Anchors } from './links/anchors';
 import { scanFile } from './links/scan-file';
-import { scanMarkdown } from './links/scan-markdown';
 import { filesNamedIn } from './links/unfollowed';
 import { isBase, isCanvas } from './names';
+import { tagsInBody } from './syntax/body';
 import type { Tag } from './syntax/inline';
 import { distinctTags, foldTag, frontmatterTags, keyFor } from './tags';
 import { lineCounter } from './text';
@@ -34,14 +34,10 @@ interface ParsedFile {
   complete: boolean;
 }
 
-const TAG_CANDIDATE = /#[^\s#]/;
-
 export function describeNote(text: string, path = ''): NoteDescription {
   if (isCanvas(path) || isBase(path)) return { frontmatter: {}, tags: parseFile(path, text).tags };
   const { values, bodyStart } = readFrontmatter(text);
-  const body = text.slice(bodyStart);
-  const inBody = TAG_CANDIDATE.test(body) ? scanMarkdown(body).tags : [];
-  return { frontmatter: values, tags: allTags(values, inBody) };
+  return { frontmatter: values, tags: allTags(values, tagsInBody(text.slice(bodyStart))) };
 }
 
 /** Those of the tags that stand in a note's body, each with the first line that has it. */

@@ -10,6 +10,7 @@ export interface Splice extends Range {
 export const BOM = '\ufeff';
 /** How many characters one rename may add to a file. */
 export const MAX_GROWTH = 16 * 1024 * 1024;
+const LINE_BREAK = /[\r\n]/g;
 
 export function shift(range: Range, offset: number): void {
   range.from += offset;
@@ -60,8 +61,8 @@ export function startOfLine(text: string, at: number): number {
 }
 
 export function endOfLine(text: string, at: number): number {
-  while (at < text.length && !isLineBreak(text[at])) at++;
-  return at;
+  LINE_BREAK.lastIndex = at;
+  return LINE_BREAK.test(text) ? LINE_BREAK.lastIndex - 1 : text.length;
 }
 
 export function startOfNextLine(text: string, at: number): number {

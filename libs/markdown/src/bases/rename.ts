@@ -5,8 +5,8 @@ import { respell } from '../frontmatter/respell';
 import { keyName, parseYaml, writtenString, YamlFault } from '../frontmatter/yaml';
 import { foldName, isBase, isCanvas } from '../names';
 import { refuse, type TextRefused } from '../refusal';
-import { parseBlocks } from '../syntax/blocks';
 import { fencesIn } from '../syntax/fences';
+import { parseLeaves } from '../syntax/leaves';
 import { locator } from '../syntax/written-string';
 import { afterBom, applySplices, type Splice } from '../text';
 import { renameFolderIn, renamePropertyIn, renameTagsIn } from './formula';
@@ -68,7 +68,7 @@ function renameInBases(path: string, text: string, rename: Rename): string | Tex
   const body = text.slice(start);
   const bases = isBase(path)
     ? [{ from: 0, code: body }]
-    : fencesIn(body, parseBlocks(body).leaves).filter(({ language }) => language === 'base');
+    : fencesIn(body, parseLeaves(body).leaves).filter(({ language }) => language === 'base');
   const all: Splice[] = [];
   for (const { from: offset, code } of bases) {
     const yaml = parseYaml(code);

@@ -4,7 +4,7 @@ import { findBlock } from '../frontmatter/read';
 import { refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Blocks } from '../syntax/blocks';
 import { definition } from '../syntax/destination';
-import { FOOTNOTE, TABLE_RULE, type Leaf } from '../syntax/leaves';
+import { FOOTNOTE, parseLeaves, TABLE_RULE, type Leaf } from '../syntax/leaves';
 import {
   afterBom,
   endOfLine,
@@ -108,13 +108,13 @@ function lastBlockStart(source: string, leaves: readonly Leaf[], end: number): n
 
 /** Nothing, a blank line, or the line that closes a code block which the note has left open. */
 function separatorAbove(above: string, lines: string): string {
-  const closer = blockCloserFor(above);
+  const old = parseLeaves(above).leaves.at(-1);
+  const closer = canStayOpen(old) ? blockCloserFor(above) : undefined;
   // Lines that would themselves be left open by the same mark are meant to close the block.
   if (closer !== undefined) return closer === blockCloserFor(lines) ? '' : `${closer}\n`;
-  const old = parseBlocks(above).leaves.at(-1);
   if (!old || old.kind === 'code') return '';
   const joined = above + lines;
-  const now = parseBlocks(joined).leaves.find(({ from }) => from === old.from);
+  const now = parseLeaves(joined).leaves.find(({ from }) => from === old.from);
   if (now?.kind !== old.kind) return '\n';
   if (now.to < above.length) return '';
   const [last, added] = [above.slice(old.from), joined.slice(above.length, now.to)];
@@ -141,9 +141,9 @@ function endOfDefinitions(paragraph: string): number {
 /** True if the block below would become part of the last one above, or turn that into a heading. */
 function needsBlankLineBelow(above: string, below: string): boolean {
   if (below.slice(0, endOfLine(below, 0)).trim() === '') return false;
-  const [next] = parseBlocks(below).leaves;
+  const [next] = parseLeaves(below).leaves;
   if (!next) return false;
-  const joined = parseBlocks(above + below.slice(0, next.to)).leaves;
+  const joined = parseLeaves(above + below.slice(0, next.to)).leaves;
   const isKept = joined.some(
     ({ kind, from }) => kind === next.kind && from === above.length + next.from,
   );
@@ -158,12 +158,16 @@ function closerFor(text: string): string | undefined {
 
 /** What would end the fence or HTML block that the text leaves open, if no blank line can. */
 function blockCloserFor(text: string): string | undefined {
-  const last = parseBlocks(text + PROBE).leaves.at(-1);
-  if (last?.kind !== 'code' && last?.kind !== 'html') return undefined;
+  const last = parseLeaves(text + PROBE).leaves.at(-1);
+  if (!last || !canStayOpen(last)) return undefined;
   const start = text.slice(last.from, endOfLine(text, last.from));
   const fence = /^(?:`+|~+)/.exec(start)?.[0];
   const element = /^<(\w+)/.exec(start)?.[1];
   if (fence ?? element) return fence ?? `</${element}>`;
   if (start.startsWith('<!--')) return '-->';
   return start.startsWith('<?') ? '?>' : ']]>';
+}
+
+function canStayOpen(leaf: Leaf | undefined): boolean {
+  return leaf?.kind === 'code' || leaf?.kind === 'html';
 }

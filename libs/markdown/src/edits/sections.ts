@@ -1,5 +1,5 @@
 // Takes a section out of one note and adds it to another. Their links are not rewritten here.
-import { bodyStartOf, readFrontmatter } from '../frontmatter/read';
+import { bodyOf, bodyStartOf, readFrontmatter } from '../frontmatter/read';
 import { anchorChange, type AnchorChange } from '../links/anchor-changes';
 import { parseAnchors } from '../links/anchors';
 import { type HeadingName, namesOf, OutlineIndex } from '../links/outline';
@@ -118,7 +118,7 @@ export function arrivedAnchors(
 
 /** Gives the text of the section under each of a note's headings, or undefined if it has no such heading. */
 export function sectionFinder(text: string): (name: HeadingName) => string | undefined {
-  const body = text.slice(bodyStartOf(text));
+  const body = bodyOf(text);
   const { headings } = parseBlocks(body);
   const positions = new Map(namesOf(headings).map(({ text, nth }, at) => [`${nth} ${text}`, at]));
   return (name) => {

@@ -28,6 +28,10 @@ export function bodyStartOf(text: string): number {
   return findBlock(text)?.bodyStart ?? afterBom(text);
 }
 
+export function bodyOf(text: string): string {
+  return text.slice(bodyStartOf(text));
+}
+
 export function readFrontmatter(text: string): Frontmatter {
   const block = findBlock(text);
   if (!block) return { values: {}, bodyStart: afterBom(text) };

@@ -1,4 +1,4 @@
-import { bodyStartOf } from '../frontmatter/read';
+import { bodyOf } from '../frontmatter/read';
 import { addTo } from '../lists';
 import { parseAnchors } from './anchors';
 import { type HeadingName, namesOf } from './outline';
@@ -24,7 +24,7 @@ export function anchorChange(old: HeadingName, now: HeadingName): AnchorChange {
 
 /** What an edit within lines has done to a note's headings. Nothing if it added or removed one. */
 export function renamedHeadings(before: string, after: string): AnchorChange[] {
-  if (!mayDifferInHeadings(before, after)) return [];
+  if (!mayDifferInHeadings(bodyOf(before), bodyOf(after))) return [];
   const [old, now] = [
     namesOf(parseAnchors(before).headings),
     namesOf(parseAnchors(after).headings),
@@ -38,8 +38,9 @@ export function renamedHeadings(before: string, after: string): AnchorChange[] {
 
 /** Most edits touch no heading, which is quicker to see than to parse. */
 function mayDifferInHeadings(before: string, after: string): boolean {
+  if (before === after) return false;
   const marked = (text: string): string | undefined => text.match(/#[ \t].*/g)?.join('\n');
-  const hasUnderline = /^[ \t>]*(?:=+|-+)[ \t]*$/m.test(before.slice(bodyStartOf(before)));
+  const hasUnderline = /^[ \t>]*(?:=+|-+)[ \t]*$/m.test(before);
   return hasUnderline || marked(before) !== marked(after);
 }
 

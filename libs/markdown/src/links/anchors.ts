@@ -1,4 +1,4 @@
-import { bodyStartOf, isDrawing, readFrontmatter } from '../frontmatter/read';
+import { bodyOf, isDrawing, readFrontmatter } from '../frontmatter/read';
 import { foldName } from '../names';
 import { parseBlocks, type Heading } from '../syntax/blocks';
 import type { Range } from '../text';
@@ -47,7 +47,7 @@ export function mayLoseAnchors(before: string, after: string): boolean {
 }
 
 export function parseAnchors(text: string): Anchors {
-  const body = text.slice(bodyStartOf(text));
+  const body = bodyOf(text);
   const { prose, headings } = parseBlocks(body);
   return anchorsIn(body, prose, headings);
 }

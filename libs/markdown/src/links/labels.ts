@@ -2,10 +2,9 @@
 import { bodyStartOf } from '../frontmatter/read';
 import { foldName } from '../names';
 import { endOfLine, outside, shift, startOfNextLine, type Range } from '../text';
-import { parseBlocks } from '../syntax/blocks';
 import { scanBody } from '../syntax/body';
 import type { Span } from '../syntax/inline';
-import type { Leaf } from '../syntax/leaves';
+import { parseLeaves, type Leaf } from '../syntax/leaves';
 
 /** The range is that of the label between its brackets. */
 export interface LabelUse extends Range {
@@ -36,7 +35,7 @@ const MAX_LABEL = 999;
 export function labelsIn(text: string): Labels {
   const start = bodyStartOf(text);
   const body = text.slice(start);
-  const { leaves, prose } = parseBlocks(body);
+  const { leaves, prose } = parseLeaves(body);
   const spans: Span[] = [];
   scanBody(body, prose, spans);
   const { uses, definitions } = labelsAmong(body, leaves, spans);

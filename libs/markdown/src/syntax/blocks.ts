@@ -1,6 +1,6 @@
 import { endOfLine, isSpace, outside, startOfLine, trimmedEnd, type Range } from '../text';
 import { commentsIn, type Comment } from './comments';
-import { someLeaves, type Leaf } from './leaves';
+import { parseLeaves, withOnlyLf, type Leaves } from './leaves';
 
 export interface Heading extends Range {
   style: 'atx' | 'setext';
@@ -10,59 +10,24 @@ export interface Heading extends Range {
   nested: boolean;
 }
 
-export interface Blocks {
-  leaves: Leaf[];
-  /** The leaves that can hold links and tags, in order. */
-  prose: Range[];
+export interface Blocks extends Leaves {
   /** The headings outside comments. */
   headings: Heading[];
   comments: Comment[];
-  /** If false, the end of the text was taken as prose without being parsed. */
-  complete: boolean;
 }
-
-/** A block is 2 units of work. A line is a quarter, and 1 for each list, item or quote open on it. */
-const MAX_WORK = 1_200_000;
-const MAX_WORK_IN_A_TREE = 300_000;
 
 export function parseBlocks(source: string): Blocks {
-  // Lezer knows only LF. The offsets stay as they are.
-  const text = source.includes('\r')
-    ? source.replaceAll('\r\n', ' \n').replaceAll('\r', '\n')
-    : source;
-  const blocks: Blocks = { leaves: [], prose: [], headings: [], comments: [], complete: true };
-  let from = 0;
-  try {
-    for (let left = MAX_WORK; from < text.length;) {
-      const { leaves, length, work } = someLeaves(
-        text.slice(from),
-        Math.min(left, MAX_WORK_IN_A_TREE),
-      );
-      left -= work;
-      collect(leaves, text, from, blocks);
-      from += length;
-    }
-  } catch (error) {
-    if ((error as Error).name !== 'RangeError') throw error;
-    blocks.prose.push({ from, to: text.length });
-    blocks.complete = false;
-  }
-  blocks.comments = commentsIn(text, blocks.prose);
-  blocks.headings = outside(blocks.comments, blocks.headings);
-  return blocks;
-}
-
-function collect(leaves: Leaf[], text: string, offset: number, blocks: Blocks): void {
-  for (const leaf of leaves) {
-    const from = (leaf.from += offset);
-    const to = (leaf.to = Math.min(offset + leaf.to, text.length));
-    blocks.leaves.push(leaf);
-    if (leaf.kind !== 'code' && leaf.kind !== 'rule') blocks.prose.push(leaf);
-    if (!leaf.heading) continue;
-    const { style, level, nested } = leaf.heading;
+  const text = withOnlyLf(source);
+  const { leaves, prose, complete } = parseLeaves(text);
+  const headings: Heading[] = [];
+  for (const { from, to, heading } of leaves) {
+    if (!heading) continue;
+    const { style, level, nested } = heading;
     const title = style === 'atx' ? atxTitle : setextTitle;
-    blocks.headings.push({ from, to, style, level, text: title(text.slice(from, to)), nested });
+    headings.push({ from, to, style, level, text: title(text.slice(from, to)), nested });
   }
+  const comments = commentsIn(text, prose);
+  return { leaves, prose, complete, headings: outside(comments, headings), comments };
 }
 
 function atxTitle(line: string): string {

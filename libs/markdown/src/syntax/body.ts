@@ -1,11 +1,21 @@
 import { endOfLine, outside, shift, startOfNextLine, type Range } from '../text';
-import { scanInline, type Span, type Tag } from './inline';
-import { TABLE_RULE } from './leaves';
+import { mayHoldTag, scanInline, type Span, type Tag } from './inline';
+import { parseLeaves, TABLE_RULE } from './leaves';
 import { shiftLink, type Link } from './link';
 import { mathRanges, type Dollar } from './math';
 
 export function isTable(block: string): boolean {
   return block.includes('|') && TABLE_RULE.test(block);
+}
+
+/** The tags that `scanBody` finds, from only the blocks that can hold a tag or a formula's mark. */
+export function tagsInBody(text: string): Tag[] {
+  if (!mayHoldTag(text)) return [];
+  const blocks = parseLeaves(text).prose.filter(({ from, to }) => {
+    const block = text.slice(from, to);
+    return mayHoldTag(block) || block.includes('$');
+  });
+  return scanBody(text, blocks).tags;
 }
 
 /** The inline syntax of a text's prose blocks. With `spans`, those and the formulas are added to it. */

@@ -43,6 +43,12 @@ const HTML_TAG =
   /<[a-z][a-z\d-]*(?:\s+[a-z_:][\w.:-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?){0,64}\s*\/?>/iy;
 const HIDES_HTML = /<(?:!--|(code|pre|script|style|textarea)[\s>])/iy;
 
+/** False if each `#` follows a character that no tag can follow, as in a URL or `[[Note#Part]]`. */
+export function mayHoldTag(text: string): boolean {
+  // A footnote's text may start straight after its colon.
+  return /(?<![^\s>|*_=~:])#[^\s#]/.test(text);
+}
+
 /** Finds the links and tags of one block, in one pass from left to right. */
 export function scanInline(text: string, options: Options = {}): Inline {
   return new InlineScan(text, options).run();

@@ -8,23 +8,34 @@ export interface Leaf extends Range {
   heading?: { style: 'atx' | 'setext'; level: number; nested: boolean };
 }
 
+export interface Leaves {
+  leaves: Leaf[];
+  /** The leaves that can hold links and tags, in order. */
+  prose: Range[];
+  /** If false, the end of the text was taken as prose without being parsed. */
+  complete: boolean;
+}
+
 export const TOO_COMPLEX =
   'its lists and quotes are nested more than 64 deep, or it has hundreds of thousands of blocks';
 
 /** Lezer counts the document, and a list apart from its item. */
 const MAX_DEPTH = 2 * 64 + 1;
+/** A block is 2 units of work. A line is a quarter, and 1 for each list, item or quote open on it. */
+const MAX_WORK = 1_200_000;
+const MAX_WORK_IN_A_TREE = 300_000;
 const USUAL_WORK_IN_A_TREE = 4000;
 export const FOOTNOTE = /^\[\^[^\s\]]{1,200}\]:/;
 export const TABLE_RULE = /^(?=[^|\r\n]*\|)(?=[^-\r\n]*-)[ \t>|:-]+$/m;
 const ATX_MARKS = /^#{1,6}(?![^ \t])/;
 
-/** Paragraphs and `#` headings are noted here as they are met: their nodes would cost a quarter more. */
-const leavesMet = new WeakMap<BlockContext, Leaf[]>();
+/** The paragraphs and `#` headings of the running parse. Reading them from its tree is slower. */
+const leavesMet: Leaf[] = [];
 
 const paragraph: LeafBlockParser = {
   nextLine: () => false,
-  finish(context, { start, content }) {
-    leavesMet.get(context)?.push({ kind: 'paragraph', from: start, to: start + content.length });
+  finish(_, { start, content }) {
+    leavesMet.push({ kind: 'paragraph', from: start, to: start + content.length });
     return true;
   },
 };
@@ -67,7 +78,7 @@ const parser = commonMark.configure({
       parse(context, line) {
         const marks = line.next === 35 ? ATX_MARKS.exec(line.text.slice(line.pos)) : null;
         if (!marks) return false;
-        leavesMet.get(context)?.push({
+        leavesMet.push({
           kind: 'heading',
           from: context.lineStart + line.pos,
           to: context.lineStart + line.text.length,
@@ -83,11 +94,40 @@ const parser = commonMark.configure({
 // Lezer's inline pass is quadratic in a paragraph's links and emphasis marks. See inline.ts.
 parser.parseInline = () => [];
 
+/** Lezer knows only LF. The offsets stay as they are. */
+export function withOnlyLf(text: string): string {
+  return text.includes('\r') ? text.replaceAll('\r\n', ' \n').replaceAll('\r', '\n') : text;
+}
+
+export function parseLeaves(source: string): Leaves {
+  const text = withOnlyLf(source);
+  const leaves: Leaf[] = [];
+  const prose: Range[] = [];
+  let from = 0;
+  try {
+    for (let left = MAX_WORK; from < text.length;) {
+      const part = firstLeaves(text.slice(from), Math.min(left, MAX_WORK_IN_A_TREE));
+      for (const leaf of part.leaves) {
+        leaf.from += from;
+        leaf.to = Math.min(from + leaf.to, text.length);
+        leaves.push(leaf);
+        if (leaf.kind !== 'code' && leaf.kind !== 'rule') prose.push(leaf);
+      }
+      left -= part.work;
+      from += part.length;
+    }
+    return { leaves, prose, complete: true };
+  } catch (error) {
+    if ((error as Error).name !== 'RangeError') throw error;
+    return { leaves, prose: [...prose, { from, to: text.length }], complete: false };
+  }
+}
+
 /**
  * The leaves at the start of a text, in order. Stops early, at a line that no earlier block can
  * continue, so that trees stay small. Throws a RangeError past `maxWork`.
  */
-export function someLeaves(
+function firstLeaves(
   text: string,
   maxWork: number,
 ): { leaves: Leaf[]; length: number; work: number } {
@@ -104,12 +144,11 @@ export function someLeaves(
     },
   };
   context = parser.startParse(input) as BlockContext;
-  const met: Leaf[] = [];
-  leavesMet.set(context, met);
+  leavesMet.length = 0;
   for (let length = text.length; ; work += 2) {
     const tree = context.advance();
     if (tree) {
-      const leaves = met.concat(leavesIn(tree, text)).sort((a, b) => a.from - b.from);
+      const leaves = leavesMet.concat(leavesIn(tree, text)).sort((a, b) => a.from - b.from);
       return { leaves, length, work };
     }
     const at = context.parsedPos;
