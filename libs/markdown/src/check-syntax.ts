@@ -1,4 +1,4 @@
-import { findBlock } from './frontmatter/read';
+import { findFrontmatter } from './frontmatter/read';
 import { parseYaml, YamlFault } from './frontmatter/yaml';
 import { isBase, isCanvas } from './names';
 import { afterBom, lineCounter } from './text';
@@ -23,7 +23,7 @@ export function syntaxFaultIn(path: string, text: string): string | undefined {
 
 /** Where and why a note's frontmatter does not parse. Undefined if it does, or if there is none. */
 export function frontmatterFaultIn(text: string): { line: number; message: string } | undefined {
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   const yaml = block && parseYaml(text.slice(block.from, block.to));
   if (!block || !(yaml instanceof YamlFault)) return undefined;
   return { line: lineCounter(text)(block.from + yaml.at), message: yaml.message.toWellFormed() };

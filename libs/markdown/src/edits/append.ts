@@ -1,6 +1,6 @@
 // An append goes where it shows, and leaves the text around it meaning what it did. Whether it
 // would is not judged by a list of cases: the lines at each seam are parsed with it and without.
-import { findBlock } from '../frontmatter/read';
+import { findFrontmatter } from '../frontmatter/read';
 import { refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Blocks } from '../syntax/blocks';
 import { definition } from '../syntax/destination';
@@ -29,7 +29,7 @@ export function appendToNote(
   content: string,
   heading?: string,
 ): string | TextRefused {
-  const frontmatter = findBlock(text);
+  const frontmatter = findFrontmatter(text);
   const body = { from: frontmatter?.bodyStart ?? afterBom(text), to: text.length };
   const range = heading === undefined ? body : sectionUnder(text, heading);
   if ('error' in range) return range;
@@ -58,7 +58,7 @@ export function appendToNote(
   }
   const after = needsBlankLineBelow(above + before + lines, below) ? lineEnd : '';
   const result = text.slice(0, at) + added + after + below;
-  if (frontmatter || at <= body.from || !findBlock(result)) return result;
+  if (frontmatter || at <= body.from || !findFrontmatter(result)) return result;
   return refuse(
     'invalidArguments',
     'The note starts with "---", so a "---" or "..." line would turn all above it into frontmatter.',

@@ -1,4 +1,4 @@
-import { findBlock } from '../frontmatter/read';
+import { findFrontmatter } from '../frontmatter/read';
 import { respell } from '../frontmatter/respell';
 import { parseYaml, YamlFault } from '../frontmatter/yaml';
 import { scanFile, type ScannedFile } from '../links/scan-file';
@@ -54,7 +54,7 @@ export function replaceText(
 }
 
 function propertySplices(text: string, found: FoundWords[], newText: string): Splice[] {
-  const block = found.length > 0 ? findBlock(text) : null;
+  const block = found.length > 0 ? findFrontmatter(text) : null;
   const yaml = block && parseYaml(text.slice(block.from, block.to));
   if (!block || !yaml || yaml instanceof YamlFault) return [];
   let next = 0;

@@ -15,7 +15,7 @@ interface Frontmatter {
 const OPENING = /^\ufeff?---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/g;
 
-export function findBlock(text: string): Block | null {
+export function findFrontmatter(text: string): Block | null {
   const from = OPENING.exec(text)?.[0].length;
   if (from === undefined) return null;
   CLOSING.lastIndex = from;
@@ -25,7 +25,7 @@ export function findBlock(text: string): Block | null {
 
 /** The offset after the frontmatter, or without any, after the byte order mark. */
 export function bodyStartOf(text: string): number {
-  return findBlock(text)?.bodyStart ?? afterBom(text);
+  return findFrontmatter(text)?.bodyStart ?? afterBom(text);
 }
 
 export function bodyOf(text: string): string {
@@ -33,7 +33,7 @@ export function bodyOf(text: string): string {
 }
 
 export function readFrontmatter(text: string): Frontmatter {
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   if (!block) return { values: {}, bodyStart: afterBom(text) };
   const yaml = parseYaml(text.slice(block.from, block.to));
   return { values: yaml instanceof YamlFault ? null : yaml.values, bodyStart: block.bodyStart };

@@ -1,12 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isScalar } from 'yaml';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { keyFor } from '../tags';
 import { applySplices } from '../text';
 import { Entries } from './entries';
-import { findBlock } from './read';
+import { findFrontmatter } from './read';
 import { respell } from './respell';
+import { sameValue } from './values';
 import { parseYaml, writtenString, YamlFault } from './yaml';
 
 /** Renames a top-level key where it stands, whatever its letter case. No other character changes. */
@@ -16,7 +16,7 @@ export function renameKey(
   key: string,
   newKey: string,
 ): string | TextRefused {
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   if (!block) return text;
   const source = text.slice(block.from, block.to);
   const before = parseYaml(source);
@@ -44,7 +44,7 @@ export function renameKey(
     name === old ? newKey : name,
     value,
   ]);
-  if (after instanceof YamlFault || !isDeepStrictEqual(after.values, Object.fromEntries(planned))) {
+  if (after instanceof YamlFault || !sameValue(after.values, Object.fromEntries(planned))) {
     return refuse(
       'invalidFrontmatter',
       `The way ${path} writes ${quote(old)} does not allow this change.`,

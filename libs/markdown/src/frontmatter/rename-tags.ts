@@ -5,7 +5,7 @@ import { foldTag, frontmatterTags, isTag, keyFor, maskTemplateCode, withoutHash 
 import { applySplices, endOfLine, startOfLine, startOfNextLine, trimmedEnd } from '../text';
 import type { Range, Splice } from '../text';
 import { Entries } from './entries';
-import { findBlock } from './read';
+import { findFrontmatter } from './read';
 import { printString } from './scalars';
 import { removeFlowItem } from './tag-list';
 import { EDIT_AS_TEXT } from './update';
@@ -26,7 +26,7 @@ export function renameInFrontmatter(
   text: string,
   rename: Rename,
 ): string | TextRefused {
-  const { from, to } = findBlock(text) ?? { from: 0, to: 0 };
+  const { from, to } = findFrontmatter(text) ?? { from: 0, to: 0 };
   const source = text.slice(from, to);
   const before = parseYaml(source);
   if (before instanceof YamlFault) {

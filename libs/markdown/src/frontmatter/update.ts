@@ -11,7 +11,7 @@ import {
 } from '../text';
 import { checkChange, type FrontmatterChange } from './check-change';
 import { Entries } from './entries';
-import { findBlock } from './read';
+import { findFrontmatter } from './read';
 import { hasLooseTemplateCode, planTags, spliceTags } from './tag-list';
 import { parseYaml, YamlFault } from './yaml';
 
@@ -129,7 +129,7 @@ function revise(
   text: string,
   plan: (entries: Entries, values: Values) => Plan | TextRefused,
 ): string | TextRefused {
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   const written = block ? text.slice(block.from, block.to) : '';
   const source = written.trim() === '{}' ? '' : written;
   const before = parseYaml(source);

@@ -1,4 +1,4 @@
-import { findBlock, isDrawing } from '../frontmatter/read';
+import { findFrontmatter, isDrawing } from '../frontmatter/read';
 import { isBase, isCanvas } from '../names';
 import { shiftLink } from '../syntax/link';
 import { afterBom, shift } from '../text';
@@ -18,7 +18,7 @@ export function scanFile(path: string, text: string): ScannedFile {
     const { values, links } = scanBase(text.slice(start), start);
     return { values: values && {}, links, tags: [], headings: [], fences: [], complete: true };
   }
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   const bodyStart = block?.bodyStart ?? start;
   const { values, links } = block
     ? scanFrontmatter(text.slice(block.from, block.to), block.from)

@@ -1,5 +1,5 @@
 // The places in which a file names files, folders, tags or properties that no link rewrite covers.
-import { bodyStartOf, findBlock } from '../frontmatter/read';
+import { bodyStartOf, findFrontmatter } from '../frontmatter/read';
 import { isBase, isCanvas, isFilePath } from '../names';
 import type { Fence } from '../syntax/fences';
 import { decodePath } from '../syntax/url-path';
@@ -64,7 +64,7 @@ export function filesNamedIn(
   const shown = withInner(fences).filter(({ language }) => SHOWN.test(language));
   const linked = shown.flatMap(({ code }) => scanMarkdown(code).links.map(({ target }) => target));
   // Broken YAML has no values, so its lines are read one by one, as a block's options are.
-  const broken = values === null && !isCanvas(path) ? findBlock(text) : null;
+  const broken = values === null && !isCanvas(path) ? findFrontmatter(text) : null;
   const options = [
     ...shown.map(({ code }) => code),
     broken ? text.slice(broken.from, broken.to) : '',

@@ -1,12 +1,12 @@
-import { findBlock, isDrawing } from '../frontmatter/read';
+import { findFrontmatter, isDrawing } from '../frontmatter/read';
 import { plainValue } from '../frontmatter/scalars';
 import { parseYaml, YamlFault } from '../frontmatter/yaml';
 import { canvasTexts } from '../links/canvas';
+import { labelsAmong } from '../links/labels';
 import { foldName, isBase, isCanvas, isFilePath } from '../names';
-import { parseBlocks } from '../syntax/blocks';
 import { isTable, scanBody } from '../syntax/body';
 import type { Span } from '../syntax/inline';
-import { labelsAmong } from '../links/labels';
+import { parseLeaves } from '../syntax/leaves';
 import { locator, type WrittenString } from '../syntax/written-string';
 import { afterBom, type Range } from '../text';
 
@@ -52,7 +52,7 @@ const DATE = /^\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?$/;
 export function proseRanges(path: string, text: string): ProseRange[] {
   if (isBase(path)) return [];
   if (isCanvas(path)) return canvasTexts(text).flatMap((card) => rangesIn(text, card, false));
-  const block = findBlock(text);
+  const block = findFrontmatter(text);
   const from = block?.bodyStart ?? afterBom(text);
   const body = { from, to: text.length, value: text.slice(from), quoting: 'none' } as const;
   const yaml = block && parseYaml(text.slice(block.from, block.to));
@@ -96,10 +96,10 @@ function rangesIn(text: string, string: WrittenString, isProperty: boolean): Pro
 }
 
 function stretchesIn(markdown: string): Stretch[] {
-  const { leaves, prose, complete } = parseBlocks(markdown);
+  const { leaves, prose, complete } = parseLeaves(markdown);
   if (!complete) return [];
   const spans: Span[] = [];
-  const { tags } = scanBody(markdown, prose, spans);
+  const { tags, formulas } = scanBody(markdown, prose, spans);
   const { uses, definitions } = labelsAmong(markdown, leaves, spans);
   const defined = new Set(definitions.map(({ label }) => label));
   const references = uses.filter(({ label }) => label.startsWith('^') || defined.has(label));
@@ -121,7 +121,7 @@ function stretchesIn(markdown: string): Stretch[] {
     MARKUP,
     spans.filter(({ kind }) => kind === 'markup' || kind === 'definition'),
   );
-  for (const ranges of [tags, references, definitions]) mark(MARKUP, ranges);
+  for (const ranges of [tags, formulas, references, definitions]) mark(MARKUP, ranges);
   for (const pattern of NOT_PROSE) {
     for (const { 0: found, index } of markdown.matchAll(pattern)) {
       kinds.fill(MARKUP, index, index + found.length);

@@ -18,16 +18,22 @@ export function tagsInBody(text: string): Tag[] {
   return scanBody(text, blocks).tags;
 }
 
-/** The inline syntax of a text's prose blocks. With `spans`, those and the formulas are added to it. */
+/** The formulas of Markdown that has no frontmatter, in order, each with its dollar signs. */
+export function formulasIn(text: string): Range[] {
+  return text.includes('$') ? scanBody(text, parseLeaves(text).prose).formulas : [];
+}
+
+/** The inline syntax of a text's prose blocks. Its spans are added to `spans`. */
 export function scanBody(
   text: string,
   prose: readonly Range[],
   spans?: Span[],
-): { links: Link[]; tags: Tag[] } {
+): { links: Link[]; tags: Tag[]; formulas: Range[] } {
   const links: Link[] = [];
   const tags: Tag[] = [];
   const dollars: Dollar[] = [];
-  const scan = ({ from, to }: Range, isRow: boolean): void => {
+  const scan = (block: Range, isRow: boolean): void => {
+    const { from, to } = block;
     const known = spans?.length ?? 0;
     const found = scanInline(text.slice(from, to), { isRow, spans });
     for (const span of spans?.slice(known) ?? []) shift(span, from);
@@ -36,7 +42,7 @@ export function scanBody(
       shift(tag, from);
       tags.push(tag);
     }
-    for (const at of found.dollars) dollars.push({ at: from + at, blockEnd: to });
+    for (const at of found.dollars) dollars.push({ at: from + at, block });
   };
 
   for (const block of prose) {
@@ -50,7 +56,6 @@ export function scanBody(
       }
     }
   }
-  const formulas = tags.length > 0 || spans ? mathRanges(text, dollars) : [];
-  for (const formula of formulas) spans?.push({ kind: 'markup', ...formula });
-  return { links, tags: outside(formulas, tags) };
+  const formulas = mathRanges(text, dollars);
+  return { links, tags: outside(formulas, tags), formulas };
 }

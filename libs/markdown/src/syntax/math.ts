@@ -2,11 +2,11 @@ import { finder, isLineBreak, isSpace, type Range } from '../text';
 
 export interface Dollar {
   at: number;
-  /** Where the block that holds it ends. */
-  blockEnd: number;
+  /** The block or the table's row that holds it. */
+  block: Range;
 }
 
-/** Pairs dollar signs into formulas. A price such as "$5 or $6" opens none. */
+/** Pairs dollar signs into formulas, each with its marks. A price such as "$5 or $6" opens none. */
 export function mathRanges(text: string, dollars: readonly Dollar[]): Range[] {
   const ranges: Range[] = [];
   const nextLine = finder(text, '\n');
@@ -14,20 +14,21 @@ export function mathRanges(text: string, dollars: readonly Dollar[]): Range[] {
     dollars[index + 1]?.at === (dollars[index]?.at ?? NaN) + 1;
 
   for (let index = 0; index < dollars.length; index++) {
-    const { at, blockEnd } = dollars[index] as Dollar;
+    const { at, block } = dollars[index] as Dollar;
     if (isDouble(index)) {
       let closer = index + 2;
       while (closer < dollars.length && !isDouble(closer)) closer++;
       const to = dollars[closer]?.at;
-      const closes = to !== undefined && (to < blockEnd || startsLine(text, at));
-      if (closes) ranges.push({ from: at, to });
+      const closes =
+        to !== undefined && (to < block.to || at === block.from || startsLine(text, at));
+      if (closes) ranges.push({ from: at, to: to + 2 });
       index = closes ? closer + 1 : index + 1;
       continue;
     }
     const to = dollars[index + 1]?.at ?? Infinity;
     if (to >= nextLine(at) || isSpace(text[at + 1]) || isSpace(text[to - 1])) continue;
     if (/\d/.test(text[to + 1] ?? '')) continue;
-    ranges.push({ from: at, to });
+    ranges.push({ from: at, to: to + 1 });
     index++;
   }
   return ranges;

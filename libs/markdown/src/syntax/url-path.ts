@@ -16,6 +16,7 @@ const ACCENTS = new Map(
 );
 const ESCAPE = /\\([!-/:-@[-`{-~])|&([a-zA-Z]{2,6});|&#(\d{1,7}|[xX][\da-fA-F]{1,6});/g;
 const PERCENT_RUN = /(?:%[\da-f]{2}){1,3000}/gi;
+const UTF_8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export function decodePath(written: string): string {
   if (!/[\\&%]/.test(written)) return written;
@@ -25,7 +26,13 @@ export function decodePath(written: string): string {
       const code = Number(`0${number}`);
       return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
     })
-    .replace(PERCENT_RUN, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+    .replace(PERCENT_RUN, percentDecoded);
+}
+
+/** Unlike `decodeURIComponent`, this takes bytes that are no UTF-8. */
+function percentDecoded(run: string): string {
+  const bytes = Uint8Array.from(run.slice(1).split('%'), (hex) => parseInt(hex, 16));
+  return UTF_8.decode(bytes);
 }
 
 function namedEntity(name: string): string | undefined {
@@ -72,5 +79,6 @@ export function encodePath(path: string, written: string, wrapped: boolean): str
 }
 
 function percentEncoded(character: string): string {
-  return Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
+  const bytes = [...new TextEncoder().encode(character)];
+  return bytes.map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`).join('');
 }
