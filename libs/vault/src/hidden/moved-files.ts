@@ -20,6 +20,8 @@ export class MovedFiles {
 
   /** Give the marks of the very bytes that were read, if any were: the file may be swapped meanwhile. */
   hasFile(path: string, marks: Marks | undefined = this.marksAt(path)): boolean {
+    // The caller has checked the path as it was given, which may lack the `.md` of a hidden note.
+    if (!this.access.canSee(path)) return true;
     if (ancestorsOf(path).some((folder) => this.isMovedFolder(folder))) return true;
     return !!marks && this.hidden.fileOrigin(this.key, this.access, path, marks) !== undefined;
   }
