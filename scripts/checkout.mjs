@@ -31,7 +31,7 @@ export async function installAndBuild() {
   await build();
 }
 
-export async function build() {
+async function build() {
   const sources = fingerprint([...BUILD_SETTINGS, 'apps', 'libs']);
   const state = () => `${sources} ${fingerprint(['dist'])}`;
   if (read(FINGERPRINT) === state()) return;
