@@ -11,8 +11,9 @@ import {
   stateFolderOf,
   userStateFolder,
 } from '#vault/settings';
+import { moveCopies } from '../copy/move-copies';
 
-/** Gives a vault the state folder that it had at another path. Nothing is deleted. */
+/** Gives a vault the state folder and the working copies that it had at another path. Nothing is deleted. */
 export function adopt(dir: string, { from }: { from?: string }): void {
   const { vault, stateDir } = readSettings({ ...process.env, LETTUCE_VAULT: dir });
   const old =
@@ -34,6 +35,7 @@ export function adopt(dir: string, { from }: { from?: string }): void {
     fs.renameSync(stateDir, aside);
     console.log(`The state that ${vault} had until now is kept in ${aside}.`);
   }
+  moveCopies(ownerOf(old)?.path ?? vault, vault);
   fs.renameSync(old, stateDir);
   fs.writeFileSync(ownerFileOf(stateDir), `${JSON.stringify(ownerRecordOf(vault))}\n`, {
     mode: 0o600,
