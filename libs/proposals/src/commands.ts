@@ -19,7 +19,7 @@ import type { HashedToken, NewGrant, OAuthClient } from './keys/grant';
 import type { Principal } from './keys/principal';
 import type { Decision, Facts } from './facts';
 import type { ScheduleRequest } from './keys/schedule';
-import type { Position } from './proposal';
+import type { Job, Position } from './proposal';
 import type { Refused } from './refusal';
 
 /** A call of a writing tool. Its paths are as the agent spelled them. */
@@ -35,11 +35,13 @@ export type StepCall =
       | { tool: 'move_section'; heading: string; newPath: string }
     ))
   | { tool: 'write_attachment'; path: string; text?: string; base64?: string }
-  | { tool: 'rename_tag'; tag: string; newTag: string; folder?: string }
-  | { tool: 'rename_property'; key: string; newKey: string; folder?: string }
-  | { tool: 'replace_text'; oldText: string; newText: string; folder?: string };
+  | Job;
 
 export type WriteCall = StepCall | { tool: 'apply_changes'; steps: StepCall[] };
+
+export function stepsOf(call: WriteCall): StepCall[] {
+  return call.tool === 'apply_changes' ? call.steps : [call];
+}
 
 export interface WriteRequest {
   call: WriteCall;

@@ -5,10 +5,13 @@ import {
   asText,
   type Change,
   type Effect,
+  isAttachment,
   isUnread,
   loneMove,
+  oneNoteEffect,
   pathMapOf,
   pathsOf,
+  targetOf,
   textIn,
 } from './proposal';
 import type { Inspection } from './staleness';
@@ -57,31 +60,60 @@ export function isNoOp({ operation, before, after }: Change): boolean {
   return operation === 'modify' && isDeepStrictEqual(before, after);
 }
 
+/** The effect in the form in which it is stored. Null if it changes nothing. */
+export function simplest(effect: Effect): Effect | null {
+  const { changes, folders, redirects, headings, jobs } = effect;
+  const [change] = changes;
+  if (!change || changes.every(isNoOp)) return null;
+  const hasLists = folders.length + redirects.length + headings.length > 0;
+  if (changes.length > 1 || hasLists || isAttachment(change)) return effect;
+  const { linksOnly, ...lone } = change;
+  // Only a changeset can store a move that edits the text, or an edit that is marked `linksOnly`.
+  if (lone.operation === 'move' ? !linksOnly : linksOnly) return effect;
+  // A note that moves alone keeps its text: its links are rewritten with all the others.
+  const stored = lone.operation === 'move' ? { ...lone, after: lone.before } : lone;
+  return { ...oneNoteEffect(stored), ...(jobs && { jobs }) };
+}
+
 /** The effect with each old change replaced by its new one. Its lists follow the paths. */
 export function withChanges(
   effect: Effect,
   pairs: readonly [old: Change, fresh: Change][],
 ): Effect {
-  const finalPath = ({ path, newPath }: Change): string => newPath ?? path;
-  const remaining = pairs.filter(([{ operation }]) => operation !== 'delete');
-  const finals = new Map(remaining.map(([old, change]) => [finalPath(old), finalPath(change)]));
-  const deleted = pairs.filter(([{ operation }]) => operation === 'delete');
-  const sources = new Map(deleted.map(([old, change]) => [old.path, change.path]));
-  const follow = (path: string): string => finals.get(path) ?? path;
+  const [targets, deleted] = [new Map<string, string>(), new Map<string, string>()];
+  for (const [old, change] of pairs) {
+    const target = targetOf(old);
+    if (target === undefined) deleted.set(old.path, change.path);
+    else targets.set(target, change.newPath ?? change.path);
+  }
   return {
     changes: pairs.map(([, change]) => change),
     folders: effect.folders,
-    redirects: effect.redirects.map(({ path, redirectTo }) => ({
-      path: sources.get(path) ?? path,
+    ...listsWithPaths(effect, targets, deleted),
+    isChangeset: effect.isChangeset,
+  };
+}
+
+type Lists = Pick<Effect, 'redirects' | 'headings' | 'skipped' | 'jobs'>;
+
+/** An effect's lists, once some of the files that it leaves, or that it deletes, have other paths. */
+export function listsWithPaths(
+  { redirects, headings, skipped, jobs }: Lists,
+  targets: ReadonlyMap<string, string>,
+  deleted?: ReadonlyMap<string, string>,
+): Lists {
+  const follow = (path: string): string => targets.get(path) ?? path;
+  return {
+    redirects: redirects.map(({ path, redirectTo }) => ({
+      path: deleted?.get(path) ?? path,
       redirectTo: follow(redirectTo),
     })),
-    headings: effect.headings.map((rename) => ({
+    headings: headings.map((rename) => ({
       ...rename,
-      path: sources.get(rename.path) ?? follow(rename.path),
+      path: deleted?.get(rename.path) ?? follow(rename.path),
       ...(rename.newPath !== undefined && { newPath: follow(rename.newPath) }),
     })),
-    skipped: effect.skipped.map(follow),
-    ...(effect.jobs && { jobs: effect.jobs }),
-    isChangeset: effect.isChangeset,
+    skipped: skipped.map(follow),
+    ...(jobs && { jobs }),
   };
 }

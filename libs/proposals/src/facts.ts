@@ -69,9 +69,6 @@ export interface ProposalFacts {
   identicalTo(effect: Effect, agentLabel: string): string | undefined;
 }
 
-/** No command files more proposals than this. */
-export const MAX_FILED = 20;
-
 /** All that a decision may depend on. */
 export interface Facts {
   vault: VaultFacts;

@@ -93,6 +93,8 @@ export interface Effect {
   isChangeset: boolean;
 }
 
+export type EffectLists = Pick<Effect, 'folders' | 'redirects' | 'headings' | 'skipped'>;
+
 /** A pending proposal. It never changes once filed. */
 export type Proposal = Effect & Filing;
 
@@ -159,9 +161,10 @@ export function positionAfter(sorted: readonly Position[], position: Position): 
   return low;
 }
 
+export const NO_LISTS: EffectLists = { folders: [], redirects: [], headings: [], skipped: [] };
+
 export function oneNoteEffect(change: Change): Effect {
-  const lists = { folders: [], redirects: [], headings: [], skipped: [] };
-  return { changes: [change], ...lists, isChangeset: false };
+  return { changes: [change], ...NO_LISTS, isChangeset: false };
 }
 
 /** A note that moves alone keeps its text. Its own links are rewritten with those in other notes. */
@@ -206,6 +209,31 @@ export function isUnread(change: Change): change is Change & { before: Unread } 
 /** Whether the file is written as bytes, or moved or deleted unread. */
 export function isAttachment({ before, after }: Change): boolean {
   return (before ?? after).kind !== 'text';
+}
+
+type Paths = Pick<Change, 'operation' | 'path' | 'newPath'>;
+
+/** The file in the vault that the change is made to. Undefined for a create. */
+export function sourceOf({ operation, path }: Paths): string | undefined {
+  return operation === 'create' ? undefined : path;
+}
+
+/** Where the change leaves the file. Undefined for a delete. */
+export function targetOf({ operation, path, newPath }: Paths): string | undefined {
+  return operation === 'delete' ? undefined : (newPath ?? path);
+}
+
+/** The create, modify or move that leaves `after` at `newPath`. A new file has no `path`. */
+export function changeBetween(
+  path: string | undefined,
+  newPath: string,
+  before: Content | null,
+  after: Content,
+): Change {
+  if (path === undefined) return { operation: 'create', path: newPath, before, after } as Change;
+  const paths =
+    path === newPath ? { operation: 'modify', path } : { operation: 'move', path, newPath };
+  return { ...paths, before, after } as Change;
 }
 
 /** Every path that the changes touch or move a file to. */

@@ -9,6 +9,7 @@ import {
   isAttachment,
   isUnread,
   type StaleReason,
+  targetOf,
 } from './proposal';
 import { isRefused, type Refused, refuse } from './refusal';
 
@@ -61,9 +62,8 @@ export function inspectorOf(effect: Effect): Inspector {
 
 /** By deleted path, the redirects to files that the effect does not itself write or move there. */
 export function outsideRedirectsOf(effect: Effect): Map<string, string> {
-  const kept = effect.changes.filter(({ operation }) => operation !== 'delete');
-  const keptPaths = new Set(kept.map(({ path, newPath }) => newPath ?? path));
-  const outside = effect.redirects.filter(({ redirectTo }) => !keptPaths.has(redirectTo));
+  const targets = new Set(effect.changes.map(targetOf));
+  const outside = effect.redirects.filter(({ redirectTo }) => !targets.has(redirectTo));
   return new Map(outside.map(({ path, redirectTo }) => [path, redirectTo]));
 }
 

@@ -7,11 +7,14 @@ import {
   type Change,
   type ChangeWith,
   type Effect,
+  type EffectLists,
   type Filing,
   headline,
   oneNoteEffect,
   type Proposal,
   type RepeatableArgs,
+  sourceOf,
+  targetOf,
   textIn,
   type Unread,
 } from './proposal';
@@ -32,10 +35,8 @@ type BytesChange = { path: string; before: null; after: null; afterBase64: strin
 
 export type StoredChange = NoteChange | AttachmentChange | BytesChange;
 
-type Lists = Pick<Effect, 'folders' | 'redirects' | 'headings' | 'skipped'>;
-
 /** `path` only names it, and is not read. A list that is empty is left out. */
-export interface StoredChangeset extends Partial<Lists> {
+export interface StoredChangeset extends Partial<EffectLists> {
   operation: 'changeset';
   path: string;
   newPath?: undefined;
@@ -217,9 +218,8 @@ function isAttachmentInBase64(value: string): boolean {
 
 /** No file may be changed twice, and no two may end at one path. */
 export function areDistinct(changes: Pick<Change, 'operation' | 'path' | 'newPath'>[]): boolean {
-  const sources = changes.filter(({ operation }) => operation !== 'create').map(({ path }) => path);
-  const targets = changes
-    .filter(({ operation }) => operation !== 'delete')
-    .map(({ path, newPath }) => newPath ?? path);
-  return [sources, targets].every((paths) => new Set(paths).size === paths.length);
+  return [sourceOf, targetOf].every((side) => {
+    const paths = changes.flatMap((change) => side(change) ?? []);
+    return new Set(paths).size === paths.length;
+  });
 }

@@ -1,5 +1,5 @@
 import { type FilesNamed, foldName, type PathMap, relocationOf, remembering } from '#markdown';
-import { isNoOp } from '../effects';
+import { isNoOp, listsWithPaths, simplest } from '../effects';
 import type { VaultFacts } from '../facts';
 import { carryOver } from '../merge';
 import {
@@ -7,8 +7,10 @@ import {
   type Change,
   type Effect,
   isAttachment,
-  oneNoteEffect,
+  NO_LISTS,
   sizeOf,
+  sourceOf,
+  targetOf,
   textIn,
 } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
@@ -17,7 +19,7 @@ import type { CopyEdit } from '../copy-contract';
 import { folderChanges } from './folders';
 import { type Comparable, likelyMoves, pairByTrait } from './likeness';
 import { followLinks, mendLinks, PendingLinks } from './links';
-import { type Pending, sourceOf, targetOf } from './pending';
+import type { Pending } from './pending';
 import { textOrTag } from './tags';
 
 /** The `tool` of a proposal that a working copy has filed. */
@@ -109,32 +111,24 @@ export class Amendments {
   /** The amendment as it stands. It has no changes if nothing is left of it. */
   effectOf({ pending, files }: Amendment): Effect {
     const changes = files.flatMap(({ change }) => change ?? []);
-    const old: Partial<Effect> = pending?.proposal ?? {};
-    const moved = new Map(this.step.moves.map(({ from, to }) => [from, to]));
-    const follow = (path: string): string => moved.get(path) ?? path;
     const targets = new Set(changes.map(targetOf));
     const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
-    const folders = [...(old.folders ?? []).map(({ path }) => path), ...this.goneFolders];
+    const old = pending?.proposal ?? NO_LISTS;
+    const folders = [...old.folders.map(({ path }) => path), ...this.goneFolders];
+    const redirects = old.redirects.filter(
+      ({ path, redirectTo }) => deleted.has(path) && !this.step.deleted.includes(redirectTo),
+    );
+    const moved = new Map(this.step.moves.map(({ from, to }) => [from, to]));
+    const lists = listsWithPaths({ ...old, redirects }, moved);
     return {
       changes,
       folders: folderChanges(folders, changes, this.vault),
-      redirects: (old.redirects ?? [])
-        .filter(
-          ({ path, redirectTo }) => deleted.has(path) && !this.step.deleted.includes(redirectTo),
-        )
-        .map(({ path, redirectTo }) => ({ path, redirectTo: follow(redirectTo) })),
-      headings: (old.headings ?? [])
-        .map(({ path, newPath, ...rename }) => ({
-          ...rename,
-          path: follow(path),
-          ...(newPath !== undefined && { newPath: follow(newPath) }),
-        }))
-        .filter(
-          ({ path, newPath }) =>
-            targets.has(newPath ?? path) && (targets.has(path) || deleted.has(path)),
-        ),
-      ...(old.jobs && { jobs: old.jobs }),
-      skipped: (old.skipped ?? []).map(follow).filter((path) => targets.has(path)),
+      ...lists,
+      headings: lists.headings.filter(
+        ({ path, newPath }) =>
+          targets.has(newPath ?? path) && (targets.has(path) || deleted.has(path)),
+      ),
+      skipped: lists.skipped.filter((path) => targets.has(path)),
       isChangeset: true,
     };
   }
@@ -282,17 +276,4 @@ function withOthersWork(
   if (!edit.isNote || current === null || edit.content === undefined) return undefined;
   const content = carryOver({ before: edit.seen, after: edit.content }, current);
   return content === undefined ? undefined : { ...edit, seen: current, content };
-}
-
-/** The effect in the form in which it is stored. Null if it changes nothing. */
-export function simplest(effect: Effect): Effect | null {
-  const { changes, folders, redirects, headings } = effect;
-  const [change] = changes;
-  if (!change || changes.every(isNoOp)) return null;
-  const hasExtras = folders.length + redirects.length + headings.length > 0;
-  if (changes.length > 1 || hasExtras || isAttachment(change)) return effect;
-  const { linksOnly, ...lone } = change;
-  if (lone.operation !== 'move') return linksOnly ? effect : oneNoteEffect(lone);
-  // A note that moves alone keeps its text: its links are rewritten with all the others.
-  return linksOnly ? oneNoteEffect({ ...lone, after: lone.before }) : effect;
 }

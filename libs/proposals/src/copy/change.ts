@@ -1,13 +1,12 @@
 // What one edit of a working copy does to the vault.
-import { isTextFile, syntaxFaultIn } from '#markdown';
-import { checkSize } from '../draft/notes';
+import { isTextFile } from '#markdown';
+import { checkSize, newSyntaxFault } from '../draft/notes';
 import type { VaultFacts } from '../facts';
 import { forbiddenBelow } from '../forbidden';
 import { LIMITS } from '../limits';
-import { asBytes, asText, type Change, type Content } from '../proposal';
+import { asBytes, asText, type Change, changeBetween, type Content, sourceOf } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import type { CopyEdit } from '../copy-contract';
-import { sourceOf } from './pending';
 import { hasTextOrTag, textOrTag, unreadWithTag } from './tags';
 
 /** A file of the vault, with the text or tag that the command's work on it rests on. */
@@ -43,11 +42,8 @@ export function checkEdit(
   if (!isNote) {
     return Buffer.byteLength(content, 'base64') > LIMITS.attachmentBytes ? TOO_LARGE : undefined;
   }
-  const fault = syntaxFaultIn(newPath, content);
-  const isNewlyBroken = fault !== undefined && !(path && syntaxFaultIn(path, seen));
-  return isNewlyBroken
-    ? refuse('invalidArguments', `It would not open: ${fault}.`)
-    : checkSize(content);
+  const fault = newSyntaxFault(newPath, content, path ? { path, text: seen } : undefined);
+  return fault ? refuse('invalidArguments', `It would not open: ${fault}.`) : checkSize(content);
 }
 
 export function spelledOtherwise(path: string): Refused {
@@ -87,20 +83,23 @@ export function changeFor(
   }
   // A file that only moves takes its pending content along.
   if (content === undefined && held?.after) {
-    return placed(sourceOf(held), newPath, held.before, held.after);
+    const path = sourceOf(held);
+    const isBack = path === newPath && held.after.kind === 'unread';
+    return isBack ? null : changeBetween(path, newPath, held.before, held.after);
   }
   if (isNote) {
     const before = source ? asText(source.known) : null;
-    return placed(source?.path, newPath, before, asText(content ?? edit.seen));
+    return changeBetween(source?.path, newPath, before, asText(content ?? edit.seen));
   }
   if (content === undefined) {
     if (!source) return refuse('sourceMissing', 'It is no longer in the vault.');
+    if (source.path === newPath) return null;
     const unread = { kind: 'unread', size: unreadAt(source, vault).size } as const;
-    return placed(source.path, newPath, unread, unread);
+    return changeBetween(source.path, newPath, unread, unread);
   }
   const before = source ? bytesAt(source, vault) : null;
   if (isRefused(before)) return before;
-  return placed(source?.path, newPath, before, asBytes(Buffer.from(content, 'base64')));
+  return changeBetween(source?.path, newPath, before, asBytes(Buffer.from(content, 'base64')));
 }
 
 /** The one change that turns the deleted file into the created one, if there is one. */
@@ -109,18 +108,7 @@ export function joined(deleted: Change, created: Change, vault: VaultFacts): Cha
   const isNote = before?.kind === 'text';
   if (!before || !after || after.kind !== (isNote ? 'text' : 'bytes')) return undefined;
   const old = isNote ? before : bytesAt({ path, known: textOrTag(before) }, vault);
-  return isRefused(old) ? undefined : (placed(path, newPath, old, after) ?? undefined);
-}
-
-function placed(
-  path: string | undefined,
-  newPath: string,
-  before: Content | null,
-  after: Content,
-): Change | null {
-  if (path === undefined) return { operation: 'create', path: newPath, before, after } as Change;
-  if (path !== newPath) return { operation: 'move', path, newPath, before, after } as Change;
-  return after.kind === 'unread' ? null : ({ operation: 'modify', path, before, after } as Change);
+  return isRefused(old) ? undefined : changeBetween(path, newPath, old, after);
 }
 
 function unreadAt({ path, known }: Source, vault: VaultFacts): Content & { kind: 'unread' } {

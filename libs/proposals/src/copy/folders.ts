@@ -2,8 +2,7 @@ import { isWithin } from '#markdown';
 import type { VaultFacts } from '../facts';
 import { forbiddenFolder } from '../forbidden';
 import { LIMITS } from '../limits';
-import type { Change, FolderChange } from '../proposal';
-import { targetOf } from './pending';
+import { type Change, type FolderChange, targetOf } from '../proposal';
 
 /**
  * Which of the folders the changes move or delete as a whole. A folder whose files go to one that

@@ -4,11 +4,10 @@ import {
   type Relocation,
   relocationOf,
   resolveLink,
-  rewriteLinks,
 } from '#markdown';
 import { checkSize } from '../draft/notes';
+import { relinked } from '../merge/relinked';
 import { type Effect, pathMapOf } from '../proposal';
-import { isRefused } from '../refusal';
 
 /** The links of a vault in which some effects are pending. */
 export class PendingLinks {
@@ -44,8 +43,8 @@ export class PendingLinks {
 
 /** Each link keeps its meaning. A text whose links cannot be rewritten stays as it is. */
 export function followLinks(path: string, text: string, relocation: Relocation): string {
-  const result = rewriteLinks({ path, text }, relocation);
-  return isRefused(result) || checkSize(result) ? text : result;
+  const result = relinked(path, text, relocation);
+  return checkSize(result) ? text : result;
 }
 
 /** For a text that the command wrote with the moves in view: only a link that leads nowhere follows. */

@@ -1,9 +1,17 @@
 import type { FilesNamed } from '#markdown';
 import type { CopyListing } from '../copy-contract';
 import type { VaultFacts } from '../facts';
-import { asText, type Change, type Content, type Effect, pathsOf } from '../proposal';
+import {
+  asText,
+  type Change,
+  type Content,
+  type Effect,
+  pathsOf,
+  sourceOf,
+  targetOf,
+} from '../proposal';
 import { PendingLinks } from './links';
-import { pendingInCopy, sourceOf, targetOf } from './pending';
+import { pendingInCopy } from './pending';
 
 export interface PendingFile {
   content: Content;

@@ -9,6 +9,8 @@ import {
   oneNoteEffect,
   pathMapOf,
   type Proposal,
+  sourceOf,
+  targetOf,
   textIn,
 } from '../proposal';
 import { isRefused } from '../refusal';
@@ -70,14 +72,4 @@ function withFinalLinks(stored: Proposal, vault: VaultFacts, filesNamed: FilesNa
     return { ...change, after, linksOnly: true } as Change;
   });
   return { ...stored, changes };
-}
-
-/** The file in the vault that the change is made to. */
-export function sourceOf({ operation, path }: Change): string | undefined {
-  return operation === 'create' ? undefined : path;
-}
-
-/** Where the change leaves the file. */
-export function targetOf({ operation, path, newPath }: Change): string | undefined {
-  return operation === 'delete' ? undefined : (newPath ?? path);
 }

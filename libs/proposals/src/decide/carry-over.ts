@@ -1,5 +1,5 @@
-import { type Relocation, relocationOf, syntaxFaultIn } from '#markdown';
-import { checkSize } from '../draft/notes';
+import { type Relocation, relocationOf } from '#markdown';
+import { checkSize, newSyntaxFault } from '../draft/notes';
 import { forbiddenEffect } from '../forbidden';
 import { headingsStillFit } from '../merge/headings';
 import { mergeRelinked, relinked, withoutLinkTargets } from '../merge/relinked';
@@ -72,7 +72,8 @@ export class Carrier {
 
   carryOver(inspection: Inspection): Carried<Change> {
     const { change, staleReason, note, missingTarget } = inspection;
-    if (staleReason === 'invalidPath' || missingTarget) return 'conflict';
+    if (staleReason === 'invalidPath' || missingTarget || note.kind === 'offloaded')
+      return 'conflict';
     if (this.isAlreadyApplied(inspection)) return 'alreadyApplied';
     if (change.operation === 'delete') return deleteAgain(change, note);
     if (change.after.kind === 'bytes') return 'conflict';
@@ -129,9 +130,9 @@ export class Carrier {
     if (result === undefined) return 'conflict';
     if (change.operation === 'modify' && result === current && relink(current) === current)
       return 'alreadyApplied';
-    const breaksSyntax = syntaxFaultIn(path, result) && !syntaxFaultIn(path, current);
     const versions = { before, after, current, merged: result };
-    if (checkSize(result) || breaksSyntax) return 'conflict';
+    if (checkSize(result) || newSyntaxFault(path, result, { path, text: current }))
+      return 'conflict';
     if (!headingsStillFit(path, this.proposal.headings, versions)) return 'conflict';
     return { ...change, before: asText(current), after: asText(result) } as Change;
   }

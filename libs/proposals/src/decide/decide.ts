@@ -12,7 +12,7 @@ import type { Decision, Facts, SignedDecision } from '../facts';
 import { addGrant, issueTokens, revokeGrant } from '../keys/grant-commands';
 import * as keys from '../keys/key-commands';
 import { fileCopy } from './file-copy';
-import { lock, lockEventsAfter, locksOn, OVERRIDE_HINT, softLocked, unlock } from './locks';
+import { lock, lockEventsFor, unlock } from './locks';
 import { reconcile, runSchedule } from './reconcile';
 import { split } from './split';
 import { undo } from './undo';
@@ -52,7 +52,8 @@ export function decide(command: Command, facts: Facts): SignedDecision | Refused
   return { ...decision, actor, events: decision.events.map((event) => ({ ...event, actor })) };
 }
 
-function accept(command: CommandOf<'accept'>, { vault, now }: Facts): Decision<Accepted> | Refused {
+function accept(command: CommandOf<'accept'>, facts: Facts): Decision<Accepted> | Refused {
+  const { vault } = facts;
   const proposal = vault.proposals.get(command.id);
   if (!proposal) return proposalNotFound(command.id);
 
@@ -63,10 +64,8 @@ function accept(command: CommandOf<'accept'>, { vault, now }: Facts): Decision<A
   if (stale) return stale;
 
   const effect = spelledAsOnDisk(proposal, inspections);
-  const locks = locksOn(effect, vault, now);
-  if (locks[0] && !command.overrideLock) {
-    return softLocked(locks[0].change.path, locks[0].lock, OVERRIDE_HINT);
-  }
+  const lockEvents = lockEventsFor(effect.changes, command, facts);
+  if (isRefused(lockEvents)) return lockEvents;
 
   const { id, agentLabel } = proposal;
   // The answer names a moved folder by its old path, and a lone note by its new one.
@@ -75,7 +74,7 @@ function accept(command: CommandOf<'accept'>, { vault, now }: Facts): Decision<A
   const files = effect.isChangeset ? effect.changes.length : undefined;
   return {
     transaction: planTransaction(effect, agentLabel),
-    events: [resolved('proposalAccepted', proposal), ...lockEventsAfter(locks)],
+    events: [resolved('proposalAccepted', proposal), ...lockEvents],
     answer: { id, status: 'accepted', path, files, rewritten: [], skipped: [] },
     receiptFor: command.undo ? proposal : undefined,
   };

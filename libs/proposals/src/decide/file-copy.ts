@@ -1,22 +1,21 @@
 import type { CommandOf, Decider } from '../commands';
-import { lockEventsAfter, locksOn } from './locks';
-import { checkQueueLimits } from './write';
+import { Amendments, RUN } from '../copy/amendments';
+import { hasTextOrTag } from '../copy/tags';
+import { type Pending, pendingInCopy } from '../copy/pending';
+import type { CopyEdit, CopyFiling, EditResult } from '../copy-contract';
 import { checkChangesetSize } from '../draft/net-effect';
-import { planTransaction } from '../effects';
+import { simplest } from '../effects';
 import { filed, resolved, type StateChange } from '../events';
-import { type Facts, MAX_FILED, type VaultFacts } from '../facts';
-import { hasAccess } from '../forbidden';
+import type { Facts, VaultFacts } from '../facts';
 import { sameLabel } from '../keys/key';
 import { labelOf } from '../keys/principal';
 import { LIMITS } from '../limits';
-import { type Effect, type Filing, sameEffect, sizeOf } from '../proposal';
+import { type Effect, type Filing, sameEffect } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { inspect } from '../staleness';
-import { Amendments, RUN, simplest } from '../copy/amendments';
-import type { CopyEdit, CopyFiling, EditResult } from '../copy-contract';
-import { type Pending, pendingInCopy } from '../copy/pending';
+import { bytesOf, checkQueueLimits, MAX_FILED } from './filing';
 import { refresh } from './refresh-copy';
-import { hasTextOrTag } from '../copy/tags';
+import { applyAtOnce, mayApplyAtOnce } from './write';
 
 type FileCopy = CommandOf<'fileCopy'>;
 
@@ -43,13 +42,9 @@ export const fileCopy: Decider<'fileCopy'> = (command, facts) => {
   });
   const answer = { results, waitMs: filing.waitMs || undefined };
   if (!live.effect) return { events: filing.events, answer };
-
-  const rules = vault.access.hasRules ? vault.access.settings : undefined;
-  return {
-    transaction: planTransaction(live.effect, labelOf(command.principal), rules),
-    events: [...filing.events, ...lockEventsAfter(locksOn(live.effect, vault, facts.now))],
-    answer,
-  };
+  const applied = applyAtOnce(live.effect, command, facts);
+  if (isRefused(applied)) return applied;
+  return { ...applied, events: [...filing.events, ...applied.events], answer };
 };
 
 /** Whether a file may be moved or made at once. Links are then rewritten by an index that must be current. */
@@ -66,16 +61,13 @@ function jobOf({ job, edits }: CopyFiling, pending: Pending[]): Pending | undefi
     ({ stored, shown }) =>
       stored.tool === RUN && shown.some(({ path, newPath = path }) => paths.has(newPath)),
   );
-  const changes = found?.stored.changes ?? [];
-  const sizes = [
-    ...changes.flatMap(({ before, after }) =>
-      [before, after].map((each) => (each?.kind === 'unread' ? 0 : sizeOf(each))),
-    ),
-    ...edits.map(({ seen, content = seen }) => seen.length + content.length),
-  ];
-  const hasRoom =
-    changes.length + edits.length <= LIMITS.changesetFiles &&
-    sizes.reduce((sum, size) => sum + size, 0) <= LIMITS.changesetCharacters;
+  if (!found) return undefined;
+  const size = edits.reduce(
+    (sum, { seen, content = seen }) => sum + seen.length + content.length,
+    bytesOf(found.stored),
+  );
+  const files = found.stored.changes.length + edits.length;
+  const hasRoom = files <= LIMITS.changesetFiles && size <= LIMITS.changesetCharacters;
   return hasRoom ? found : undefined;
 }
 
@@ -109,16 +101,15 @@ function liveEdits(
     const amendments = new Amendments(vault, goneFolders);
     const results = amendments.add(chosen);
     const effect = simplest(amendments.effectOf(amendments.job));
-    if (effect && !mayApply(effect, vault)) continue;
+    if (effect && !(isFresh(effect, vault) && mayApplyAtOnce(effect, vault))) continue;
     return { edits: new Set(chosen.filter((_, at) => !isRefused(results[at]))), effect };
   }
   return { edits: new Set() };
 }
 
-function mayApply(effect: Effect, vault: VaultFacts): boolean {
+function isFresh(effect: Effect, vault: VaultFacts): boolean {
   const inspections = inspect(effect, vault.files);
-  const isFresh = !isRefused(inspections) && inspections.every(({ staleReason }) => !staleReason);
-  return isFresh && hasAccess(vault.access, effect, 'write') && !vault.needsReview(effect);
+  return !isRefused(inspections) && inspections.every(({ staleReason }) => !staleReason);
 }
 
 /** Re-issues each proposal that the edits or the person's saves have changed. */

@@ -1,5 +1,5 @@
 import { keysOf } from '#markdown';
-import type { Command, CommandOf } from '../commands';
+import { type Command, type CommandOf, stepsOf } from '../commands';
 import { namesFolder } from '../draft/notes';
 import { pathMapOf } from '../proposal';
 import { isDue } from '../keys/schedule';
@@ -49,7 +49,7 @@ export function indexNeedOf(
 }
 
 function mayAffectLinks({ call, amend }: CommandOf<'write'>, vault: VaultFacts): boolean {
-  const steps = call.tool === 'apply_changes' ? call.steps : [call];
+  const steps = stepsOf(call);
   if (amend !== undefined && relinks(amend, vault)) return true;
   const isAlone = steps.length === 1 && amend === undefined;
   const { access } = vault;

@@ -6,10 +6,12 @@ import { sameLabel } from '../keys/key';
 import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
 import type { NoteState } from '../note-state';
-import { labelOf } from '../keys/principal';
-import type { Change, Effect } from '../proposal';
+import { labelOf, type Principal } from '../keys/principal';
+import type { Change } from '../proposal';
 import type { Refused } from '../refusal';
-import type { VaultFacts } from '../facts';
+import type { Facts, VaultFacts } from '../facts';
+
+const OVERRIDE_HINT = 'Wait until then, release the lock, or override it.';
 
 export const lock: Decider<'lock'> = (command, facts) => {
   const { principal, ttlSeconds = LIMITS.defaultLockSeconds } = command;
@@ -47,37 +49,31 @@ function forbiddenToLock({ kind, path }: NoteState, vault: VaultFacts): Refused 
   return kind === 'notAllowed' ? undefined : forbiddenBelow('write', vault.access.at(path), path);
 }
 
-interface LockedChange {
-  change: Change;
-  lock: Lock;
+/**
+ * The events by which soft-locks follow a move and end with a delete. Refused if a lock is in the
+ * way: for an agent another's, and for the person any that is not overridden.
+ */
+export function lockEventsFor(
+  changes: readonly Change[],
+  { principal, overrideLock }: { principal: Principal; overrideLock?: boolean },
+  { vault, now }: Facts,
+): StateChange[] | Refused {
+  const [unlocks, locks]: [StateChange[], StateChange[]] = [[], []];
+  for (const { operation, path, newPath } of changes) {
+    const lock = vault.lockOn(path, now);
+    if (!lock) continue;
+    if (principal.kind === 'person') {
+      if (!overrideLock) return softLocked(path, lock, OVERRIDE_HINT);
+    } else if (!sameLabel(lock.holder, principal.label)) return softLocked(path, lock);
+    if (operation === 'move' || operation === 'delete')
+      unlocks.push({ type: 'noteUnlocked', path });
+    if (operation === 'move') locks.push({ type: 'noteLocked', path: newPath, lock });
+  }
+  // All locks end first, since notes may swap names.
+  return [...unlocks, ...locks];
 }
 
-export function locksOn(
-  effect: Pick<Effect, 'changes'>,
-  vault: VaultFacts,
-  now: number,
-): LockedChange[] {
-  return effect.changes.flatMap((change) => {
-    const lock = vault.lockOn(change.path, now);
-    return lock ? { change, lock } : [];
-  });
-}
-
-/** A lock follows a move and ends with a delete. All end first, since notes may swap names. */
-export function lockEventsAfter(locks: readonly LockedChange[]): StateChange[] {
-  const leaving = locks.filter(({ change }) => ['move', 'delete'].includes(change.operation));
-  return [
-    ...leaving.map(({ change }) => ({ type: 'noteUnlocked', path: change.path }) as const),
-    ...leaving.flatMap(({ change: { newPath }, lock }) =>
-      newPath ? ({ type: 'noteLocked', path: newPath, lock } as const) : [],
-    ),
-  ];
-}
-
-/** For the person, who need not wait. */
-export const OVERRIDE_HINT = 'Wait until then, release the lock, or override it.';
-
-export function softLocked(path: string, held: Lock, hint = 'Try again after that.'): Refused {
+function softLocked(path: string, held: Lock, hint = 'Try again after that.'): Refused {
   const holder = held.holder === PERSON ? 'the person' : held.holder;
   const message = `${path} is locked by ${holder} until ${held.expiresAt}.`;
   return { error: { code: 'softLocked', message, hint, ...held } };

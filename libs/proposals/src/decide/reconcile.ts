@@ -1,6 +1,6 @@
 import type { OnConflict, ReconcileResult } from '../answers';
 import type { CommandOf, Decider, PassCursor, PassSlice } from '../commands';
-import { filed, resolved, type StateChange } from '../events';
+import { resolved, type StateChange } from '../events';
 import { labelOf } from '../keys/principal';
 import {
   dataIn,
@@ -16,7 +16,8 @@ import { isDue } from '../keys/schedule';
 import { inspectAsOwner, type Inspection } from '../staleness';
 import { fromStored } from '../stored-proposal';
 import { carryProposalOver } from './carry-over';
-import { type Decision, type Facts, MAX_FILED, type VaultFacts } from '../facts';
+import type { Decision, Facts, VaultFacts } from '../facts';
+import { fileUnlessPending, MAX_FILED } from './filing';
 
 /** A pass is a series of commands, each this small, so that other commands get in between. */
 const SLICE = { proposals: 200, events: 2 * MAX_FILED - 1, characters: 750_000 };
@@ -127,12 +128,8 @@ function reconcileOne(
   const twin = earlier.find(
     (other) => other.agentLabel === agentLabel && sameEffect(other, carried),
   );
-  let newId = twin?.id ?? facts.vault.proposals.identicalTo(carried, agentLabel);
-  if (newId === undefined) {
-    const reissued = { ...proposal, ...carried, ...facts.newPosition(earlier.length) };
-    events.push(filed(reissued));
-    newId = reissued.id;
-  }
+  const reissued = { ...proposal, ...carried, ...facts.newPosition(earlier.length) };
+  const newId = twin?.id ?? fileUnlessPending(reissued, facts.vault, events);
   events.push(resolved('proposalReissued', proposal));
   return { id, path, outcome: 'reissued', newId };
 }

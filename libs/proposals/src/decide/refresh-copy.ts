@@ -3,10 +3,16 @@ import { msUntilSettled } from './reconcile';
 import { withChanges } from '../effects';
 import type { Facts } from '../facts';
 import { hasAccess } from '../forbidden';
-import { type Change, type Effect, type Filing, oneNoteEffect } from '../proposal';
+import {
+  type Change,
+  type Effect,
+  type Filing,
+  oneNoteEffect,
+  sourceOf,
+  targetOf,
+} from '../proposal';
 import { isRefused } from '../refusal';
 import { inspectorOf } from '../staleness';
-import { sourceOf, targetOf } from '../copy/pending';
 
 /** A note that the person moved this long before an amendment is still looked for. */
 const MOVE_MEMORY_MS = 60_000;
@@ -37,8 +43,7 @@ export function refresh(effect: Effect, filing: Filing, facts: Facts): Refreshed
     if (!inspection || isRefused(inspection) || !inspection.staleReason) return [[change, change]];
     const wait = msUntilSettled([inspection], facts);
     waitMs = Math.max(waitMs, wait);
-    const isOffloaded = inspection.note.kind === 'offloaded';
-    const carried = wait > 0 || isOffloaded ? 'conflict' : carrier.carryOver(inspection);
+    const carried = wait > 0 ? 'conflict' : carrier.carryOver(inspection);
     if (carried === 'alreadyApplied') return [];
     if (carried === 'conflict' || !mayPropose(carried)) return [[change, change]];
     const collides =

@@ -2,13 +2,14 @@
 import { addTo } from '#markdown';
 import type { Decider } from '../commands';
 import { asSeenWith } from '../effects';
-import { filed, resolved, type StateChange } from '../events';
+import { resolved, type StateChange } from '../events';
 import type { VaultFacts } from '../facts';
 import { proposalNotFound } from '../not-found';
-import type { Change, Effect, Proposal } from '../proposal';
+import type { Change, Effect } from '../proposal';
 import { isRefused, refuse } from '../refusal';
 import { baseTies, linkTies, sectionTies, spellingTies } from '../split/link-ties';
 import { changesAt, partWith, pathTies, type Tie } from '../split/parts';
+import { fileUnlessPending } from './filing';
 
 /** Each round reads every text. Links that still pull in more files by then hold all of them together. */
 const MAX_ROUNDS = 8;
@@ -42,7 +43,7 @@ export const split: Decider<'split'> = ({ id, paths }, { vault, newPosition }) =
   const first = new Set(proposal.changes.filter((_, at) => tied.has(changes[at] as Change)));
   const [picked = '', rest = ''] = [true, false].map((isFirst, at) => {
     const half = partWith(proposal, (change) => first.has(change) === isFirst);
-    return fileAs(ids[at] as string, { ...proposal, ...half }, vault, events);
+    return fileUnlessPending({ ...proposal, ...half, id: ids[at] as string }, vault, events);
   });
   return { events: [...events, resolved('proposalReissued', proposal)], answer: { picked, rest } };
 };
@@ -79,16 +80,4 @@ function addTied(changes: Set<Change>, ties: readonly Tie[]): void {
   }
   // A set's loop also visits what is added to it meanwhile.
   for (const change of changes) for (const other of tied.get(change) ?? []) changes.add(other);
-}
-
-/** Adds the part's filing to `events`, unless its owner has the very same pending. Gives its id. */
-export function fileAs(
-  id: string,
-  part: Proposal,
-  vault: VaultFacts,
-  events: StateChange[],
-): string {
-  const identical = vault.proposals.identicalTo(part, part.agentLabel);
-  if (identical === undefined) events.push(filed({ ...part, id }));
-  return identical ?? id;
 }

@@ -4,11 +4,12 @@ import { headline, PROPOSAL_ID } from '../proposal';
 import { isRefused, refuse } from '../refusal';
 import { DAMAGED, openReceipt } from '../undo/receipt';
 import { planRestore } from '../undo/restore';
-import { lockEventsAfter, locksOn, OVERRIDE_HINT, softLocked } from './locks';
+import { lockEventsFor } from './locks';
 
 /** Restores what an accept changed, and makes an accepted or rejected proposal pending again. */
-export const undo: Decider<'undo'> = ({ receipt, overrideLock }, { vault, now }) => {
-  const contents = openReceipt(receipt);
+export const undo: Decider<'undo'> = (command, facts) => {
+  const { vault } = facts;
+  const contents = openReceipt(command.receipt);
   if (isRefused(contents)) return contents;
   const { proposal, applied, keyCreatedAt } = contents;
   const { id, agentLabel } = proposal;
@@ -24,12 +25,11 @@ export const undo: Decider<'undo'> = ({ receipt, overrideLock }, { vault, now })
     return refuse('labelTaken', message);
   }
 
-  const locks = locksOn({ changes: transaction?.writes ?? [] }, vault, now);
-  if (locks[0] && !overrideLock)
-    return softLocked(locks[0].change.path, locks[0].lock, OVERRIDE_HINT);
+  const lockEvents = lockEventsFor(transaction?.writes ?? [], command, facts);
+  if (isRefused(lockEvents)) return lockEvents;
   return {
     transaction,
-    events: [filed(proposal), ...lockEventsAfter(locks)],
+    events: [filed(proposal), ...lockEvents],
     answer: { id, status: 'pending', path: headline(proposal).path },
   };
 };

@@ -10,7 +10,7 @@ import { asText, type Change, type Effect, pathMapOf, textIn } from '../proposal
 import { isRefused, type Refused, refuse } from '../refusal';
 import { baseTies } from '../split/link-ties';
 import { changesAt, finalPath, partWith, pathTies } from '../split/parts';
-import { fileAs } from './split';
+import { fileUnlessPending } from './filing';
 
 export const withdraw: Decider<'withdraw'> = ({ id, paths }, { vault, newPosition }) => {
   const proposal = vault.proposals.get(id);
@@ -18,7 +18,8 @@ export const withdraw: Decider<'withdraw'> = ({ id, paths }, { vault, newPositio
   const rest = paths && restWithout(paths, proposal, vault);
   if (isRefused(rest)) return rest;
   const events: StateChange[] = [];
-  const newId = rest && fileAs(newPosition(0).id, { ...proposal, ...rest }, vault, events);
+  const newId =
+    rest && fileUnlessPending({ ...proposal, ...rest, id: newPosition(0).id }, vault, events);
   events.push(resolved('proposalWithdrawn', proposal));
   return { events, answer: { id, status: 'withdrawn', newId } };
 };

@@ -7,7 +7,6 @@ import {
   lastPart,
   renamedHeadings,
   renameHeading,
-  syntaxFaultIn,
   updateFrontmatter,
 } from '#markdown';
 import type { StepCall, WriteCall } from '../commands';
@@ -28,6 +27,7 @@ import {
   type FoundFile,
   goneHint,
   namesFolder,
+  newSyntaxFault,
   noteFrom,
 } from './notes';
 
@@ -58,14 +58,13 @@ function applySteps(draft: Draft, steps: StepCall[]): Refused | undefined {
   return undefined;
 }
 
-/** Refuses a canvas or base that would not parse, unless it is broken already. */
 function checkSyntax(draft: Draft): Refused | undefined {
   for (const file of draft.files) {
     const { origin, text } = file;
     const path = pathOf(file);
     if (path === null || text === null || text === origin?.text) continue;
-    const fault = syntaxFaultIn(path, text);
-    if (fault === undefined || (origin && syntaxFaultIn(origin.path, origin.text ?? ''))) continue;
+    const fault = newSyntaxFault(path, text, origin);
+    if (fault === undefined) continue;
     const message = `${path} would not open: ${fault}.`;
     return refuse('invalidArguments', message, 'Nothing was changed or filed. Correct the text.');
   }
@@ -103,9 +102,7 @@ function writeNote(draft: Draft, call: CallOf<'write_note'>): Refused | undefine
   let file: DraftFile;
   if (found.kind === 'absent') {
     const refused =
-      checkNoteName(call.path) ??
-      checkVersion(found.path, draft.revivedAt(found.path), ifVersion) ??
-      checkSize(content);
+      checkNoteName(call.path) ?? checkVersion(found.path, draft.revivedAt(found.path), ifVersion);
     if (refused) return refused;
     if (found.badName) return { error: found.badName };
     draft.tick();

@@ -1,4 +1,4 @@
-import { ancestorsOf, foldName, foldTag, isWithin, parseFile } from '#markdown';
+import { ancestorsOf, foldName, isWithin } from '#markdown';
 import type { VaultFacts } from '../facts';
 import { forbiddenBelow } from '../forbidden';
 import { LIMITS } from '../limits';
@@ -83,16 +83,6 @@ export class Draft {
     const prefix = `${folder}/`;
     const inDraft = this.pathsWhere((_file, path) => path.startsWith(prefix));
     return [...new Set([...onDisk.filter((path) => !this.vacated.has(path)), ...inDraft])].sort();
-  }
-
-  /** The paths of the notes that may have this tag, or one nested in it. */
-  pathsTagged(tag: string): string[] {
-    const prefix = `${foldTag(tag)}/`;
-    const inDraft = this.pathsWhere((file, path) => {
-      file.tags ??= parseFile(path, file.text ?? '').tags.map((each) => `${foldTag(each)}/`);
-      return file.tags.some((each) => each.startsWith(prefix));
-    });
-    return [...new Set([...this.vault.index.notesTagged(tag), ...inDraft])].sort();
   }
 
   /** Where the touched files that pass the test are now. */

@@ -36,7 +36,7 @@ export interface DraftFile {
   /** How many steps have edited the text, and the last one's arguments if it can be made again. */
   edits: number;
   args?: RepeatableArgs;
-  /** Its folded tags, each with a closing slash. Left out until they are asked for. */
+  /** Its folded tags. Left out until they are asked for. */
   tags?: string[];
   /** The file that takes its links, if it is deleted. */
   redirect?: DraftFile;

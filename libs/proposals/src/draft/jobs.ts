@@ -4,9 +4,11 @@ import {
   checkKey,
   checkReplacement,
   checkTag,
+  foldTag,
   isMarkdown,
   isWithin,
   mayHoldBase,
+  parseFile,
   renamedHeadings,
   renameFolderInBases,
   renameProperty,
@@ -33,29 +35,22 @@ export function runJob(draft: Draft, call: Job): Refused | undefined {
   if (forbidden) return forbidden;
   const job = { ...call, folder };
   draft.jobs.push(job);
-  const paths =
-    job.tool === 'rename_tag'
-      ? [...draft.pathsTagged(job.tag), ...pathsWithBases(draft)]
-      : [
-          ...candidatesFor(job, draft.vault.index),
-          ...draft.pathsWhere(({ text }) => text !== null),
-        ];
-  return editEach(
-    draft,
-    paths.filter((path) => isWithin(path, folder)),
-    (path, text) => {
-      const result = applyJob(job, path, text);
-      // A tag that is half renamed would split its notes in two, so there a refusal stops the call.
-      if (!isRefused(result) || job.tool === 'rename_tag') return result;
-      draft.leftOut.push(result.error.message);
-      return text;
-    },
+  const inDraft = draft.pathsWhere(
+    (file, path) => isWithin(path, folder) && mayChange(job, file, path),
   );
+  return editEach(draft, [...candidatesFor(job, draft.vault.index), ...inDraft], (path, text) => {
+    const result = applyJob(job, path, text);
+    // A tag that is half renamed would split its notes in two, so there a refusal stops the call.
+    if (!isRefused(result) || job.tool === 'rename_tag') return result;
+    draft.leftOut.push(result.error.message);
+    return text;
+  });
 }
 
 /** Makes the bases that filter on a folder follow it. */
 export function followFolder(draft: Draft, folder: string, newPath: string): Refused | undefined {
-  return editEach(draft, pathsWithBases(draft), (path, text) =>
+  const inDraft = draft.pathsWhere(({ text }, path) => text !== null && mayHoldBase(path, text));
+  return editEach(draft, [...draft.vault.index.notesWithBases(), ...inDraft], (path, text) =>
     renameFolderInBases(path, text, folder, newPath),
   );
 }
@@ -96,9 +91,13 @@ function applyJob(job: Job, path: string, text: string): string | Refused {
   }
 }
 
-function pathsWithBases(draft: Draft): string[] {
-  const inDraft = draft.pathsWhere(({ text }, path) => text !== null && mayHoldBase(path, text));
-  return [...draft.vault.index.notesWithBases(), ...inDraft];
+/** Like `candidatesFor`, for a file of the draft, which the index does not know. */
+function mayChange(job: Job, file: DraftFile, path: string): boolean {
+  if (file.text === null) return false;
+  if (job.tool !== 'rename_tag' || mayHoldBase(path, file.text)) return true;
+  file.tags ??= parseFile(path, file.text).tags.map(foldTag);
+  const tag = foldTag(job.tag);
+  return file.tags.some((each) => isWithin(each, tag));
 }
 
 /** Edits those of the files that the key may change. Links follow the headings that change. */

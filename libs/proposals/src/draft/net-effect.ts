@@ -1,29 +1,15 @@
 import { isTextFile } from '#markdown';
+import { simplest } from '../effects';
 import { jsonSize } from '../json-size';
 import { LIMITS } from '../limits';
-import {
-  asBytes,
-  asText,
-  type Change,
-  type Effect,
-  isAttachment,
-  oneNoteEffect,
-  textsIn,
-} from '../proposal';
-import { isRefused, type Refused, refuse } from '../refusal';
+import { asBytes, asText, type Change, changeBetween, type Effect, textsIn } from '../proposal';
+import { type Refused, refuse } from '../refusal';
 import { toStoredChange } from '../stored-proposal';
 import { type Draft, tooLarge } from './draft';
 import { type DraftFile, redirectTargetOf, pathOf } from './history';
 
 /** The simplest effect that turns the disk into the draft. Null if nothing has changed. */
 export function netEffectOf(draft: Draft): Effect | null | Refused {
-  const effect = changesOf(draft);
-  return effect && !isRefused(effect) && draft.jobs.length > 0
-    ? { ...effect, jobs: draft.jobs }
-    : effect;
-}
-
-function changesOf(draft: Draft): Effect | null | Refused {
   const files = [...draft.files];
   const folders = draft.folders.filter(({ path, newPath }) => path !== newPath);
   const redirects = files.flatMap((file) => {
@@ -39,20 +25,11 @@ function changesOf(draft: Draft): Effect | null | Refused {
   const headings = files.flatMap((file) =>
     file.origin ? draft.history.headingsSince(0, file) : [],
   );
-  const hasExtras = folders.length + redirects.length + headings.length > 0;
+  const hasLists = folders.length + redirects.length + headings.length > 0;
 
-  // A note that moves alone keeps its text: its links are rewritten with all the others.
-  const [first] = files;
-  const movesAlone = files.length === 1 && !hasExtras && first?.edits === 0;
+  // The links of a note that moves alone are rewritten at the accept.
+  const movesAlone = files.length === 1 && !hasLists && files[0]?.edits === 0;
   const changes = files.flatMap((file) => changeOf(file, movesAlone ? undefined : draft) ?? []);
-  const [change] = changes;
-  if (!change) return null;
-  if (changes.length === 1 && !hasExtras && !isAttachment(change)) {
-    const { linksOnly, ...lone } = change;
-    if (lone.operation !== 'move') return oneNoteEffect(lone);
-    if (linksOnly) return oneNoteEffect({ ...lone, after: lone.before });
-  }
-
   const changed = new Set(changes.map(({ path, newPath }) => newPath ?? path));
   const isUnreadNote = (file: DraftFile): boolean =>
     file.text === null && isTextFile(pathOf(file) ?? '');
@@ -60,8 +37,10 @@ function changesOf(draft: Draft): Effect | null | Refused {
     .filter((file) => file.isSkipped || isUnreadNote(file))
     .map((file) => pathOf(file) as string)
     .filter((path) => changed.has(path));
-  const effect = { changes, folders, redirects, headings, skipped, isChangeset: true };
-  return checkChangesetSize(changes) ?? effect;
+  const lists = { folders, redirects, headings, skipped };
+  const jobs = draft.jobs.length > 0 && { jobs: draft.jobs };
+  const effect = simplest({ changes, ...lists, ...jobs, isChangeset: true });
+  return (effect?.isChangeset && checkChangesetSize(changes)) || effect;
 }
 
 export function checkChangesetSize(changes: readonly Change[]): Refused | undefined {
@@ -74,21 +53,22 @@ export function checkChangesetSize(changes: readonly Change[]): Refused | undefi
 
 /** Without the draft, links are left as they are. */
 function changeOf(file: DraftFile, draft?: Draft): Change | undefined {
-  const { origin } = file;
+  const { origin, bytes } = file;
   const newPath = pathOf(file);
   const after = draft && newPath !== null ? draft.relink(file) : file.text;
-  const written = newPath === null ? undefined : writtenAttachment(file, newPath);
-  if (written) return written;
+  if (newPath !== null && bytes && !bytes.before?.equals(bytes.after)) {
+    const before = bytes.before ? asBytes(bytes.before) : null;
+    return changeBetween(before ? origin?.path : undefined, newPath, before, asBytes(bytes.after));
+  }
   if (!origin) {
     if (newPath === null || after === null) return undefined;
-    return { operation: 'create', path: newPath, before: null, after: asText(after) };
+    return changeBetween(undefined, newPath, null, asText(after));
   }
   const { path, text: before } = origin;
   if (before === null || after === null) {
     const unread = { kind: 'unread', size: origin.file.size } as const;
     if (newPath === path) return undefined;
-    if (newPath !== null)
-      return { operation: 'move', path, newPath, before: unread, after: unread };
+    if (newPath !== null) return changeBetween(path, newPath, unread, unread);
     return { operation: 'delete', path, before: { ...unread, ...origin.file }, after: null };
   }
   if (newPath === null) return { operation: 'delete', path, before: asText(before), after: null };
@@ -100,19 +80,5 @@ function changeOf(file: DraftFile, draft?: Draft): Change | undefined {
   const how = isLinksOnly
     ? ({ linksOnly: true } as const)
     : { args: file.edits === 1 ? file.args : undefined };
-  const texts = { before: asText(before), after: asText(after) };
-  return newPath === path
-    ? { operation: 'modify', path, ...texts, ...how }
-    : { operation: 'move', path, newPath, ...texts, ...how };
-}
-
-/** Undefined unless the file gets other bytes than it has on disk. */
-function writtenAttachment({ origin, bytes }: DraftFile, newPath: string): Change | undefined {
-  if (!bytes || bytes.before?.equals(bytes.after)) return undefined;
-  const after = asBytes(bytes.after);
-  if (!origin || !bytes.before) return { operation: 'create', path: newPath, before: null, after };
-  const change = { path: origin.path, before: asBytes(bytes.before), after };
-  return newPath === origin.path
-    ? { operation: 'modify', ...change }
-    : { operation: 'move', newPath, ...change };
+  return { ...changeBetween(path, newPath, asText(before), asText(after)), ...how };
 }

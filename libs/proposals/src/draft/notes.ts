@@ -1,5 +1,5 @@
 // The note that a step names, and the checks that every step makes on it.
-import { isTextFile } from '#markdown';
+import { isTextFile, syntaxFaultIn } from '#markdown';
 import { LIMITS } from '../limits';
 import { noteNotFound } from '../not-found';
 import { isRefused, type Refused, refuse } from '../refusal';
@@ -68,6 +68,16 @@ export function checkVersion(
 export function checkSize(text: string): Refused | undefined {
   if (Buffer.byteLength(text) <= LIMITS.noteBytes) return undefined;
   return refuse('tooLarge', 'The note would be larger than the limit of 5 MiB.', 'Split it.');
+}
+
+/** Why a canvas or base would not parse. Undefined if it would, or if the `old` one did not either. */
+export function newSyntaxFault(
+  path: string,
+  text: string,
+  old?: { path: string; text: string | null },
+): string | undefined {
+  const fault = syntaxFaultIn(path, text);
+  return fault && old && syntaxFaultIn(old.path, old.text ?? '') ? undefined : fault;
 }
 
 /** Only the slash makes a folder, so that a call on a note that is gone can never hit one. */

@@ -2,7 +2,15 @@
 import { addTo, type AnchorChange } from '#markdown';
 import type { VaultFacts } from '../facts';
 import { asSeenWith, spelledAsOnDisk } from '../effects';
-import { type Change, type Effect, loneMove, type Proposal, sizeOf, textIn } from '../proposal';
+import {
+  type Change,
+  type Effect,
+  loneMove,
+  type Proposal,
+  sizeOf,
+  targetOf,
+  textIn,
+} from '../proposal';
 import { isRefused, type Refused } from '../refusal';
 import { inspectAsOwner, type Inspection, refusalIfStale } from '../staleness';
 import type { WriteCall } from '../commands';
@@ -101,7 +109,7 @@ function restoreLists(draft: Draft, effect: Effect): void {
 
 function place(draft: Draft, change: Change, file: DraftFile): DraftFile {
   if (change.operation === 'modify') draft.touch(file);
-  else draft.place(file, change.operation === 'delete' ? null : (change.newPath ?? change.path));
+  else draft.place(file, targetOf(change) ?? null);
   return file;
 }
 

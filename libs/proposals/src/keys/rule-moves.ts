@@ -1,9 +1,9 @@
 // What becomes of a key's folder rules, and of the files hidden from it, when Lettuce moves files.
-import { ancestorsOf, foldName, type Move } from '#markdown';
+import { ancestorsOf, foldName, isWithin, type Move } from '#markdown';
 import { Access, type FolderRule, lowest } from './access';
 import type { VaultFacts } from '../facts';
 import type { Key } from './key';
-import type { Effect, FolderChange } from '../proposal';
+import { type Effect, type FolderChange, targetOf } from '../proposal';
 
 type Sources = Pick<VaultFacts, 'files' | 'stillHidden'>;
 
@@ -23,9 +23,7 @@ export function followMoves(key: Key, { changes, folders }: Moves, vault: Source
   const { mode, rules = [] } = key;
   const byRules = new Access(key);
   const filled = new Set(
-    changes
-      .filter(({ operation }) => operation !== 'delete')
-      .flatMap(({ path, newPath = path }) => ancestorsOf(foldName(newPath))),
+    changes.flatMap((change) => ancestorsOf(foldName(targetOf(change) ?? ''))),
   );
   const copies: FolderRule[] = [];
   const kept: FolderRule[] = [];
@@ -75,7 +73,7 @@ export function revealedTo(moves: Moves, keys: readonly Key[], vault: Sources): 
 /** Undefined unless the folder moves, by itself or with one around it. */
 function newPathOf(folder: string, changes: readonly FolderChange[]): string | undefined {
   const [change] = changes
-    .filter(({ path }) => `${foldName(folder)}/`.startsWith(`${foldName(path)}/`))
+    .filter(({ path }) => isWithin(foldName(folder), foldName(path)))
     .sort((a, b) => b.path.length - a.path.length);
   if (!change?.newPath) return undefined;
   return [change.newPath, ...folder.split('/').slice(change.path.split('/').length)].join('/');
