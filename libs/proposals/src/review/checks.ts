@@ -37,7 +37,8 @@ type Checked = OwnTexts & { links: LinkReport };
 
 /** Whether the rest of the vault has no bearing on an agent's warnings, as with most edits. */
 export function isSelfContained({ changes, isChangeset, jobs = [] }: Effect): boolean {
-  const isPlain = (change: Change): boolean => isPlainEdit(change) && !mayRemoveName(change);
+  const isPlain = (change: Change): boolean =>
+    change.operation === 'modify' && isPlainEdit(change) && !mayRemoveName(change);
   return !isChangeset && jobs.length === 0 && changes.every(isPlain);
 }
 
