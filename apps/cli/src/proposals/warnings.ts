@@ -1,5 +1,5 @@
 import { count, filesToRelink, linkOverlapCaution, listNames, relativeTime } from '#clients';
-import type { Excerpt, ProposalDetail, Warning, WarningItem } from '#proposals';
+import type { Excerpt, ProposalDetail, Warning, WarningItem, WarningKind } from '#proposals';
 import { paint } from '../terminal/colour';
 import { visibleLine, visibleText } from '../terminal/visible';
 import { staleBecause } from './describe';
@@ -38,15 +38,16 @@ function warningLines(warnings: Warning[]): string[] {
     const rest = items.slice(MAX_ITEMS).length + omitted;
     return [
       warning(visibleLine(text)),
-      ...items.slice(0, MAX_ITEMS).flatMap(kind === 'textLost' ? quotedLines : itemLines),
+      ...items.slice(0, MAX_ITEMS).flatMap((item) => itemLines(item, kind)),
       ...(rest > 0 ? [`  and ${rest} more`] : []),
     ];
   });
 }
 
-function itemLines(item: WarningItem): string[] {
+function itemLines(item: WarningItem, kind: WarningKind): string[] {
   const { text, detail, becomes } = item;
   if (becomes) return [...quotedLines(item), ...quotedLines(becomes)];
+  if (kind === 'textLost' && text !== undefined) return quotedLines(item);
   const words = [text, detail].filter(Boolean).join(' ');
   return [`  ${placeOf(item)}${words && `: ${visibleLine(words)}`}`];
 }
