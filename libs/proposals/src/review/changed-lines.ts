@@ -68,7 +68,8 @@ function equalLength(max: number, areEqual: (from: number, to: number) => boolea
 
 /** The lines that a diff would mark. Undefined if the span is too long to compare. */
 export function changedLines(before: string, after: string, span: Span): ChangedLines | undefined {
-  if (lineCount(span.old) + lineCount(span.now) > MAX_COMPARED_LINES) return undefined;
+  const count = lineCount(span.old, lineBreakIn(before)) + lineCount(span.now, lineBreakIn(after));
+  if (count > MAX_COMPARED_LINES) return undefined;
   const [old, now] = [linesOf(before, span.start, span.old), linesOf(after, span.start, span.now)];
   const staying = stayingLines(old, now);
   const changed = (lines: Line[]): Line[] => {
@@ -85,10 +86,10 @@ export function changedLines(before: string, after: string, span: Span): Changed
 /** The lines of a text, or of its part at `start`. */
 export function linesOf(text: string, start = 0, part = text): Line[] {
   if (part === '') return [];
-  const bodyStart = bodyStartOf(text);
+  const [bodyStart, lineBreak] = [bodyStartOf(text), lineBreakIn(text)];
   const lines: Line[] = [];
-  for (let from = 0, number = lineCount(text.slice(0, start)) + 1; from < part.length; number++) {
-    const to = lineEnd(part, from);
+  for (let from = 0, number = lineAt(text, start); from < part.length; number++) {
+    const to = lineEnd(part, from, lineBreak);
     const inFrontmatter = start + to <= bodyStart;
     lines.push({ number, text: part.slice(from, to), inFrontmatter, hunk: 0 });
     from = to;
@@ -143,20 +144,31 @@ function textOf({ text }: Line): string {
   return text;
 }
 
-export function lineStart(text: string, at: number): number {
-  return at > 0 ? text.lastIndexOf('\n', at - 1) + 1 : 0;
+/** CR only in a text that has no LF. Anywhere else a lone CR is a character of its line. */
+export function lineBreakIn(text: string): string {
+  return text.includes('\n') ? '\n' : '\r';
 }
 
-export function lineEnd(text: string, at: number): number {
-  return text.indexOf('\n', at) + 1 || text.length;
+export function lineStart(text: string, at: number, lineBreak = '\n'): number {
+  return at > 0 ? text.lastIndexOf(lineBreak, at - 1) + 1 : 0;
 }
 
-export function lineCount(text: string): number {
+export function lineEnd(text: string, at: number, lineBreak = '\n'): number {
+  return text.indexOf(lineBreak, at) + 1 || text.length;
+}
+
+export function lineCount(text: string, lineBreak = '\n'): number {
   let count = 0;
-  for (let at = 0; at < text.length; at = lineEnd(text, at)) count += 1;
+  for (let at = 0; at < text.length; at = lineEnd(text, at, lineBreak)) count += 1;
   return count;
 }
 
+/** The line, from 1, of the character at this offset. */
+export function lineAt(text: string, offset: number): number {
+  return lineCount(text.slice(0, offset + 1), lineBreakIn(text)) || 1;
+}
+
 export function withoutLineEnd(text: string): string {
-  return text.endsWith('\n') ? text.slice(0, text.endsWith('\r\n') ? -2 : -1) : text;
+  if (text.endsWith('\r\n')) return text.slice(0, -2);
+  return text.endsWith('\n') || text.endsWith('\r') ? text.slice(0, -1) : text;
 }

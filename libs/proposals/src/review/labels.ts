@@ -1,6 +1,6 @@
 import { isMarkdown, labelsIn } from '#markdown';
 import { type Change, textIn } from '../proposal';
-import { lineCount, spanOf } from './changed-lines';
+import { lineAt, spanOf } from './changed-lines';
 import { groupBy } from './pieces';
 import type { TextTrace } from './trace-text';
 import { type Finding, placeIn } from './warnings';
@@ -38,7 +38,7 @@ export function* checkLabels(traces: Map<Change, TextTrace>): Work<Finding[]> {
     const limit = findings.length + MAX_PER_NOTE;
     const report = (kind: Finding['kind'], { from, to }: Place, detail: string): void => {
       if (findings.length === limit) return;
-      const place = placeIn(change, lineCount(after.slice(0, from)));
+      const place = placeIn(change, lineAt(after, from));
       findings.push({ kind, ...place, text: `[${after.slice(from, to)}]`, detail });
     };
     for (const [label, use] of now.used) {

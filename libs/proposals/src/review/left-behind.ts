@@ -1,22 +1,25 @@
-import { bodyStartOf, foldName, foldTag, frontmatterFaultIn, isWithin } from '#markdown';
+import { bodyStartOf, foldName, foldTag, frontmatterFaultIn, holdsName, isWithin } from '#markdown';
 import { candidatesFor, isLeftBy } from '../draft/jobs';
 import type { FileFacts } from '../facts';
 import { LIMITS } from '../limits';
+import type { Notes } from '../note-state';
 import { type Effect, type Job, pathsOf } from '../proposal';
 import type { LinkForecast, LinkIndex } from './link-forecast';
 import type { Finding } from './warnings';
 import type { Work } from './work';
 
 /** What follows `tags:`, on its line and in the list below it. */
-const TAGS_VALUE = /(?<=^tags?:).*(?:\r?\n[ \t-].*)*/m;
+const TAGS_VALUE = /(?<=^tags?:).*(?:(?:\r\n?|\n)[ \t-].*)*/m;
 /** A tag may be a common word, so only this many of the notes with that word are read. */
 const MAX_NAMING = 5000;
+/** Characters times names. An unreadable note that would take a longer search may have any name. */
+const MAX_SEARCHED = 10_000_000;
 
 /** The files that an effect should cover and does not: unreadable, not the key's to change, or new. */
 export function* findLeftBehind(
   effect: Effect,
   forecast: LinkForecast,
-  files: Pick<FileFacts, 'filesIn'>,
+  files: Pick<FileFacts, 'filesIn' | 'note'>,
   index: LinkIndex,
 ): Work<Finding[]> {
   const { changes, skipped, folders, redirects, headings, jobs = [] } = effect;
@@ -26,9 +29,15 @@ export function* findLeftBehind(
     const change = forecast.changeTo(path);
     if (change?.operation === 'delete') continue;
     const newPath = change?.newPath ?? path;
-    const job = jobs.find(({ folder = '' }) => isWithin(path, folder));
+    const text = legibleTextOf(path, files);
+    const mayHave = (names: ReadonlySet<string>): boolean =>
+      text === undefined || text.length * names.size > MAX_SEARCHED || holdsName(text, names);
+    const job = jobs.find(
+      (each) => isWithin(path, each.folder ?? '') && mayHave(new Set([firstWordOf(each)])),
+    );
     if (job) details.set(newPath, `cannot be read, and may have ${subjectOf(job)}`);
-    else if (relinks) details.set(newPath, 'cannot be read, and may have links to rewrite');
+    else if (relinks && mayHave(forecast.relocation.keys))
+      details.set(newPath, 'cannot be read, and may have links to rewrite');
     yield;
   }
   const covered = new Set(folders.length + jobs.length > 0 ? pathsOf(effect) : []);
@@ -52,6 +61,26 @@ export function* findLeftBehind(
     }
   }
   return [...details].map(([path, detail]) => ({ kind: 'leftBehind', path, detail }));
+}
+
+/**
+ * Enough of an unreadable note's text to look for a name in. Its bytes are decoded both as UTF-8 and
+ * as Latin-1, without the NULs of UTF-16. Undefined if it is too large, or cannot be opened.
+ */
+function legibleTextOf(path: string, files: Notes): string | undefined {
+  const note = files.note(path, { exact: true });
+  if (note.kind === 'present') return note.text;
+  if (note.kind !== 'unreadable' || note.error.code === 'tooLarge') return undefined;
+  const whole = files.note(path, { exact: true, withBytes: true });
+  const bytes = whole.kind === 'unreadable' ? whole.bytes : undefined;
+  return bytes && `${bytes.toString()}\n${bytes.toString('latin1')}`.replaceAll('\0', '');
+}
+
+/** A folded word that every note has which the job should change. */
+function firstWordOf(job: Job): string {
+  if (job.tool === 'rename_tag') return foldTag(job.tag);
+  const words = job.tool === 'rename_property' ? job.key : job.oldText;
+  return foldName(words.trim().split(/\s/, 1)[0] ?? '');
 }
 
 function hasTagInBrokenYaml(job: Job, text: string): boolean {

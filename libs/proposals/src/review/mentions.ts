@@ -11,7 +11,7 @@ import {
   unfollowedIn,
 } from '#markdown';
 import { type Effect, textIn } from '../proposal';
-import { lineCount } from './changed-lines';
+import { lineAt } from './changed-lines';
 import { type Link, type LinkForecast, type LinkIndex, spellingOf } from './link-forecast';
 import type { OldName } from './old-names';
 import { type Finding, placeIn } from './warnings';
@@ -59,7 +59,7 @@ export function* findMentions(
     const mayName = naming.has(path) || after !== textIn(before) || after.includes('./');
     const text = mayName ? old.firstIn(path, newPath, after) : undefined;
     if (text !== undefined) {
-      const line = lineCount(after.slice(0, after.lastIndexOf(text) + 1)) || 1;
+      const line = lineAt(after, after.lastIndexOf(text));
       findings.push({ kind: 'mentions', ...placeIn(change, line), text });
     }
     yield;

@@ -10,7 +10,7 @@ import {
   readFrontmatter,
 } from '#markdown';
 import { asText, type Change, type Content, type Effect, isUnread, textIn } from '../proposal';
-import { lineCount, lineEnd, lineStart, spanOf } from './changed-lines';
+import { lineAt, lineBreakIn, lineEnd, lineStart, spanOf } from './changed-lines';
 import { checkLabels } from './labels';
 import type { TextTrace } from './trace-text';
 import { type Finding, placeIn } from './warnings';
@@ -74,13 +74,14 @@ function frontmatterFault(change: Change): { line: number; detail: string } | un
     return { line: fault.line, detail: `is not valid YAML (${fault.message})` };
   if (bodyStartOf(after) > 1) return undefined;
   const { values, bodyStart } = readFrontmatter(before);
-  // A property's line that the body has gained.
-  const isInBody = (key: string): boolean =>
-    `\n${after}`.includes(`\n${key}:`) && !before.includes(`\n${key}:`, bodyStart - 1);
+  const hasLineOf = (key: string, text: string): boolean =>
+    text.startsWith(`${key}:`) || text.includes(`${lineBreakIn(text)}${key}:`);
+  const hasComeIntoBody = (key: string): boolean =>
+    hasLineOf(key, after) && !hasLineOf(key, before.slice(bodyStart));
   const detail = 'its properties are no longer between two --- lines at the top';
   return Object.keys(values ?? {})
     .slice(0, MAX_KEYS)
-    .some(isInBody)
+    .some(hasComeIntoBody)
     ? { line: 1, detail }
     : undefined;
 }
@@ -109,7 +110,7 @@ function* findInvisible(changes: Change[]): Work<Finding[]> {
     }
   };
   for (const change of changes) {
-    countRemoved(spanOf(change).old);
+    countRemoved(withLineFeeds(spanOf(change).old, textIn(change.before) ?? ''));
     if (change.newPath) countRemoved(change.path);
     yield;
   }
@@ -125,19 +126,20 @@ function* findInvisible(changes: Change[]): Work<Finding[]> {
     const { start, now } = spanOf(change);
     const after = textIn(change.after) ?? '';
     const lines: { at: number; end: number; runs: string }[] = [];
-    const endsLinesInCr = now.includes('\r') && !after.includes('\n');
-    for (const { from, to } of invisibleRuns(now)) {
+    const lineBreak = lineBreakIn(after);
+    for (const { from, to } of invisibleRuns(withLineFeeds(now, after))) {
       const [run, at, open] = [now.slice(from, to), start + from, lines.at(-1)];
-      if (isOld(run) || (at === 0 && run === '\ufeff') || (run === '\r' && endsLinesInCr)) continue;
+      if (isOld(run) || (at === 0 && run === '\ufeff')) continue;
       if (open && at < open.end) open.runs += run;
-      else if (lines.push({ at, end: lineEnd(after, at), runs: run }) === MAX_LINES) break;
+      else if (lines.push({ at, end: lineEnd(after, at, lineBreak), runs: run }) === MAX_LINES)
+        break;
     }
     for (const { at, end, runs } of lines) {
       const around = after.slice(
-        Math.max(lineStart(after, at), at - AROUND),
+        Math.max(lineStart(after, at, lineBreak), at - AROUND),
         Math.min(end, at + AROUND),
       );
-      const place = placeIn(change, lineCount(after.slice(0, end)));
+      const place = placeIn(change, lineAt(after, at));
       findings.push({
         kind: 'invisibleText',
         ...place,
@@ -149,6 +151,11 @@ function* findInvisible(changes: Change[]): Work<Finding[]> {
     yield;
   }
   return findings;
+}
+
+/** A CR that ends a line is no invisible character. */
+function withLineFeeds(part: string, whole: string): string {
+  return lineBreakIn(whole) === '\r' ? part.replaceAll('\r', '\n') : part;
 }
 
 function spelled(run: string): string {

@@ -6,7 +6,7 @@ import { lineEnd, spanOf } from './changed-lines';
 const STRUCTURE = new RegExp(
   [
     String.raw`^.*#[ \t].*`,
-    String.raw`^(?:.+\r?\n)?[ \t>]*(?:=+|-+|\.\.\.)[ \t]*$`,
+    String.raw`^(?:.+(?:\r\n?|\n))?[ \t>]*(?:=+|-+|\.\.\.)[ \t]*$`,
     String.raw`\[\[[^[\]\n]*\]\]`,
     String.raw`\]\([^()\n]*\)`,
     String.raw`(?:\[\[|\][(:]|[<^]).*`,

@@ -80,6 +80,11 @@ describe.each(SAVED)('in notes saved with %s', (_name, saved) => {
   ])('the text lost in %s', (_case, steps, lost) => {
     expect(lostIn(GARDEN, steps)).toEqual(lost);
   });
+
+  test('lost text is shown at its line', () => {
+    const steps = split('It has a red door.\n');
+    expect(firstTrace(GARDEN, steps)?.lost).toEqual([{ line: 7, text: 'The roof leaks.' }]);
+  });
 });
 
 test.each<[string, StepCall[]]>([

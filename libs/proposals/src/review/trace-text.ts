@@ -1,7 +1,7 @@
 import type { FilesNamed } from '#markdown';
 import type { LineCounts, Passage } from '../answers';
 import { asText, type Change, type Effect, isAttachment, textIn } from '../proposal';
-import { changedLines, lineCount, spanOf } from './changed-lines';
+import { changedLines, lineAt, lineBreakIn, lineCount, spanOf } from './changed-lines';
 import {
   findHeadings,
   findInTarget,
@@ -61,7 +61,7 @@ interface Context {
 
 /** Roughly what tracing holds in memory for each character, and for each line or sentence. */
 const BYTES_PER = { character: 16, part: 700 };
-const PART_END = /[\n.!?…。！？]/g;
+const PART_END = /\r\n?|[\n.!?…。！？]/g;
 /** A note's properties and definitions are looked for in this many of the notes that gain its text. */
 const MAX_TARGETS = 3;
 
@@ -81,8 +81,8 @@ export function* traceText(effect: Effect, context: Context): Work<Map<Change, T
     const [before, after] = [textIn(change.before) ?? '', textIn(change.after) ?? ''];
     const span = spanOf(change);
     const changed = changedLines(before, after, span);
-    const added = changed?.added.length ?? lineCount(span.now);
-    const removed = changed?.removed.length ?? lineCount(span.old);
+    const added = changed?.added.length ?? lineCount(span.now, lineBreakIn(after));
+    const removed = changed?.removed.length ?? lineCount(span.old, lineBreakIn(before));
     const lines = { added, removed, moved: 0, lost: 0 };
     const keepsAll = !!change.linksOnly || removed === 0;
     const trace: TextTrace = { ...NOTHING_TRACED, lines, keepsAll };
@@ -99,9 +99,7 @@ export function* traceText(effect: Effect, context: Context): Work<Map<Change, T
     hasUntraced ||= added > 0;
     if (removed === 0) continue;
     lines.lost = removed;
-    trace.lost = [
-      { line: lineCount(before.slice(0, span.start)) + 1, text: clipped(span.old, MAX_QUOTED) },
-    ];
+    trace.lost = [{ line: lineAt(before, span.start), text: clipped(span.old, MAX_QUOTED) }];
     trace.receivers = gaining;
   }
   if (notes.every(({ removed }) => removed.length === 0)) return traces;

@@ -2,7 +2,7 @@ import type { WarningKind } from '../answers';
 import type { StepCall } from '../commands';
 import { append, edit, move, remove, retag, retitle, write } from '../testing/memory-vault';
 import { type Notes, reviewed, SAVED } from '../testing/reviewed';
-import { BOUNDS, finish, inReadingOrder, warningsOf } from '.';
+import { BOUNDS, checkSelfContained, finish, inReadingOrder, isSelfContained, warningsOf } from '.';
 
 const props = (yaml: string, body = '') => `---\n${yaml}\n---\n${body}`;
 const query = (code: string) => `\`\`\`dataview\n${code}\n\`\`\`\n`;
@@ -406,18 +406,26 @@ const CASES: Case[] = [
   ],
 ];
 
-describe.each(SAVED)('in notes saved with %s', (_name, saved) => {
-  test('each change gets its warnings and no other', () => {
-    const told = CASES.map(([name, notes, steps]) => {
+test.each(SAVED)(
+  'in notes saved with %s, each change gets its warnings and no other',
+  (_name, saved) => {
+    const reviews = CASES.map(([name, notes, steps]) => {
       const texts = Object.entries(notes).map(([path, text]) => [
         path,
         path.endsWith('.md') ? saved(text) : text,
       ]);
-      return [name, ...reviewed(Object.fromEntries(texts), steps).kinds].join(': ');
+      return { name, ...reviewed(Object.fromEntries(texts), steps) };
     });
-    expect(told).toEqual(CASES.map(([name, , , ...kinds]) => [name, ...kinds].join(': ')));
-  });
-});
+    expect(reviews.map(({ name, kinds }) => [name, ...kinds].join(': '))).toEqual(
+      CASES.map(([name, , , ...kinds]) => [name, ...kinds].join(': ')),
+    );
+
+    const selfContained = reviews.filter(({ effect }) => isSelfContained(effect));
+    expect(selfContained.length).toBeGreaterThan(10);
+    for (const { effect, findings } of selfContained)
+      expect(finish(checkSelfContained(effect, Infinity))).toEqual(findings);
+  },
+);
 
 test('an altered line is shown in both versions, and marked on both sides', () => {
   const [, notes, steps] = moved('', 'Sums\nIt was -450.', 'Sums\nIt was 450.');
@@ -495,6 +503,22 @@ test.each<[string, StepCall, Notes]>([
   const text = props('x: 1', 'Kale #seed\n');
   const { warnings } = reviewed({ 'F/a.md': text, 'F/b.md': text }, [step], { later });
   expect(warnings).toMatchObject([{ kind: 'leftBehind', paths: Object.keys(later) }]);
+});
+
+test.each<[string, StepCall, WarningKind[]]>([
+  ['a move of a note that it names', move('Oak.md', 'Ash.md'), ['leftBehind']],
+  ['a move of another note', move('Elm.md', 'Ash.md'), []],
+  ['the rename of a tag that it has', retag('seed', 'grain'), ['leftBehind']],
+  ['the rename of another tag', retag('leaf', 'twig'), []],
+])('a file that cannot be parsed, and %s', (_case, step, kinds) => {
+  const notes = { 'Oak.md': '#seed', 'Elm.md': '#leaf' };
+  const later = { 'map.canvas': '{"nodes": [{"file": "Oak.md", "text": "#seed"' };
+  const index = {
+    unreadableNotes: () => ['map.canvas'],
+    notesTagged: () => [],
+    notesWithBases: () => [],
+  };
+  expect(reviewed(notes, [step], { later, index }).kinds).toEqual(kinds);
 });
 
 test("a folder or a template that Obsidian's settings name is a mention", () => {

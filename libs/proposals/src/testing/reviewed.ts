@@ -13,6 +13,7 @@ export type Notes = Record<string, string>;
 export const SAVED: [string, (text: string) => string][] = [
   ['LF', (text) => text],
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['CR', (text) => text.replaceAll('\n', '\r')],
   ['a byte order mark', (text) => `\ufeff${text}`],
   ['decomposed accents', (text) => text.normalize('NFD')],
   ['no final newline', (text) => text.trimEnd()],
