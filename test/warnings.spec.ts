@@ -125,7 +125,7 @@ test('the terminal shows both versions of altered text, and a group once', async
   expect(stdout).not.toMatch(/Leek|No text is lost/);
 });
 
-test('a note that cannot be read is left behind by a move, and by a job on its folder', async () => {
+test('a note that cannot be read is left behind by a move or a job that it may concern', async () => {
   lettuce.save({ 'Beds/Latin.md': Buffer.from('Caf\xe9 #seed [[Sums]]\n', 'latin1') });
   const leftBehind = [{ kind: 'leftBehind', paths: ['Beds/Latin.md'] }];
   const warningsOf = async (tool: string, args: object) => (await call(bob, tool, args)).warnings;
@@ -137,4 +137,5 @@ test('a note that cannot be read is left behind by a move, and by a job on its f
   expect(await warningsOf('append_to_note', { path: 'Beds/Kale', content: 'Sow.' })).toEqual([]);
   const elsewhere = { oldText: 'Sums', newText: 'Totals', folder: 'Views' };
   expect(await warningsOf('replace_text', elsewhere)).toEqual([]);
+  expect(await warningsOf('move_note', { path: 'Beds/Kale', newPath: 'Beds/Cole' })).toEqual([]);
 });
