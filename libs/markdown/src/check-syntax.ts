@@ -1,4 +1,5 @@
-import { findFrontmatter } from './frontmatter/read';
+import { parseFrontmatter } from './frontmatter/read';
+import { isMapping } from './frontmatter/values';
 import { parseYaml, YamlFault } from './frontmatter/yaml';
 import { isBase, isCanvas } from './names';
 import { afterBom, lineCounter } from './text';
@@ -13,9 +14,7 @@ export function syntaxFaultIn(path: string, text: string): string | undefined {
   }
   if (!isCanvas(path) || source.trim() === '') return undefined;
   try {
-    const canvas: unknown = JSON.parse(source);
-    const isObject = typeof canvas === 'object' && canvas !== null && !Array.isArray(canvas);
-    return isObject ? undefined : 'it is no JSON object';
+    return isMapping(JSON.parse(source)) ? undefined : 'it is no JSON object';
   } catch (error) {
     return `it is broken JSON (${(error as Error).message.toWellFormed()})`;
   }
@@ -23,8 +22,8 @@ export function syntaxFaultIn(path: string, text: string): string | undefined {
 
 /** Where and why a note's frontmatter does not parse. Undefined if it does, or if there is none. */
 export function frontmatterFaultIn(text: string): { line: number; message: string } | undefined {
-  const block = findFrontmatter(text);
-  const yaml = block && parseYaml(text.slice(block.from, block.to));
-  if (!block || !(yaml instanceof YamlFault)) return undefined;
-  return { line: lineCounter(text)(block.from + yaml.at), message: yaml.message.toWellFormed() };
+  const block = parseFrontmatter(text);
+  if (!(block?.yaml instanceof YamlFault)) return undefined;
+  const { at, message } = block.yaml;
+  return { line: lineCounter(text)(block.from + at), message: message.toWellFormed() };
 }

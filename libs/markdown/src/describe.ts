@@ -1,15 +1,16 @@
 import { readFrontmatter } from './frontmatter/read';
+import { keyFor, type Values } from './frontmatter/values';
 import type { Anchors } from './links/anchors';
 import { scanFile } from './links/scan-file';
 import { filesNamedIn } from './links/unfollowed';
 import { isBase, isCanvas } from './names';
 import { tagsInBody } from './syntax/body';
 import type { Tag } from './syntax/inline';
-import { distinctTags, foldTag, frontmatterTags, keyFor } from './tags';
+import { distinctTags, foldTag, frontmatterTags } from './tags';
 import { lineCounter } from './text';
 
 interface NoteDescription {
-  frontmatter: Record<string, unknown> | null;
+  frontmatter: Values | null;
   tags: string[];
 }
 
@@ -25,12 +26,12 @@ interface ParsedFile {
   aliases: string[];
   headings: string[];
   anchors?: Anchors;
-  properties: Record<string, unknown>;
+  properties: Values;
   /** The target is empty for a link within the note. */
   links: PlacedLink[];
   /** The files that it uses without a link, such as a property's `img/cover.png`. */
   mentions: string[];
-  /** False if the file is broken or too intricate, so that links may be missing. */
+  /** False if the file is broken or too complex, so that links may be missing. */
   complete: boolean;
 }
 
@@ -78,11 +79,11 @@ export function linksIn(path: string, text: string): { target: string; fragment?
   );
 }
 
-function allTags(values: Record<string, unknown> | null, inBody: Tag[]): string[] {
+function allTags(values: Values | null, inBody: Tag[]): string[] {
   return distinctTags(frontmatterTags(values).concat(inBody.map(({ name }) => name)));
 }
 
-function readAliases(values: Record<string, unknown> | null): string[] {
+function readAliases(values: Values | null): string[] {
   const value = values?.[keyFor(values, 'aliases')];
   const items: unknown[] = typeof value === 'string' ? value.split(',') : [value].flat();
   return items

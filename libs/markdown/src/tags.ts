@@ -1,3 +1,4 @@
+import { keyFor, type Values } from './frontmatter/values';
 import { foldName } from './names';
 import { quote, refuse, type TextRefused } from './refusal';
 
@@ -48,18 +49,19 @@ export function distinctTags(tags: readonly string[]): string[] {
   return [...spellings.values()];
 }
 
-/** The key that holds a property, such as `tags` or `Tags`; else the name itself. */
-export function keyFor(values: Record<string, unknown>, name: string): string {
-  if (Object.hasOwn(values, name)) return name;
-  const folded = foldName(name);
-  return Object.keys(values).find((key) => foldName(key) === folded) ?? name;
-}
-
 export function splitTags(text: string): string[] {
   return text.split(/[\s,]+/).filter((tag) => withoutHash(tag) !== '');
 }
 
-/** The text with `{`, which no tag holds, over its template code. The offsets stay as they are. */
+/** Each item in the value of `tags` as text, whether or not it is a valid tag. */
+export function tagItems(value: unknown): string[] {
+  if (typeof value === 'string') return splitTags(value);
+  return [value ?? []]
+    .flat()
+    .map((item) => (typeof item === 'string' ? item.trim() : JSON.stringify(item)));
+}
+
+/** Overwrites template code with `{`, which no tag holds. The offsets stay as they are. */
 export function maskTemplateCode(text: string): string {
   return text.replace(TEMPLATE_CODE, (code) => code.replace(/[^\0]/g, '{'));
 }
@@ -79,6 +81,6 @@ export function isTag(name: string): boolean {
   return tagAt(name, 0) === name;
 }
 
-export function frontmatterTags(values: Record<string, unknown> | null): string[] {
+export function frontmatterTags(values: Values | null): string[] {
   return listedNames(values?.[keyFor(values, 'tags')]).filter(isTag);
 }

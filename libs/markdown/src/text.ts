@@ -17,6 +17,10 @@ export function shift(range: Range, offset: number): void {
   range.to += offset;
 }
 
+export function shifted<Item extends Range>(item: Item, offset: number): Item {
+  return { ...item, from: item.from + offset, to: item.to + offset };
+}
+
 export function afterBom(text: string): number {
   return text.startsWith(BOM) ? 1 : 0;
 }

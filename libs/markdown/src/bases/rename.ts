@@ -8,7 +8,7 @@ import { refuse, type TextRefused } from '../refusal';
 import { fencesIn } from '../syntax/fences';
 import { parseLeaves } from '../syntax/leaves';
 import { locator } from '../syntax/written-string';
-import { afterBom, applySplices, type Splice } from '../text';
+import { afterBom, applySplices, shifted, type Splice } from '../text';
 import { renameFolderIn, renamePropertyIn, renameTagsIn } from './formula';
 
 /** The splices for a string's value. `place` is the keys that lead to it, such as `views/sort/property`. */
@@ -79,8 +79,7 @@ function renameInBases(path: string, text: string, rename: Rename): string | Tex
         `A base in ${path} would no longer parse with the new name, or would have it twice.`,
       );
     }
-    for (const { from, to, text } of splices)
-      all.push({ from: start + offset + from, to: start + offset + to, text });
+    for (const splice of splices) all.push(shifted(splice, start + offset));
   }
   return applySplices(text, all);
 }

@@ -1,5 +1,5 @@
-// An append goes where it shows, and leaves the text around it meaning what it did. Whether it
-// would is not judged by a list of cases: the lines at each seam are parsed with it and without.
+// Appended lines must be visible, and must not change how the text around them is read. To check
+// that, the blocks above and below are parsed with the new lines and without them.
 import { findFrontmatter } from '../frontmatter/read';
 import { refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Blocks } from '../syntax/blocks';
@@ -17,7 +17,7 @@ import {
   withLineEnds,
   type Range,
 } from '../text';
-import { withFreeLabels } from './arriving-labels';
+import { withUniqueLabels } from './unique-labels';
 import { sectionUnder } from './headings';
 
 const ENDS_IN_BLOCK_ID = /(?<![^\s\]])\^[a-z\d-]+$/i;
@@ -33,11 +33,11 @@ export function appendToNote(
   const body = { from: frontmatter?.bodyStart ?? afterBom(text), to: text.length };
   const range = heading === undefined ? body : sectionUnder(text, heading);
   if ('error' in range) return range;
-  const arriving = withFreeLabels(content, text);
-  if (arriving === '') return text;
+  const relabelled = withUniqueLabels(content, text);
+  if (relabelled === '') return text;
 
   const lineEnd = lineEndOf(text);
-  const lines = withLineEnds(arriving.endsWith('\n') ? arriving : `${arriving}\n`, lineEnd);
+  const lines = withLineEnds(relabelled.endsWith('\n') ? relabelled : `${relabelled}\n`, lineEnd);
   const source = text.slice(range.from, range.to);
   const blocks = parseBlocks(source);
   const place = placeIn(source, blocks, heading !== undefined);

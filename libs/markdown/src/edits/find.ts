@@ -1,4 +1,4 @@
-/** The engine's own search is quadratic for long needles in repetitive text. */
+/** `indexOf` is quadratic for long needles in repetitive text. */
 const LONGEST_NATIVE_NEEDLE = 64;
 const FALSE_STARTS = 16;
 

@@ -1,4 +1,5 @@
-import { renameHeading, sectionUnder } from './headings';
+import { sectionUnder } from './headings';
+import { renameHeading } from './rename-heading';
 
 const renamed = (text, heading, newHeading) => {
   const result = renameHeading(text, heading, newHeading);

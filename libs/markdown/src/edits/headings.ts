@@ -1,19 +1,9 @@
 import { bodyStartOf } from '../frontmatter/read';
-import { headingKey, linkTextOf } from '../links/outline';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks, type Heading } from '../syntax/blocks';
 import { TOO_COMPLEX } from '../syntax/leaves';
-import {
-  afterBom,
-  applySplices,
-  lineCounter,
-  shift,
-  startOfLine,
-  trimmedEnd,
-  type Range,
-  type Splice,
-} from '../text';
+import { afterBom, lineCounter, shift, startOfLine, type Range } from '../text';
 
 export interface OutlineEntry {
   level: number;
@@ -30,11 +20,9 @@ const UNKNOWN_HEADINGS = refuse(
   `Headings cannot be found: ${TOO_COMPLEX}.`,
   'Use apply_edits.',
 );
-/** A single `#` with no space after it belongs to the text, as in "#1 priority". */
-const LEADING_MARKS = /^(?:#{2,6}|#(?!\S))/;
 
 /** The one heading that `heading` names, and all the headings that start a section. */
-function findHeading(
+export function findHeading(
   text: string,
   heading: string,
 ): { match: Heading; headings: Heading[] } | TextRefused {
@@ -83,8 +71,8 @@ export function outlineOf(text: string, { from, to }: Range): OutlineEntry[] | T
   }));
 }
 
-/** Null if the note is too intricate to tell. */
-function sectionHeadings(text: string): Heading[] | null {
+/** The headings that start a section. Null if the note is too complex to parse. */
+export function sectionHeadings(text: string): Heading[] | null {
   const bodyStart = bodyStartOf(text);
   const { headings, complete } = parseBlocks(text.slice(bodyStart));
   for (const heading of headings) shift(heading, bodyStart);
@@ -128,53 +116,4 @@ function matching(headings: Heading[], wanted: string): Heading[] {
     ({ text }) => foldName(text) === folded,
   ];
   return headings.filter(readings.find((reading) => headings.some(reading)) ?? (() => false));
-}
-
-/** Changes a heading's text and no link. */
-export function renameHeading(
-  text: string,
-  heading: string,
-  newHeading: string,
-): { text: string } | TextRefused {
-  const title = newHeading.trim().replace(LEADING_MARKS, '').trim();
-  if (title === '' || /[\r\n]/.test(title)) {
-    return refuse('invalidArguments', 'newHeading must be one line of text.');
-  }
-  if (linkTextOf(title) === '') {
-    return refuse('invalidArguments', `No link could name the heading ${quote(title)}.`);
-  }
-  const found = findHeading(text, heading);
-  if ('error' in found) return found;
-  const { match, headings } = found;
-  const index = headings.indexOf(match);
-  const keys = headings.map((each) => headingKey(each.text));
-
-  const newKey = headingKey(title);
-  const twin = headings.find((each, at) => each !== match && keys[at] === newKey);
-  if (twin) {
-    const message = `The note already has the heading ${quote(twin.text)}.`;
-    return refuse(
-      'invalidArguments',
-      message,
-      'Links could not tell the two apart. Choose another.',
-    );
-  }
-
-  const result = applySplices(text, [retitle(text, match, title)]);
-  const after = sectionHeadings(result);
-  if (after?.length !== headings.length || after[index]?.text !== title) {
-    const message = `${quote(title)} would not be read as that heading's text.`;
-    return refuse('invalidArguments', message, 'Leave out the Markdown marks at its start or end.');
-  }
-  return { text: result };
-}
-
-function retitle(text: string, heading: Heading, title: string): Splice {
-  const { from, to, level, style } = heading;
-  if (style === 'setext') {
-    const underline = startOfLine(text, trimmedEnd(text, from, to));
-    return { from, to: trimmedEnd(text, from, underline), text: title };
-  }
-  const start = text.indexOf(heading.text, from + level);
-  return { from: start, to: start + heading.text.length, text: heading.text ? title : ` ${title}` };
 }

@@ -1,11 +1,11 @@
-import { findFrontmatter } from '../frontmatter/read';
+import { parseFrontmatter } from '../frontmatter/read';
 import { respell } from '../frontmatter/respell';
-import { parseYaml, YamlFault } from '../frontmatter/yaml';
+import { YamlFault } from '../frontmatter/yaml';
 import { scanFile, type ScannedFile } from '../links/scan-file';
 import { findWords, type FoundWords } from '../prose/words';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { ESCAPERS } from '../syntax/written-string';
-import { applySplices, MAX_GROWTH, type Splice } from '../text';
+import { applySplices, MAX_GROWTH, shifted, type Splice } from '../text';
 
 /** Refuses texts that could not be replaced in any note. */
 export function checkReplacement(oldText: string, newText: string): TextRefused | undefined {
@@ -54,19 +54,15 @@ export function replaceText(
 }
 
 function propertySplices(text: string, found: FoundWords[], newText: string): Splice[] {
-  const block = found.length > 0 ? findFrontmatter(text) : null;
-  const yaml = block && parseYaml(text.slice(block.from, block.to));
-  if (!block || !yaml || yaml instanceof YamlFault) return [];
+  const block = found.length > 0 ? parseFrontmatter(text) : null;
+  if (!block || block.yaml instanceof YamlFault) return [];
   let next = 0;
-  return yaml.strings.flatMap((string) => {
-    const placed = { ...string, from: string.from + block.from, to: string.to + block.from };
+  return block.yaml.strings.flatMap((string) => {
+    const placed = shifted(string, block.from);
     const first = next;
     while ((found[next]?.from ?? Infinity) < placed.to) next++;
-    return respell(
-      text,
-      placed,
-      found.slice(first, next).map(({ from, to }) => ({ from, to, text: newText })),
-    );
+    const splices = found.slice(first, next).map(({ from, to }) => ({ from, to, text: newText }));
+    return respell(text, placed, splices);
   });
 }
 

@@ -3,7 +3,7 @@ import { bodyOf, bodyStartOf, readFrontmatter } from '../frontmatter/read';
 import { anchorChange, type AnchorChange } from '../links/anchor-changes';
 import { parseAnchors } from '../links/anchors';
 import { type HeadingName, namesOf, OutlineIndex } from '../links/outline';
-import { addTo } from '../lists';
+import { addTo } from '../maps';
 import { quote, refuse, type TextRefused } from '../refusal';
 import { parseBlocks } from '../syntax/blocks';
 import { type Definition, labelsIn, type Labels } from '../links/labels';
@@ -34,16 +34,20 @@ export function cutSection(text: string, heading: string): CutSection | TextRefu
     inside: labelsNeeded(labels, isInside),
     outside: labelsNeeded(labels, (each) => !isInside(each)),
   };
-  /** For one side: the definitions that it no longer needs, and those that it lacks. */
-  const exchange = (isHere: typeof isInside, here: Set<string>, there: Set<string>): Exchange => ({
+  /** For the section or the rest: the definitions that it no longer needs, and those that it lacks. */
+  const definitionChanges = (
+    isHere: typeof isInside,
+    here: Set<string>,
+    there: Set<string>,
+  ): DefinitionChanges => ({
     dropped: labels.definitions
       .filter((each) => isHere(each) && there.has(each.label) && !here.has(each.label))
       .map(({ lines }) => lines)
       .filter(({ from }) => text.slice(startOfLine(text, from), from).trim() === ''),
     added: labels.definitions.filter((each) => !isHere(each) && here.has(each.label)),
   });
-  const going = exchange(isInside, needed.inside, needed.outside);
-  const staying = exchange((each) => !isInside(each), needed.outside, needed.inside);
+  const going = definitionChanges(isInside, needed.inside, needed.outside);
+  const staying = definitionChanges((each) => !isInside(each), needed.outside, needed.inside);
 
   const around = [
     { from: 0, to: range.from },
@@ -96,9 +100,9 @@ export function arrivedAnchors(
   const anchors = parseAnchors(text);
   const lastUse = new Map(anchors.blockIds.map((id, at) => [id, at]));
   const repeated = new Set(anchors.blockIds.filter((id, at) => lastUse.get(id) !== at));
-  const twin = blockIds.find((id) => repeated.has(id));
-  if (twin !== undefined) {
-    const message = `The note would have the block id ${quote(twin)} twice, and links could not tell the two apart.`;
+  const duplicate = blockIds.find((id) => repeated.has(id));
+  if (duplicate !== undefined) {
+    const message = `The note would have the block id ${quote(duplicate)} twice, and links could not tell the two apart.`;
     return refuse('invalidArguments', message, 'Change one of them first.');
   }
   const names = namesOf(anchors.headings).slice(-headings.length);
@@ -131,7 +135,7 @@ export function sectionFinder(text: string): (name: HeadingName) => string | und
   };
 }
 
-interface Exchange {
+interface DefinitionChanges {
   dropped: Range[];
   added: Definition[];
 }
@@ -165,7 +169,7 @@ function labelsNeeded(
   return needed;
 }
 
-/** Where the end of the text is cut off, the blank lines above that go too. */
+/** Removes or replaces the ranges. If one ends the text, the blank lines above it are removed too. */
 function without(text: string, ranges: (Range & { text?: string })[]): string {
   const result = applySplices(
     text,

@@ -1,9 +1,10 @@
 import { quote, refuse, type TextRefused } from '../refusal';
 import { checkTag, foldTag } from '../tags';
+import type { Values } from './values';
 import { MAX_NESTING } from './yaml';
 
 export interface FrontmatterChange {
-  set?: Record<string, unknown>;
+  set?: Values;
   remove?: string[];
   addTags?: string[];
   removeTags?: string[];

@@ -1,14 +1,21 @@
 import { afterBom, type Range } from '../text';
-import { parseYaml, YamlFault } from './yaml';
+import type { Values } from './values';
+import { parseYaml, type YamlDocument, YamlFault } from './yaml';
 
 /** The range is that of the lines between the fences. */
 interface Block extends Range {
   bodyStart: number;
 }
 
+interface ParsedBlock extends Block {
+  source: string;
+  /** Its offsets are those in `source`. */
+  yaml: YamlDocument | YamlFault;
+}
+
 interface Frontmatter {
   /** Empty with no block, null if the YAML is broken. */
-  values: Record<string, unknown> | null;
+  values: Values | null;
   bodyStart: number;
 }
 
@@ -32,14 +39,22 @@ export function bodyOf(text: string): string {
   return text.slice(bodyStartOf(text));
 }
 
-export function readFrontmatter(text: string): Frontmatter {
+export function parseFrontmatter(text: string): ParsedBlock | null {
   const block = findFrontmatter(text);
+  if (!block) return null;
+  const { from, to, bodyStart } = block;
+  const source = text.slice(from, to);
+  return { from, to, bodyStart, source, yaml: parseYaml(source) };
+}
+
+export function readFrontmatter(text: string): Frontmatter {
+  const block = parseFrontmatter(text);
   if (!block) return { values: {}, bodyStart: afterBom(text) };
-  const yaml = parseYaml(text.slice(block.from, block.to));
-  return { values: yaml instanceof YamlFault ? null : yaml.values, bodyStart: block.bodyStart };
+  const { yaml, bodyStart } = block;
+  return { values: yaml instanceof YamlFault ? null : yaml.values, bodyStart };
 }
 
 /** An Excalidraw drawing is a note whose headings and block ids are the plugin's own. */
-export function isDrawing(values: Frontmatter['values']): boolean {
+export function isDrawing(values: Values | null): boolean {
   return values !== null && Object.hasOwn(values, 'excalidraw-plugin');
 }

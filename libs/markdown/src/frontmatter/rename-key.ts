@@ -1,12 +1,11 @@
 import { isScalar } from 'yaml';
 import { foldName } from '../names';
 import { quote, refuse, type TextRefused } from '../refusal';
-import { keyFor } from '../tags';
 import { applySplices } from '../text';
 import { Entries } from './entries';
-import { findFrontmatter } from './read';
+import { parseFrontmatter } from './read';
 import { respell } from './respell';
-import { sameValue } from './values';
+import { keyFor, sameValue } from './values';
 import { parseYaml, writtenString, YamlFault } from './yaml';
 
 /** Renames a top-level key where it stands, whatever its letter case. No other character changes. */
@@ -16,10 +15,9 @@ export function renameKey(
   key: string,
   newKey: string,
 ): string | TextRefused {
-  const block = findFrontmatter(text);
+  const block = parseFrontmatter(text);
   if (!block) return text;
-  const source = text.slice(block.from, block.to);
-  const before = parseYaml(source);
+  const { source, yaml: before } = block;
   if (before instanceof YamlFault) {
     const hasKey = source
       .split(/[\r\n]/)
@@ -31,11 +29,11 @@ export function renameKey(
   const old = keyFor(before.values, key);
   const node = new Entries(source, before, '\n').get(old)?.key;
   if (!isScalar(node) || old === newKey) return text;
-  const twin = Object.keys(before.values).find(
+  const existing = Object.keys(before.values).find(
     (each) => each !== old && foldName(each) === foldName(newKey),
   );
-  if (twin !== undefined)
-    return refuse('invalidFrontmatter', `${path} has both ${quote(old)} and ${quote(twin)}.`);
+  if (existing !== undefined)
+    return refuse('invalidFrontmatter', `${path} has both ${quote(old)} and ${quote(existing)}.`);
 
   const string = writtenString(source, node);
   const revised = applySplices(source, respell(source, string, [{ ...string, text: newKey }]));

@@ -1,14 +1,15 @@
 import { isScalar, isSeq, type ParsedNode, type YAMLSeq } from 'yaml';
 import { refuse, type TextRefused } from '../refusal';
 import { ESCAPERS, locator } from '../syntax/written-string';
-import { foldTag, frontmatterTags, isTag, keyFor, maskTemplateCode, withoutHash } from '../tags';
+import { foldTag, frontmatterTags, isTag, maskTemplateCode, withoutHash } from '../tags';
 import { applySplices, endOfLine, startOfLine, startOfNextLine, trimmedEnd } from '../text';
 import type { Range, Splice } from '../text';
 import { Entries } from './entries';
-import { findFrontmatter } from './read';
+import { parseFrontmatter } from './read';
 import { printString } from './scalars';
 import { removeFlowItem } from './tag-list';
 import { EDIT_AS_TEXT } from './update';
+import { keyFor, sameValue } from './values';
 import { parseYaml, writtenString, YamlFault } from './yaml';
 
 /** A tag's new name, or undefined if it stays. */
@@ -26,31 +27,33 @@ export function renameInFrontmatter(
   text: string,
   rename: Rename,
 ): string | TextRefused {
-  const { from, to } = findFrontmatter(text) ?? { from: 0, to: 0 };
-  const source = text.slice(from, to);
-  const before = parseYaml(source);
+  const block = parseFrontmatter(text);
+  if (!block) return text;
+  const { from, to, source, yaml: before } = block;
   if (before instanceof YamlFault) {
     const message = `The frontmatter of ${path} cannot be changed: ${before.message}.`;
     return refuse(before.code, message, EDIT_AS_TEXT);
   }
   const key = keyFor(before.values, 'tags');
   const node = new Entries(source, before, '\n').get(key)?.value;
-  const revised = applySplices(source, node ? spliceTags(source, node, rename) : []);
+  const revised = applySplices(source, node ? renamingSplices(source, node, rename) : []);
 
   const names = frontmatterTags(before.values);
-  const planned = plan(names, rename).filter((name) => name !== null);
+  const planned = newNames(names, rename).filter((name) => name !== null);
   const after = parseYaml(revised);
   const readsBack =
     !(after instanceof YamlFault) &&
-    JSON.stringify({ ...after.values, [key]: frontmatterTags(after.values) }) ===
-      JSON.stringify({ ...before.values, [key]: planned });
+    sameValue(
+      { ...after.values, [key]: frontmatterTags(after.values) },
+      { ...before.values, [key]: planned },
+    );
   if (readsBack) return text.slice(0, from) + revised + text.slice(to);
   const message = `The way the tags of ${path} are written does not allow this change.`;
   return refuse('invalidFrontmatter', message, EDIT_AS_TEXT);
 }
 
 /** The name that each tag gets. Null for a renamed one that the list would then hold twice. */
-function plan(names: string[], rename: Rename): (string | null)[] {
+function newNames(names: string[], rename: Rename): (string | null)[] {
   const held = new Set(names.filter((name) => rename(name) === undefined).map(foldTag));
   return names.map((name) => {
     const renamed = rename(name);
@@ -61,11 +64,11 @@ function plan(names: string[], rename: Rename): (string | null)[] {
   });
 }
 
-function spliceTags(source: string, node: ParsedNode, rename: Rename): Splice[] {
+function renamingSplices(source: string, node: ParsedNode, rename: Rename): Splice[] {
   const tags = isSeq(node)
     ? node.items.map((item) => tagsIn(source, item, /\S(?:.*\S)?/gs)[0])
     : tagsIn(source, node, /[^\s,]+/g);
-  const names = plan(
+  const names = newNames(
     tags.map((tag) => tag?.name ?? ''),
     (name) => (isTag(name) ? rename(name) : undefined),
   );

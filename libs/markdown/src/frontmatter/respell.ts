@@ -1,5 +1,5 @@
 import { ESCAPERS, type WrittenString } from '../syntax/written-string';
-import { applySplices, type Splice } from '../text';
+import { applySplices, shifted, type Splice } from '../text';
 import { printString } from './scalars';
 
 /**
@@ -12,7 +12,7 @@ export function respell(source: string, string: WrittenString, splices: Splice[]
   if (!isPlain || splices.length === 0) {
     return splices.map((splice) => ({ ...splice, text: ESCAPERS[quoting](splice.text) }));
   }
-  const within = splices.map((each) => ({ ...each, from: each.from - from, to: each.to - from }));
+  const within = splices.map((each) => shifted(each, -from));
   const isInFlow =
     /[,[{] *$/.test(source.slice(Math.max(0, from - 8), from)) ||
     /^\s*[,\]}]/.test(source.slice(to, to + 80));

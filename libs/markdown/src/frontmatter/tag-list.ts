@@ -1,5 +1,5 @@
 import { isSeq, type ParsedNode, type YAMLSeq } from 'yaml';
-import { distinctTags, foldTag, maskTemplateCode, splitTags, withoutHash } from '../tags';
+import { distinctTags, foldTag, maskTemplateCode, splitTags, tagItems, withoutHash } from '../tags';
 import { endOfLine, startOfLine, startOfNextLine, type Splice } from '../text';
 import type { Entries } from './entries';
 import { printString } from './scalars';
@@ -15,9 +15,7 @@ interface TagChange {
 export function planTags(value: unknown, add: string[], remove: string[]): TagChange | null {
   const items: unknown[] =
     typeof value === 'string' ? splitTags(value).map(withoutHash) : [value ?? []].flat();
-  const folded = items.map((item) =>
-    foldTag(typeof item === 'string' ? item.trim() : JSON.stringify(item)),
-  );
+  const folded = tagItems(value).map(foldTag);
   const unwanted = new Set(remove.map(foldTag));
   const present = new Set(folded);
   const kept = folded.map((tag) => !unwanted.has(tag));

@@ -1,6 +1,6 @@
 import { quote, refuse, type TextRefused } from '../refusal';
 import { foldName } from '../names';
-import { checkTag, keyFor, splitTags, withoutHash } from '../tags';
+import { checkTag, tagItems, withoutHash } from '../tags';
 import {
   afterBom,
   applySplices,
@@ -13,9 +13,8 @@ import { checkChange, type FrontmatterChange } from './check-change';
 import { Entries } from './entries';
 import { findFrontmatter } from './read';
 import { hasLooseTemplateCode, planTags, spliceTags } from './tag-list';
+import { isMapping, keyFor, sameValue, type Values } from './values';
 import { parseYaml, YamlFault } from './yaml';
-
-type Values = Record<string, unknown>;
 
 interface KeyChange {
   set: [key: string, value: unknown][];
@@ -45,7 +44,7 @@ export function updateFrontmatter(text: string, change: FrontmatterChange): stri
   return revise(withKeys, (entries, values) => {
     const key = keyFor(values, 'tags');
     const value = values[key];
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
+    if (isMapping(value)) {
       return refuse('invalidFrontmatter', `${quote(key)} holds a map, not tags.`, EDIT_AS_TEXT);
     }
     const tags = planTags(value, addTags, removeTags);
@@ -59,8 +58,8 @@ export function updateFrontmatter(text: string, change: FrontmatterChange): stri
 }
 
 /**
- * The change with each key spelled as the note has it. A key that the change names exactly is not
- * meant by another name too, so that removing `Status` and setting `status` respells it.
+ * The change with each key in the letter case that the note has. A key that the change names
+ * exactly is matched to no other name, so removing `Status` and setting `status` changes its case.
  */
 export function spelledAsIn(
   values: Values,
@@ -100,13 +99,6 @@ function checkKeys(values: Values, { set, remove }: KeyChange): TextRefused | un
     if (refused) return refused;
   }
   return undefined;
-}
-
-function tagItems(tags: unknown): string[] {
-  if (typeof tags === 'string') return splitTags(tags);
-  return [tags ?? []]
-    .flat()
-    .map((item) => (typeof item === 'string' ? item.trim() : JSON.stringify(item)));
 }
 
 function planKeys(entries: Entries, values: Values, change: KeyChange): Plan | TextRefused {
@@ -173,6 +165,5 @@ function checkResult(source: string, before: Values, changed: Plan['changed']): 
 }
 
 function holds(values: Values, key: string, value: unknown): boolean {
-  const held = Object.hasOwn(values, key) ? values[key] : undefined;
-  return JSON.stringify(held) === JSON.stringify(value);
+  return sameValue(Object.hasOwn(values, key) ? values[key] : undefined, value);
 }

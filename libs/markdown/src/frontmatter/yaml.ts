@@ -4,10 +4,11 @@ import { quote } from '../refusal';
 import type { WrittenString } from '../syntax/written-string';
 import { startOfNextLine } from '../text';
 import { plainValue } from './scalars';
+import type { Values } from './values';
 
 export interface YamlDocument {
   root: YAMLMap.Parsed | null;
-  values: Record<string, unknown>;
+  values: Values;
   /** The string values, in order. */
   strings: WrittenString[];
 }
@@ -86,7 +87,7 @@ class NodeReader {
 
   constructor(private readonly text: string) {}
 
-  map(node: YAMLMap.Parsed, depth: number): Record<string, unknown> {
+  map(node: YAMLMap.Parsed, depth: number): Values {
     const values = new Map<string, unknown>();
     for (const { key, value } of node.items) {
       if (key.anchor) this.anchors.set(key.anchor, key);

@@ -1,5 +1,5 @@
 import { bodyOf } from '../frontmatter/read';
-import { addTo } from '../lists';
+import { addTo } from '../maps';
 import { parseAnchors } from './anchors';
 import { type HeadingName, namesOf } from './outline';
 

@@ -1,6 +1,6 @@
 import { parseTree, type Node } from 'jsonc-parser';
 import type { Link, LinkPart } from '../syntax/link';
-import { embedded, ESCAPERS, locator, type WrittenString } from '../syntax/written-string';
+import { placeLinks, ESCAPERS, locator, type WrittenString } from '../syntax/written-string';
 import { BOM } from '../text';
 import { scanMarkdown, type Scanned } from './scan-markdown';
 
@@ -64,7 +64,7 @@ function scanTextCard(text: string, markdown: WrittenString): Scanned {
   const locate = locator(text, markdown);
   return {
     ...scanned,
-    links: embedded(text, markdown, scanned.links),
+    links: placeLinks(text, markdown, scanned.links),
     tags: scanned.tags.map(({ from, to, name }) => ({
       from: locate(from, 'start'),
       to: locate(to, 'end'),

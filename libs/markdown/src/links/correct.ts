@@ -1,4 +1,4 @@
-import { addTo } from '../lists';
+import { addTo } from '../maps';
 import type { Link } from '../syntax/link';
 import { applySplices, type Splice } from '../text';
 import type { Relocation } from './relocation';
@@ -54,30 +54,28 @@ export function correctLinks(
   return applySplices(after, splices);
 }
 
-interface Linked {
+interface TextWithLinks {
   text: string;
   links: Link[];
 }
 
 /**
  * For each link of the edited text that was in the old one, its position among the old links.
- * `likenesses` are ways to describe a link, the strictest first. Links that are alike match in order.
+ * `describers` are ways to describe a link, the strictest first. Links that are alike match in order.
  */
 function matchLinks(
-  old: Linked,
-  edited: Linked,
-  likenesses: ((link: Link, text: string) => string)[],
+  old: TextWithLinks,
+  edited: TextWithLinks,
+  describers: ((link: Link, text: string) => string)[],
 ): Map<Link, number> {
   const matches = new Map<Link, number>();
-  for (const likeness of likenesses) {
+  for (const describe of describers) {
     const keyOf = (link: Link, text: string): string =>
-      JSON.stringify([link.kind, likeness(link, text), link.fragment?.target]);
+      JSON.stringify([link.kind, describe(link, text), link.fragment?.target]);
     const taken = new Set(matches.values());
     const free = new Map<string, number[]>();
     for (const [index, link] of [...old.links.entries()].reverse()) {
-      if (taken.has(index)) continue;
-      const key = keyOf(link, old.text);
-      addTo(free, key, index);
+      if (!taken.has(index)) addTo(free, keyOf(link, old.text), index);
     }
     for (const link of edited.links.filter((each) => !matches.has(each))) {
       const index = free.get(keyOf(link, edited.text))?.pop();

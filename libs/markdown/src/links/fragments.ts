@@ -1,23 +1,24 @@
 // A fragment is first resolved to one heading or block, and then spelled to lead to that again.
+import { remembering } from '../maps';
 import { foldName } from '../names';
 import type { Link } from '../syntax/link';
 import { anchorFollower } from './anchor-changes';
 import { blockIdIn } from './anchors';
 import { type Entry, headingKey, linkTextOf, OutlineIndex, slugOf, splitFragment } from './outline';
 import type { HeadingName, Outline } from './outline';
-import type { ChangedAnchors, HeadingRename, Relocation } from './relocation';
-import { remembering } from './resolve';
+import type { HeadingRename } from './path-map';
+import type { ChangedAnchors, Relocation } from './relocation';
 
 /** The note that has a link's heading or block after the relocation, and the fragment for it there. */
-export interface Followed {
+export interface NewFragment {
   note: string;
   fragment: string;
   /** The fragment leads to a heading of the same name further up, and no other would do better. */
   isShadowed?: boolean;
 }
 
-/** A heading afterwards. `note` is null if that is gone. */
-interface Fate extends HeadingName {
+/** A heading after the relocation. `note` is null if that is gone. */
+interface NewHeading extends HeadingName {
   note: string | null;
 }
 
@@ -40,7 +41,7 @@ export function fragmentFollower(
   path: string,
   relocation: Relocation,
   relink: (heading: string, note: string) => string,
-): (link: Link) => Followed | undefined {
+): (link: Link) => NewFragment | undefined {
   const oldPath = relocation.oldPathOf(path);
   const anchorsBehind = remembering((target) => relocation.anchorsBehind(target, oldPath));
 
@@ -48,19 +49,20 @@ export function fragmentFollower(
     anchors: ChangedAnchors,
     fragment: string,
     isUrl: boolean,
-  ): Followed | undefined => {
+  ): NewFragment | undefined => {
     const known = prepared.get(anchors) ?? prepare(anchors);
-    const fateOf = (name: HeadingName): Fate => {
+    const newHeadingFor = (name: HeadingName): NewHeading => {
       const { text, nth, change } = known.follow(name);
       return { text, nth, note: change?.newPath ?? anchors.path };
     };
     const blockId = blockIdIn(fragment);
     const chain = blockId ? [] : resolve(fragment, anchors.before, known.changed);
     const old = chain.at(-1);
-    const fate = fateOf(old ?? { text: blockId ?? '#', nth: 0 });
-    const { note } = fate;
+    const now = newHeadingFor(old ?? { text: blockId ?? '#', nth: 0 });
+    const { note } = now;
     if (note === null) return undefined;
-    if (!old) return { note, fragment: spellByName(fragment, anchors, known.changed, fateOf) };
+    if (!old)
+      return { note, fragment: spellByName(fragment, anchors, known.changed, newHeadingFor) };
 
     const relinked = (): Outline | undefined =>
       (known.relinked ??= anchors.before?.map(({ level, text }) => ({
@@ -70,25 +72,25 @@ export function fragmentFollower(
     const outline =
       relocation.outlineAt(note) ?? (anchors.changes.length === 0 ? relinked() : undefined);
     const index = outline && OutlineIndex.of(outline);
-    const entryOf = ({ text, nth }: Fate): Entry | undefined =>
+    const entryOf = ({ text, nth }: NewHeading): Entry | undefined =>
       index?.named({ text, nth }) ?? index?.named({ text: relink(text, note), nth });
-    const entry = entryOf(fate);
+    const entry = entryOf(now);
     if (isUrl && isSlug(fragment, old)) {
-      const slug = entry?.slug ?? (fate.text === old.text ? old.slug : slugOf(fate.text));
+      const slug = entry?.slug ?? (now.text === old.text ? old.slug : slugOf(now.text));
       if (slug !== '') return { note, fragment: slug === old.slug ? fragment : slug };
     }
     // Each name that is still right keeps its spelling.
     const written = chain.length > 1 ? splitFragment(fragment) : [fragment];
     const names = chain.flatMap((each, at) => {
-      const its = fateOf(each);
-      const text = entryOf(its)?.text ?? its.text;
-      if (its.note !== note) return [];
+      const heading = newHeadingFor(each);
+      const text = entryOf(heading)?.text ?? heading.text;
+      if (heading.note !== note) return [];
       return text === each.text ? (written[at] as string) : linkTextOf(text);
     });
-    const alike = names.join('#') === written.join('#') ? fragment : names.join('#');
-    const isRight = !index || !entry || index.leadsTo(alike, entry);
-    const right = isRight ? alike : index.fragmentFor(entry);
-    return { note, fragment: right ?? alike, isShadowed: right === undefined };
+    const closest = names.join('#') === written.join('#') ? fragment : names.join('#');
+    const isRight = !index || !entry || index.leadsTo(closest, entry);
+    const right = isRight ? closest : index.fragmentFor(entry);
+    return { note, fragment: right ?? closest, isShadowed: right === undefined };
   };
 
   return ({ kind, target, fragment }) => {
@@ -118,12 +120,12 @@ function spellByName(
   fragment: string,
   { before }: ChangedAnchors,
   changed: Outline,
-  fateOf: (name: HeadingName) => Fate,
+  newHeadingFor: (name: HeadingName) => NewHeading,
 ): string {
   if (before || blockIdIn(fragment)) return fragment;
   return fragment.replace(/[^#]+/g, (name) => {
     const [entry] = OutlineIndex.of(changed).resolve(name);
-    return entry ? linkTextOf(fateOf(entry).text) : name;
+    return entry ? linkTextOf(newHeadingFor(entry).text) : name;
   });
 }
 

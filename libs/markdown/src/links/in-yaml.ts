@@ -1,10 +1,11 @@
+import type { Values } from '../frontmatter/values';
 import { parseYaml, YamlFault } from '../frontmatter/yaml';
 import { scanInline } from '../syntax/inline';
 import { mapParts, shiftLink, wikilink, type Link } from '../syntax/link';
-import { embedded, type WrittenString } from '../syntax/written-string';
+import { placeLinks, type WrittenString } from '../syntax/written-string';
 
 interface ScannedYaml {
-  values: Record<string, unknown> | null;
+  values: Values | null;
   links: Link[];
 }
 
@@ -31,7 +32,7 @@ function scanYaml(source: string, offset: number, linksIn: (value: string) => Li
     yaml instanceof YamlFault ? { values: null, strings: guessStrings(source) } : yaml;
   const links = strings
     .filter(({ value }) => MAY_HOLD_LINK.test(value))
-    .flatMap((string) => embedded(source, string, linksIn(string.value)))
+    .flatMap((string) => placeLinks(source, string, linksIn(string.value)))
     .map((link) => shiftLink(link, offset));
   return { values, links };
 }

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { parseFile } from '../describe';
 import { nameKey } from '../names';
-import { mayChangeTest, relocationOf } from './relocation';
+import { mayChangeTest } from './path-map';
+import { relocationOf } from './relocation';
 import { resolveLink } from './resolve';
 import { rewriteLinks } from './rewrite';
 

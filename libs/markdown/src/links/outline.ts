@@ -1,7 +1,6 @@
 // How a link's fragment names a heading.
-import { addTo } from '../lists';
+import { addTo, remembering } from '../maps';
 import { foldName } from '../names';
-import { remembering } from './resolve';
 
 /** All the headings of a note that a link can name, in order. */
 export type Outline = readonly { level: number; text: string }[];
@@ -68,7 +67,7 @@ const indexes = new WeakMap<Outline, OutlineIndex>();
 export class OutlineIndex {
   private readonly byText = new Map<string, Entry[]>();
   private readonly bySlug = new Map<string, Entry>();
-  /** By a heading's key, and by that after the key of each heading above it and a line break. */
+  /** Each heading is under its key, and under `${ancestor's key}\n${key}` for each ancestor. */
   private readonly byKeys = new Map<string, Entry[]>();
   /** For the headings that hold a `#` of their own. */
   private readonly byFoldedText = new Map<string, Entry>();
@@ -123,7 +122,7 @@ export class OutlineIndex {
     return this.resolve(fragment).at(-1) === entry;
   }
 
-  /** The heading's name, after as many of those above it as it takes. Undefined if that is in vain. */
+  /** The shortest `Parent#Child` fragment that leads to the heading. Undefined if none does. */
   fragmentFor(entry: Entry): string | undefined {
     let fragment = linkTextOf(entry.text);
     for (let above = entry.parent; !this.leadsTo(fragment, entry); above = above.parent) {

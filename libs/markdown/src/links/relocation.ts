@@ -1,48 +1,15 @@
-import { addTo } from '../lists';
-import { foldName, lastPart, nameKey, parentOf } from '../names';
-import { scanInline } from '../syntax/inline';
-import type { AnchorChange } from './anchor-changes';
+import { remembering } from '../maps';
+import { nameKey } from '../names';
 import type { Outline } from './outline';
-import { type FilesNamed, remembering, resolveLink } from './resolve';
-
-export interface Move {
-  from: string;
-  to: string;
-}
-
-export interface HeadingRename extends AnchorChange {
-  /** Where the note is after all moves, or where it was if it is deleted. */
-  path: string;
-  /** Where the note that it goes to is after all moves. Left out if it stays. */
-  newPath?: string;
-}
-
-/** A note's headings before and after the changes, as far as links to them need those. */
-export interface NoteOutline {
-  /** As in a `HeadingRename`. */
-  path: string;
-  before?: Outline;
-  /** Left out if no more than the links in its headings changes. */
-  after?: Outline;
-}
+import { type HeadingRename, keysOf, type Move, type PathMap } from './path-map';
+import { type FilesNamed, filesNamedAmong, resolveLink } from './resolve';
 
 /** What has become of the headings and blocks of one note. */
 export interface ChangedAnchors {
   /** Where the links to the note lead afterwards. Null if nowhere. */
   path: string | null;
   before?: Outline;
-  changes: readonly HeadingRename[];
-}
-
-/** Changes that all happen at once, so two files or two headings may swap names. */
-export interface PathMap {
-  moves: Move[];
-  created?: string[];
-  deleted?: string[];
-  /** Links to `from`, which is also in `deleted`, go to the file that is at `to` after all moves. */
-  redirects?: Move[];
-  headings?: HeadingRename[];
-  outlines?: NoteOutline[];
+  changes: HeadingRename[];
 }
 
 /** What rewriting a file's links needs to know of the vault, before and after files have moved. */
@@ -68,12 +35,13 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
   const newPaths = new Map(moves.map(({ from, to }) => [from, to]));
   const redirected = new Map(redirects.map(({ from, to }) => [from, to]));
   const gone = new Set(deleted);
+  const oldPathOf = (path: string): string => oldPaths.get(path) ?? path;
   const leadsTo = (from: string): string | null =>
     gone.has(from) ? (redirected.get(from) ?? null) : (newPaths.get(from) ?? from);
   /** By the paths that the notes had before. */
-  const anchors = new Map<string, ChangedAnchors & { changes: HeadingRename[] }>();
-  const anchorsAt = (path: string): ChangedAnchors & { changes: HeadingRename[] } => {
-    const from = oldPaths.get(path) ?? path;
+  const anchors = new Map<string, ChangedAnchors>();
+  const anchorsAt = (path: string): ChangedAnchors => {
+    const from = oldPathOf(path);
     const known = anchors.get(from) ?? { path: leadsTo(from), changes: [] };
     anchors.set(from, known);
     return known;
@@ -100,7 +68,6 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
     !changed.has(path) && !filesNamed(nameKey(path)).includes(path);
   const awaited = [...new Set(headings.flatMap(({ newPath }) => newPath ?? []))].filter(isAwaited);
   const keys = keysOf(map);
-  const oldPathOf = (path: string): string => oldPaths.get(path) ?? path;
   return {
     keys,
     oldPathOf,
@@ -121,70 +88,4 @@ export function relocationOf(map: PathMap, filesNamed: FilesNamed): Relocation {
     outlineAt: (path) => outlines.get(path),
     filesNamed: vaultWith([...arrived, ...awaited]),
   };
-}
-
-/**
- * The map with the outlines of the notes in which it may rewrite a link inside a heading, so that
- * the links to that heading follow. `notes` are as they are before the changes.
- */
-export function withLinkingHeadings(
-  map: PathMap,
-  notes: readonly { path: string; headings: Outline }[],
-): PathMap {
-  const keys = keysOf(map);
-  const newPaths = new Map(map.moves.map(({ from, to }) => [from, to]));
-  const outlines = map.outlines ?? [];
-  const skipped = new Set([
-    ...outlines.filter(({ before }) => before).map(({ path }) => path),
-    ...(map.deleted ?? []),
-  ]);
-  const hasLink = ({ text }: Outline[number]): boolean =>
-    scanInline(text).links.some(({ target }) => keys.has(nameKey(target)));
-  const added = notes
-    .map(({ path, headings }) => ({ path: newPaths.get(path) ?? path, before: headings }))
-    .filter(({ path, before }) => !skipped.has(path) && before.some(hasLink));
-  return added.length === 0 ? map : { ...map, outlines: [...outlines, ...added] };
-}
-
-export function keysOf(map: PathMap): Set<string> {
-  return new Set(pathsIn(map).map(nameKey));
-}
-
-/**
- * Makes a test for the links that have one of the map's keys. It is false for those that cannot
- * change, because they name a folder that none of the map's files is in, as `[[Oak/index]]` does.
- */
-export function mayChangeTest(map: PathMap): (target: string, holder: string) => boolean {
-  const paths = new Set(pathsIn(map));
-  const endings = new Set([...paths].map(lastTwoParts));
-  return (target, holder) =>
-    paths.has(holder) ||
-    !target.includes('/') ||
-    target.split('/').some((part) => ['', '.', '..'].includes(part)) ||
-    endings.has(lastTwoParts(target));
-}
-
-function lastTwoParts(path: string): string {
-  return `${foldName(lastPart(parentOf(path)))}/${nameKey(path)}`;
-}
-
-/** A new file counts too, since it can capture the links to an older one of the same name. */
-function pathsIn(map: PathMap): string[] {
-  const { moves, created = [], redirects = [], headings = [], outlines = [] } = map;
-  return [
-    ...moves.flatMap(({ from, to }) => [from, to]),
-    ...created,
-    ...redirects.map(({ from }) => from),
-    ...headings.map(({ path }) => path),
-    ...outlines.flatMap(({ path, before }) => (before ? path : [])),
-  ];
-}
-
-export function filesNamedAmong(paths: Iterable<string>): FilesNamed {
-  const files = new Map<string, string[]>();
-  for (const path of paths) {
-    const key = nameKey(path);
-    addTo(files, key, path);
-  }
-  return (key) => files.get(key) ?? [];
 }

@@ -1,4 +1,4 @@
-import { addTo } from '../lists';
+import { addTo, groupBy } from '../maps';
 import { ancestorsOf, folderOf, foldName, lastPart, nameKey } from '../names';
 
 /** The paths of all files in the vault, attachments included, that have this `nameKey`. */
@@ -12,14 +12,9 @@ const FEW_FILES = 16;
 const shortestByEnding = new WeakMap<readonly string[], Endings>();
 const byFoldedFolder = new WeakMap<readonly string[], Map<string, string[]>>();
 
-/** Calls `compute` once for each key. A `FilesNamed` then shows the vault as it was at that call. */
-export function remembering<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined && !known.has(key)) known.set(key, (value = compute(key)));
-    return value as Value;
-  };
+export function filesNamedAmong(paths: Iterable<string>): FilesNamed {
+  const files = groupBy(paths, nameKey);
+  return (key) => files.get(key) ?? [];
 }
 
 export function isRelative(target: string): boolean {
@@ -63,9 +58,7 @@ function filesBelow(folder: string, files: readonly string[]): readonly string[]
   if (!folders) {
     byFoldedFolder.set(files, (folders = new Map<string, string[]>()));
     for (const file of files) {
-      for (const each of ancestorsOf(foldName(file))) {
-        addTo(folders, each, file);
-      }
+      for (const each of ancestorsOf(foldName(file))) addTo(folders, each, file);
     }
   }
   return folders.get(foldName(folder).slice(0, -1)) ?? [];

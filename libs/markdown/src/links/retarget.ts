@@ -1,6 +1,7 @@
 import { folderOf, foldName, lastPart, nameKey } from '../names';
 import type { Link } from '../syntax/link';
-import type { Move, Relocation } from './relocation';
+import type { Move } from './path-map';
+import type { Relocation } from './relocation';
 import { isRelative, normalise, resolveLink } from './resolve';
 
 /**

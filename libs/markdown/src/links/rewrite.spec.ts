@@ -1,4 +1,5 @@
-import { filesNamedAmong, relocationOf } from './relocation';
+import { relocationOf } from './relocation';
+import { filesNamedAmong } from './resolve';
 import { rewriteLinks } from './rewrite';
 
 function moved(from, to, text, path = 'n.md', others: string[] = []): any {

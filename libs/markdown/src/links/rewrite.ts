@@ -3,7 +3,7 @@ import { quote, refuse, type TextRefused } from '../refusal';
 import { TOO_COMPLEX } from '../syntax/leaves';
 import type { Link, LinkPart } from '../syntax/link';
 import { applySplices, MAX_GROWTH, type Splice } from '../text';
-import { type Followed, fragmentFollower } from './fragments';
+import { type NewFragment, fragmentFollower } from './fragments';
 import { holdsName } from './mentions';
 import type { Outline } from './outline';
 import type { Relocation } from './relocation';
@@ -18,12 +18,12 @@ export function rewriteLinks(
   relocation: Relocation,
 ): string | TextRefused {
   // A move may change the extension, but the text was written for the old one.
-  const format = relocation.oldPathOf(path);
-  const scanned = scanFile(format, text);
+  const oldPath = relocation.oldPathOf(path);
+  const scanned = scanFile(oldPath, text);
   if (!scanned.complete) {
-    const isChanged = path !== format || relocation.anchorsBehind('', format) !== undefined;
+    const isChanged = path !== oldPath || relocation.anchorsBehind('', oldPath) !== undefined;
     if (!isChanged && !holdsName(text, relocation.keys)) return text;
-    const cause = isCanvas(format) ? 'it is broken JSON, or nested too deeply' : TOO_COMPLEX;
+    const cause = isCanvas(oldPath) ? 'it is broken JSON, or nested too deeply' : TOO_COMPLEX;
     return refuse('invalidArguments', `The links in ${path} cannot be read: ${cause}.`, BY_HAND);
   }
 
@@ -54,7 +54,7 @@ export function rewriteLinks(
 
   // A name can hold marks that end a link or a string, so the result has to read back as meant.
   const result = applySplices(text, splices);
-  const { links, values, complete } = scanFile(format, result);
+  const { links, values, complete } = scanFile(oldPath, result);
   const readsBack =
     complete &&
     (values !== null || scanned.values === null) &&
@@ -81,7 +81,10 @@ export function shadowedLinks(
   });
 }
 
-function followerFor(path: string, relocation: Relocation): (link: Link) => Followed | undefined {
+function followerFor(
+  path: string,
+  relocation: Relocation,
+): (link: Link) => NewFragment | undefined {
   return fragmentFollower(path, relocation, (heading, note) =>
     relinkedHeading(heading, note, relocation),
   );

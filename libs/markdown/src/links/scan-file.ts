@@ -1,4 +1,5 @@
 import { findFrontmatter, isDrawing } from '../frontmatter/read';
+import type { Values } from '../frontmatter/values';
 import { isBase, isCanvas } from '../names';
 import { shiftLink } from '../syntax/link';
 import { afterBom, shift } from '../text';
@@ -8,7 +9,7 @@ import { scanMarkdown, type Scanned } from './scan-markdown';
 
 export interface ScannedFile extends Scanned {
   /** A note's frontmatter. Null if that, or a base, is broken YAML. */
-  values: Record<string, unknown> | null;
+  values: Values | null;
 }
 
 export function scanFile(path: string, text: string): ScannedFile {

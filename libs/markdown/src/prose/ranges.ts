@@ -1,6 +1,6 @@
-import { findFrontmatter, isDrawing } from '../frontmatter/read';
+import { parseFrontmatter, isDrawing } from '../frontmatter/read';
 import { plainValue } from '../frontmatter/scalars';
-import { parseYaml, YamlFault } from '../frontmatter/yaml';
+import { YamlFault } from '../frontmatter/yaml';
 import { canvasTexts } from '../links/canvas';
 import { labelsAmong } from '../links/labels';
 import { foldName, isBase, isCanvas, isFilePath } from '../names';
@@ -8,7 +8,7 @@ import { isTable, scanBody } from '../syntax/body';
 import type { Span } from '../syntax/inline';
 import { parseLeaves } from '../syntax/leaves';
 import { locator, type WrittenString } from '../syntax/written-string';
-import { afterBom, type Range } from '../text';
+import { afterBom, shifted, type Range } from '../text';
 
 /** `value` is the text as it is read, which a property or a canvas may write with escapes. */
 export interface ProseRange extends WrittenString {
@@ -20,9 +20,9 @@ export interface ProseRange extends WrittenString {
   isInTable: boolean;
 }
 
-type Stretch = Range & Pick<ProseRange, 'isLinkText' | 'isInTable'>;
+type MarkdownRange = Range & Pick<ProseRange, 'isLinkText' | 'isInTable'>;
 
-/** What is no prose, though Markdown takes it for that. */
+/** Text that Markdown takes for prose, though it is none. */
 const NOT_PROSE = [
   /(?<![\w+.-])(?:[a-z][a-z\d+.-]{1,31}:\/\/|(?:mailto|tel|data|urn|doi):(?=\S)|www\.)[^\s<>]*/gi,
   // An email address, and a URL without its scheme.
@@ -39,33 +39,33 @@ const NOT_PROSE = [
   /<(code|pre|script|style)[\s>](?:(?!<\1)[^]){0,5000}?<\/\1>/gi,
 ];
 /** The properties whose values are names that Obsidian or a website looks up. */
-const NAMING_KEYS = new Set(['tags', 'tag', 'cssclasses', 'cssclass', 'permalink', 'slug']);
-/** In a drawing, all from one of these headings on is the plugin's data. */
+const NAME_PROPERTIES = new Set(['tags', 'tag', 'cssclasses', 'cssclass', 'permalink', 'slug']);
+/** In a drawing, the plugin's data starts at one of these headings. */
 const DRAWING_DATA = /^#{1,2} (?:Excalidraw Data|Text Elements|Drawing)[ \t]*$/m;
 const [MARKUP, TEXT, LINK_TEXT] = [0, 1, 2];
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?$/;
 
 /**
  * The prose of a note or a canvas, in order: not a link's target, a tag, a property's name, a URL,
- * a formula or code. A base has none, and nor has a text that is too intricate to parse.
+ * a formula or code. A base has none, and nor has a text that is too complex to parse.
  */
 export function proseRanges(path: string, text: string): ProseRange[] {
   if (isBase(path)) return [];
   if (isCanvas(path)) return canvasTexts(text).flatMap((card) => rangesIn(text, card, false));
-  const block = findFrontmatter(text);
+  const block = parseFrontmatter(text);
   const from = block?.bodyStart ?? afterBom(text);
   const body = { from, to: text.length, value: text.slice(from), quoting: 'none' } as const;
-  const yaml = block && parseYaml(text.slice(block.from, block.to));
-  if (!block || !yaml || yaml instanceof YamlFault) return rangesIn(text, body, false);
+  if (!block || block.yaml instanceof YamlFault) return rangesIn(text, body, false);
+  const { yaml } = block;
   if (isDrawing(yaml.values)) {
     const [value = ''] = body.value.split(DRAWING_DATA, 1);
     return rangesIn(text, { ...body, to: from + value.length, value }, false);
   }
 
-  const naming = (yaml.root?.items ?? []).flatMap(({ key, value }) =>
-    value && NAMING_KEYS.has(foldName(String(key))) ? [value.range] : [],
+  const nameRanges = (yaml.root?.items ?? []).flatMap(({ key, value }) =>
+    value && NAME_PROPERTIES.has(foldName(String(key))) ? [value.range] : [],
   );
-  // An unquoted [[link]] is followed by the strings that YAML takes it for, which it covers.
+  // An unquoted [[link]] is listed whole, and again as the items of a YAML list. Those are dropped.
   let covered = 0;
   const inProperties = yaml.strings
     .filter(({ from, to }) => {
@@ -73,19 +73,16 @@ export function proseRanges(path: string, text: string): ProseRange[] {
       covered = Math.max(covered, to);
       return isOwn;
     })
-    .filter(({ from }) => !naming.some(([start, end]) => from >= start && from < end))
+    .filter(({ from }) => !nameRanges.some(([start, end]) => from >= start && from < end))
     .filter(({ value }) => !DATE.test(value) && !isFilePath(value))
     .filter(({ value, quoting }) => quoting !== 'none' || typeof plainValue(value) === 'string')
-    .flatMap((string) => {
-      const placed = { ...string, from: string.from + block.from, to: string.to + block.from };
-      return rangesIn(text, placed, true);
-    });
+    .flatMap((string) => rangesIn(text, shifted(string, block.from), true));
   return inProperties.concat(rangesIn(text, body, false));
 }
 
 function rangesIn(text: string, string: WrittenString, isProperty: boolean): ProseRange[] {
   const locate = locator(text, string);
-  return stretchesIn(string.value).map(({ from, to, ...place }) => ({
+  return markdownRanges(string.value).map(({ from, to, ...place }) => ({
     from: locate(from, 'start'),
     to: locate(to, 'end'),
     value: string.value.slice(from, to),
@@ -95,7 +92,7 @@ function rangesIn(text: string, string: WrittenString, isProperty: boolean): Pro
   }));
 }
 
-function stretchesIn(markdown: string): Stretch[] {
+function markdownRanges(markdown: string): MarkdownRange[] {
   const { leaves, prose, complete } = parseLeaves(markdown);
   if (!complete) return [];
   const spans: Span[] = [];
@@ -105,23 +102,15 @@ function stretchesIn(markdown: string): Stretch[] {
   const references = uses.filter(({ label }) => label.startsWith('^') || defined.has(label));
 
   const kinds = new Uint8Array(markdown.length);
-  const mark = (kind: number, ranges: readonly Range[]): void => {
-    for (const { from, to } of ranges) kinds.fill(kind, from, to);
+  const mark = (kind: number, ...lists: (readonly Range[])[]): void => {
+    for (const list of lists) for (const { from, to } of list) kinds.fill(kind, from, to);
   };
+  const labels = spans.filter(({ kind }) => kind === 'label');
+  const referenceTexts = references.flatMap(({ text }) => text ?? []);
+  const markup = spans.filter(({ kind }) => kind === 'markup' || kind === 'definition');
   mark(TEXT, prose);
-  mark(
-    LINK_TEXT,
-    spans.filter(({ kind }) => kind === 'label'),
-  );
-  mark(
-    LINK_TEXT,
-    references.flatMap(({ text }) => text ?? []),
-  );
-  mark(
-    MARKUP,
-    spans.filter(({ kind }) => kind === 'markup' || kind === 'definition'),
-  );
-  for (const ranges of [tags, formulas, references, definitions]) mark(MARKUP, ranges);
+  mark(LINK_TEXT, labels, referenceTexts);
+  mark(MARKUP, markup, tags, formulas, references, definitions);
   for (const pattern of NOT_PROSE) {
     for (const { 0: found, index } of markdown.matchAll(pattern)) {
       kinds.fill(MARKUP, index, index + found.length);
@@ -130,7 +119,7 @@ function stretchesIn(markdown: string): Stretch[] {
 
   const tables = prose.filter(({ from, to }) => isTable(markdown.slice(from, to)));
   let next = 0;
-  const stretches: Stretch[] = [];
+  const ranges: MarkdownRange[] = [];
   for (let from = 0, to = 1; from < kinds.length; from = to++) {
     while (kinds[to] === kinds[from]) to++;
     const value = kinds[from] === MARKUP ? '' : markdown.slice(from, to);
@@ -139,7 +128,7 @@ function stretchesIn(markdown: string): Stretch[] {
     if (start >= end) continue;
     while ((tables[next]?.to ?? Infinity) <= start) next++;
     const isInTable = (tables[next]?.from ?? Infinity) <= start;
-    stretches.push({ from: start, to: end, isLinkText: kinds[from] === LINK_TEXT, isInTable });
+    ranges.push({ from: start, to: end, isLinkText: kinds[from] === LINK_TEXT, isInTable });
   }
-  return stretches;
+  return ranges;
 }

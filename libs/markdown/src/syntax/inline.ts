@@ -58,8 +58,8 @@ class InlineScan {
   private readonly found: Inline = { links: [], tags: [], dollars: [], commentMarks: [] };
   /** Where the brackets that are still open stand. */
   private readonly openers: number[] = [];
-  /** Links do not nest, so the brackets that were open around one can only make images. */
-  private spentOpeners = 0;
+  /** How many of `openers` have a link inside. Links do not nest, so these can only start images. */
+  private inactiveOpeners = 0;
   /** Where the last run of backticks of each length starts. */
   private lastRuns: Map<number, number> | undefined;
   /** HTML before this offset is inside a comment or a code element, and holds no links. */
@@ -80,7 +80,7 @@ class InlineScan {
   }
 
   run(): Inline {
-    const marks = /[\\`<[\]#$]|!\[|%(?=%)/g;
+    const marks = /[\\`<[\]#$]|%(?=%)/g;
     marks.lastIndex = this.definitions();
     while (marks.test(this.text)) marks.lastIndex = this.step(marks.lastIndex - 1);
     return this.found;
@@ -185,14 +185,14 @@ class InlineScan {
 
   private close(at: number): number {
     const from = this.openers.pop();
-    const isSpent = this.openers.length < this.spentOpeners;
-    this.spentOpeners = Math.min(this.spentOpeners, this.openers.length);
+    const isInactive = this.openers.length < this.inactiveOpeners;
+    this.inactiveOpeners = Math.min(this.inactiveOpeners, this.openers.length);
     if (from === undefined) return at + 1;
     const isImage = this.text[from - 1] === '!' && this.text[from - 2] !== '\\';
-    if (isSpent && !isImage) return at + 1;
+    if (isInactive && !isImage) return at + 1;
     const end = this.destination(at + 1);
     if (end === null) return this.span('brackets', from, at + 1);
-    if (!isImage) this.spentOpeners = this.openers.length;
+    if (!isImage) this.inactiveOpeners = this.openers.length;
     this.span('label', from + 1, at);
     return end;
   }

@@ -18,7 +18,7 @@ export const ESCAPERS: Record<Quoting, (text: string) => string> = {
 };
 
 /** Places links that were found in a string's value in the YAML or JSON that spells it. */
-export function embedded(source: string, string: WrittenString, links: Link[]): Link[] {
+export function placeLinks(source: string, string: WrittenString, links: Link[]): Link[] {
   const locate = locator(source, string);
   const escape = ESCAPERS[string.quoting];
   return links.map((link) =>

@@ -1,7 +1,6 @@
-import { appendToNote, sectionUnder } from '#markdown';
+import { appendToNote, isMapping, sectionUnder } from '#markdown';
 import { distinctiveLines } from './checks';
-import { isMapping } from './frontmatter';
-import type { Modify } from './three-way';
+import type { ProposedEdit } from './three-way';
 
 interface Append {
   content: string;
@@ -12,7 +11,10 @@ interface Append {
  * Makes an append again at the new end, unless the call does not explain the whole proposal: an
  * amended one also holds earlier changes, which repeating the last call would drop.
  */
-export function appendAgain({ args, before, after }: Modify, current: string): string | undefined {
+export function appendAgain(
+  { args, before, after }: ProposedEdit,
+  current: string,
+): string | undefined {
   if (!isAppend(args)) return undefined;
   const { content, heading } = args;
   if (appendToNote(before, content, heading) !== after) return undefined;
@@ -41,22 +43,22 @@ function section(text: string, heading: string | undefined): string {
   return 'error' in range ? '' : text.slice(range.from, range.to);
 }
 
-function filledLines(text: string): string[] {
+function nonBlankLines(text: string): string[] {
   return text.match(/\S(?:.*\S)?/g) ?? [];
 }
 
 /** How often each line of `content` is in `text`. */
 function countLines(text: string, content: string): Map<string, number> {
-  const counts = new Map(filledLines(content).map((line) => [line, 0]));
-  for (const line of filledLines(text)) {
+  const counts = new Map(nonBlankLines(content).map((line) => [line, 0]));
+  for (const line of nonBlankLines(text)) {
     if (counts.has(line)) counts.set(line, counts.get(line)! + 1);
   }
   return counts;
 }
 
 function countBlocks(text: string, content: string): number {
-  const fenced = (lines: string): string => `\n${filledLines(lines).join('\n\n')}\n`;
-  return content.trim() === '' ? 0 : fenced(text).split(fenced(content)).length;
+  const delimited = (lines: string): string => `\n${nonBlankLines(lines).join('\n\n')}\n`;
+  return content.trim() === '' ? 0 : delimited(text).split(delimited(content)).length;
 }
 
 function isAppend(args: unknown): args is Append {

@@ -2,7 +2,7 @@
 import { spend } from './budget';
 import type { Edit } from './edits';
 import type { Region } from './regions';
-import { isWordy, splitWords } from './tokens';
+import { isWordy, splitWords, wordsIn } from './tokens';
 
 /**
  * The last check on lines that both sides changed, whatever the diffs made of them: each word is
@@ -20,10 +20,10 @@ export function wordsAddUp(
     }
   });
   return [...counts].every(([word, [before = 0, after = 0, current = 0, merged = 0]]) => {
-    const [a, b, moved] = [after - before, current - before, merged - before];
+    const [a, b, gained] = [after - before, current - before, merged - before];
     const shared = a * b > 0 ? Math.min(Math.abs(a), Math.abs(b)) : 0;
-    const short = (a + b - moved) * (Math.sign(a + b) || 1);
-    return (short >= 0 && short <= shared) || !isWordy(word);
+    const missing = (a + b - gained) * (Math.sign(a + b) || 1);
+    return (missing >= 0 && missing <= shared) || !isWordy(word);
   });
 }
 
@@ -32,9 +32,8 @@ export function wordsAddUp(
  * an edit for each region.
  */
 export function repeatsWordAtJoin(base: string[], regions: Region[], merged: Edit[]): boolean {
-  const words = (tokens: string[]): string[] => splitWords(tokens.join('')).filter(isWordy);
   const isNew = (word: string, { start, end }: Edit): boolean =>
-    !words(base.slice(start, end)).includes(word);
+    !wordsIn(base.slice(start, end)).includes(word);
   let last: number | undefined;
   return merged.some((edit, at) => {
     if (base.slice(merged[at - 1]?.end, edit.start).some(isWordy)) last = undefined;
@@ -43,9 +42,11 @@ export function repeatsWordAtJoin(base: string[], regions: Region[], merged: Edi
     last = at;
     if (previous === undefined) return false;
     const [a, b] = [regions[previous]!, regions[at]!];
-    if (a.proposed.length * b.saved.length + a.saved.length * b.proposed.length === 0) return false;
-    const word = words([edit.tokens.find(isWordy)!])[0]!;
-    const ending = words([merged[previous]!.tokens.findLast(isWordy)!]).at(-1);
+    const joins = (one: Region, other: Region): boolean =>
+      one.proposed.length > 0 && other.saved.length > 0;
+    if (!joins(a, b) && !joins(b, a)) return false;
+    const word = wordsIn([edit.tokens.find(isWordy)!])[0]!;
+    const ending = wordsIn([merged[previous]!.tokens.findLast(isWordy)!]).at(-1);
     return word === ending && isNew(word, edit) && isNew(word, merged[previous]!);
   });
 }

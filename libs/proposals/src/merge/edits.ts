@@ -10,9 +10,9 @@ export interface Edit {
 }
 
 /** The positions of one token that both lists have. */
-export type Anchor = [inBase: number, inSide: number];
+export type Match = [inBase: number, inSide: number];
 
-/** A diff costs the square of its length, so a longer one is cut at anchors first. */
+/** A diff costs the square of its length, so a longer one is first cut at the tokens that occur once. */
 const SHORT_DIFF = 300;
 
 /** The edits, in order and never touching, that turn `base` into `side`. */
@@ -20,12 +20,12 @@ export function findEdits(base: string[], side: string[]): Edit[] {
   const whole = trim(base, side, [-1, -1], [base.length, side.length]);
   const edits =
     refine(base, whole, SHORT_DIFF) ??
-    gapsBetween(base, side, findAnchors(base, side)).flatMap((gap) => refine(base, gap)!);
+    gapsBetween(base, side, uniqueMatches(base, side)).flatMap((gap) => refine(base, gap)!);
   return slideDown(base, edits);
 }
 
 /** One edit for each stretch between matched tokens in which the two lists differ. */
-export function editsBetween(base: string[], side: string[], matches: Anchor[]): Edit[] {
+export function editsBetween(base: string[], side: string[], matches: Match[]): Edit[] {
   return slideDown(base, gapsBetween(base, side, matches));
 }
 
@@ -39,15 +39,15 @@ export function applyEdits(base: string[], edits: Edit[], start = 0, end = base.
   return text + base.slice(at, end).join('');
 }
 
-function gapsBetween(base: string[], side: string[], matches: Anchor[]): Edit[] {
-  const ends: Anchor[] = [...matches, [base.length, side.length]];
+function gapsBetween(base: string[], side: string[], matches: Match[]): Edit[] {
+  const ends: Match[] = [...matches, [base.length, side.length]];
   return ends
     .map((end, at) => trim(base, side, ends[at - 1] ?? [-1, -1], end))
     .filter(({ start, end, tokens }) => start < end || tokens.length > 0);
 }
 
 /** What lies between two matches, less the tokens that are equal at either end. */
-function trim(base: string[], side: string[], [start, from]: Anchor, [end, to]: Anchor): Edit {
+function trim(base: string[], side: string[], [start, from]: Match, [end, to]: Match): Edit {
   do [start, from] = [start + 1, from + 1];
   while (start < end && from < to && base[start] === side[from]);
   while (start < end && from < to && base[end - 1] === side[to - 1]) [end, to] = [end - 1, to - 1];
@@ -109,38 +109,38 @@ function slideDown(base: string[], edits: Edit[]): Edit[] {
 }
 
 /** The longest series of tokens that occur once in each list, in the same order in both. */
-function findAnchors(base: string[], side: string[]): Anchor[] {
+function uniqueMatches(base: string[], side: string[]): Match[] {
   spend((base.length + side.length) * 12);
-  const inSide = onlyPlaces(side);
-  const tails: Link[] = [];
-  for (const [token, from] of onlyPlaces(base)) {
+  const inSide = uniquePositions(side);
+  const tails: Chain[] = [];
+  for (const [token, from] of uniquePositions(base)) {
     const to = inSide.get(token) ?? -1;
     if (from < 0 || to < 0) continue;
     const length = countBelow(tails, to);
-    tails[length] = { anchor: [from, to], previous: tails[length - 1] };
+    tails[length] = { match: [from, to], previous: tails[length - 1] };
   }
-  const anchors: Anchor[] = [];
-  for (let link = tails.at(-1); link; link = link.previous) anchors.push(link.anchor);
-  return anchors.reverse();
+  const matches: Match[] = [];
+  for (let chain = tails.at(-1); chain; chain = chain.previous) matches.push(chain.match);
+  return matches.reverse();
 }
 
-interface Link {
-  anchor: Anchor;
-  previous: Link | undefined;
+interface Chain {
+  match: Match;
+  previous: Chain | undefined;
 }
 
 /** Each token's index, or -1 if it repeats. */
-function onlyPlaces(tokens: string[]): Map<string, number> {
+function uniquePositions(tokens: string[]): Map<string, number> {
   const places = new Map<string, number>();
   tokens.forEach((token, at) => places.set(token, places.has(token) ? -1 : at));
   return places;
 }
 
-function countBelow(tails: Link[], to: number): number {
+function countBelow(tails: Chain[], to: number): number {
   let [low, high] = [0, tails.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (tails[middle]!.anchor[1] < to) low = middle + 1;
+    if (tails[middle]!.match[1] < to) low = middle + 1;
     else high = middle;
   }
   return low;

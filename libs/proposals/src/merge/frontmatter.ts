@@ -1,4 +1,4 @@
-import { foldTag, readFrontmatter } from '#markdown';
+import { foldTag, isMapping, readFrontmatter, sameValue, type Values } from '#markdown';
 import { mergeLines } from './lines';
 
 export type Versions<T> = [before: T, after: T, current: T];
@@ -6,11 +6,11 @@ export type Versions<T> = [before: T, after: T, current: T];
 interface Parts {
   head: string;
   /** Null if the YAML is broken. */
-  values: Record<string, unknown> | null;
+  values: Values | null;
   body: string;
 }
 
-/** YAML is slow to parse, so a longer block is carried over only if nobody changed it. */
+/** YAML is slow to parse, so a note with a longer block is merged only if nobody changed that. */
 const LONGEST_CHANGED_BLOCK = 32 * 1024;
 
 export function splitNote(text: string): Parts {
@@ -44,7 +44,7 @@ export function mergeFrontmatter(before: Parts, after: Parts, current: Parts): s
   return keepsBoth(before.values, after.values, current.values, values) ? head : undefined;
 }
 
-/** Clean lines are not enough: a list item whose key was deleted joins the key above it. */
+/** Lines can merge cleanly into wrong values: a list item whose key was deleted joins the key above. */
 function keepsBoth(before: unknown, after: unknown, current: unknown, merged: unknown): boolean {
   if (sameValue(before, after)) return sameValue(merged, current);
   if (sameValue(before, current) || sameValue(after, current)) {
@@ -65,12 +65,4 @@ function keepsBoth(before: unknown, after: unknown, current: unknown, merged: un
 function countRepeats(items: unknown[]): number {
   const folded = items.map((item) => (typeof item === 'string' ? foldTag(item) : item));
   return items.length - new Set(folded).size;
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function sameValue(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
 }

@@ -1,5 +1,5 @@
 // A changeset's list of renamed and moved headings is kept through a refresh, so it must still be true.
-import { type HeadingRename, parseAnchors, sectionFinder } from '#markdown';
+import { groupBy, type HeadingRename, parseAnchors, sectionFinder } from '#markdown';
 import { withoutLinkTargets } from './relinked';
 
 interface Versions {
@@ -21,15 +21,17 @@ export function headingsStillFit(
 ): boolean {
   const own = headings.filter((each) => each.path === path || each.newPath === path);
   if (own.length === 0) return true;
-  const [planned, found] = [headingCounts(after), headingCounts(merged)];
+  const [planned, found] = [headingsByText(after), headingsByText(merged)];
   const isSameOne = (text: string, nth = 0): boolean => {
-    const gain = (found.get(text) ?? 0) - (planned.get(text) ?? 0);
+    const gain = (found.get(text)?.length ?? 0) - (planned.get(text)?.length ?? 0);
     return gain === 0 || (gain < 0 && nth === 0);
   };
   const [oldSection, savedSection] = [sectionFinder(before), sectionFinder(current)];
   const isSameSection = ({ heading: text, nth = 0 }: HeadingRename): boolean => {
     const [old, saved] = [oldSection({ text, nth }), savedSection({ text, nth })];
-    return old === undefined || saved === undefined || wordsIn(old) === wordsIn(saved);
+    return (
+      old === undefined || saved === undefined || comparableText(old) === comparableText(saved)
+    );
   };
   return own.every((change) => {
     const { heading, nth, newHeading, newNth, newPath = change.path } = change;
@@ -39,14 +41,10 @@ export function headingsStillFit(
   });
 }
 
-function headingCounts(text: string): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const heading of parseAnchors(text).headings) {
-    counts.set(heading.text, (counts.get(heading.text) ?? 0) + 1);
-  }
-  return counts;
+function headingsByText(note: string): Map<string, unknown[]> {
+  return groupBy(parseAnchors(note).headings, ({ text }) => text);
 }
 
-function wordsIn(section: string): string {
+function comparableText(section: string): string {
   return withoutLinkTargets(section).replace(/\s+/g, ' ').trim();
 }

@@ -1,7 +1,7 @@
 // Groups the two sides' edits into regions, each of which is merged by itself.
 import { spend } from './budget';
 import type { Edit } from './edits';
-import { isBlank, isWordy, splitWords } from './tokens';
+import { isBlank, isWordy, wordsIn } from './tokens';
 
 /** A stretch of the base, with what the proposal and the note's other writers did to it. */
 export interface Region {
@@ -75,9 +75,8 @@ export function joinAlike(base: string[], regions: Region[]): Region[] {
 }
 
 function newWords(base: string[], edits: Edit[]): Set<string> {
-  const words = (lines: string[]): string[] => splitWords(lines.join('')).filter(isWordy);
-  const old = new Set(words(edits.flatMap(({ start, end }) => base.slice(start, end))));
-  return new Set(words(edits.flatMap(({ tokens }) => tokens)).filter((word) => !old.has(word)));
+  const old = new Set(wordsIn(edits.flatMap(({ start, end }) => base.slice(start, end))));
+  return new Set(wordsIn(edits.flatMap(({ tokens }) => tokens)).filter((word) => !old.has(word)));
 }
 
 /**
@@ -91,7 +90,7 @@ function dropRepeatedEdits(base: string[], edits: Edit[], others: Edit[]): Edit[
   for (const edit of edits) {
     while (next < others.length && endsBefore(others[next]!, edit)) next++;
     const verdicts = [others[next - 1], others[next]].map(
-      (other) => other && compareEdits(base, edit, other),
+      (other) => other && repetitionBy(base, edit, other),
     );
     if (verdicts.includes('repeated')) continue;
     if (verdicts.includes('unclear') && !hasSameRange(edit, others[next])) return undefined;
@@ -108,7 +107,8 @@ function hasSameRange(edit: Edit, other: Edit | undefined): boolean {
   return edit.start === other?.start && edit.end === other.end;
 }
 
-function compareEdits(base: string[], edit: Edit, other: Edit): 'repeated' | 'unclear' | null {
+/** Whether `other`, next to an insertion or a deletion, makes that change too. Null if it does not. */
+function repetitionBy(base: string[], edit: Edit, other: Edit): 'repeated' | 'unclear' | null {
   const inserts = edit.start === edit.end;
   const otherIsFirst = endsBefore(other, edit);
   if ((!inserts && edit.tokens.length > 0) || !(otherIsFirst || endsBefore(edit, other)))
@@ -136,8 +136,7 @@ function withoutBlanks(tokens: string[]): string {
 /** `to` has every word of `wanted` more often than `from`. If it has no words, every token. */
 function gains(wanted: string[], to: string[], from: string[]): boolean {
   const wordy = wanted.some(isWordy);
-  const split = (tokens: string[]): string[] =>
-    wordy ? splitWords(tokens.join('')).filter(isWordy) : tokens;
+  const split = (tokens: string[]): string[] => (wordy ? wordsIn(tokens) : tokens);
   const counts = new Map<string, number>();
   for (const word of split(to)) counts.set(word, (counts.get(word) ?? 0) + 1);
   for (const word of split(from)) counts.set(word, (counts.get(word) ?? 0) - 1);

@@ -1,7 +1,7 @@
 import { type Relocation, replaceLooseLinks, rewriteLinks } from '#markdown';
 import { isRefused } from '../refusal';
 import { carryOver } from './index';
-import type { Modify } from './three-way';
+import type { ProposedEdit } from './three-way';
 
 /** The text with its links rewritten, or as it is if they cannot be. */
 export function relinked(path: string, text: string, relocation: Relocation): string {
@@ -18,7 +18,7 @@ export function withoutLinkTargets(text: string): string {
 
 /** Like `carryOver`, for an `after` whose links `relink` has been through. */
 export function mergeRelinked(
-  { before, after, args }: Modify,
+  { before, after, args }: ProposedEdit,
   current: string,
   relink: (text: string) => string,
 ): string | undefined {

@@ -1,16 +1,15 @@
+import { BOM } from '#markdown';
 import { withinBudget } from './budget';
 import { mergeFrontmatter, splitNote, splitVersions, type Versions } from './frontmatter';
 import { mergeLines } from './lines';
 import { mergeWords } from './words';
 
 /** A proposed edit. `args` are those of the call that made it, as the proposal's file has them. */
-export interface Modify {
+export interface ProposedEdit {
   before: string;
   after: string;
   args?: unknown;
 }
-
-const BOM = '\ufeff';
 
 /** The text with both sides' changes: `current` if it has them already, undefined on a conflict. */
 export function mergeNote(before: string, after: string, current: string): string | undefined {
@@ -48,17 +47,17 @@ function setLayoutAside(versions: Versions<string>): {
   const crlf = !mixed && choose(bare.map((text, at) => (text.includes('\n') ? hasCrlf[at] : null)));
   const unix = mixed ? bare : bare.map((text) => text.replaceAll('\r\n', '\n'));
 
-  const open = unix.map((text) => (text === '' ? null : !text.endsWith('\n')));
+  const lacksLastLineEnd = unix.map((text) => (text === '' ? null : !text.endsWith('\n')));
   return {
-    texts: unix.map((text, at) => (open[at] ? `${text}\n` : text)) as Versions<string>,
+    texts: unix.map((text, at) => (lacksLastLineEnd[at] ? `${text}\n` : text)) as Versions<string>,
     restore: (merged) => {
-      const text = choose(open) && merged.endsWith('\n') ? merged.slice(0, -1) : merged;
+      const text = choose(lacksLastLineEnd) && merged.endsWith('\n') ? merged.slice(0, -1) : merged;
       return (bom ? BOM : '') + (crlf ? text.replaceAll('\n', '\r\n') : text);
     },
   };
 }
 
-/** The value of the side that changed it. A text too short to tell has none. */
+/** The value of the side that changed it. Null stands for a text that is too short to show one. */
 function choose([before, after, current]: (boolean | null | undefined)[]): boolean {
   return (current === before ? (after ?? current) : (current ?? after ?? before)) ?? false;
 }

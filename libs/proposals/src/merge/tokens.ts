@@ -34,6 +34,11 @@ export function splitWords(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
+/** The words in these tokens or lines, without white space and punctuation. */
+export function wordsIn(tokens: string[]): string[] {
+  return splitWords(tokens.join('')).filter(isWordy);
+}
+
 /** False for white space, rules and other punctuation, which repeat without being duplicates. */
 export function isWordy(token: string): boolean {
   return /[\p{L}\p{N}]/u.test(token);

@@ -1,18 +1,30 @@
-import { foldTag, keyFor, spelledAsIn, updateFrontmatter, type FrontmatterChange } from '#markdown';
-import { isMapping, sameValue, splitVersions } from './frontmatter';
-import type { Modify } from './three-way';
+import {
+  foldTag,
+  isMapping,
+  keyFor,
+  sameValue,
+  spelledAsIn,
+  tagItems,
+  updateFrontmatter,
+  type FrontmatterChange,
+} from '#markdown';
+import { splitVersions } from './frontmatter';
+import type { ProposedEdit } from './three-way';
 
 /**
  * Makes a frontmatter update again, unless it sets or removes a key that someone else changed, or
  * the call does not explain the whole proposal, as after an amend.
  */
-export function updateAgain({ args, before, after }: Modify, current: string): string | undefined {
+export function updateAgain(
+  { args, before, after }: ProposedEdit,
+  current: string,
+): string | undefined {
   if (!isChange(args)) return undefined;
   const parts = splitVersions([before, after, current]) ?? [];
   const [old, proposed, saved] = parts.map(({ values }) => values);
   if (!old || !proposed || !saved || updateFrontmatter(before, args) !== after) return undefined;
 
-  // What the call asked for but found already so is left out, as it could only undo a later save.
+  // A part of the call that changed nothing is left out: repeating it could only undo a later save.
   const isWanted = (key: string): boolean =>
     !sameValue(old[key], proposed[key]) && !sameValue(saved[key], proposed[key]);
   const spelled = spelledAsIn(old, args);
@@ -23,7 +35,8 @@ export function updateAgain({ args, before, after }: Modify, current: string): s
     !sameValue(old[keyFor(old, key)], saved[keyFor(saved, key)]);
   if (keys.some(isChanged)) return undefined;
 
-  const had = keys.some((key) => /^tags$/i.test(key)) ? undefined : foldedTags(old);
+  const oldTags = new Set(tagItems(old[keyFor(old, 'tags')]).map(foldTag));
+  const had = keys.some((key) => /^tags$/i.test(key)) ? undefined : oldTags;
   const text = updateFrontmatter(current, {
     set: Object.fromEntries(set),
     remove,
@@ -31,12 +44,6 @@ export function updateAgain({ args, before, after }: Modify, current: string): s
     removeTags: args.removeTags?.filter((tag) => had?.has(foldTag(tag.trim())) ?? true),
   });
   return typeof text === 'string' ? text : undefined;
-}
-
-function foldedTags(values: Record<string, unknown>): Set<string> {
-  const tags = values[keyFor(values, 'tags')];
-  const list: unknown[] = typeof tags === 'string' ? tags.split(/[,\s]+/) : [tags ?? []].flat();
-  return new Set(list.map((tag) => foldTag(String(tag).trim())));
 }
 
 function isChange(args: unknown): args is FrontmatterChange {

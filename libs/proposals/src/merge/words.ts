@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { repeatsWordAtJoin } from './checks';
-import { applyEdits, editsBetween, findEdits, type Anchor, type Edit } from './edits';
+import { applyEdits, editsBetween, findEdits, type Edit, type Match } from './edits';
 import { findRegions, isContested, type Region } from './regions';
 import { isBlank, isWordy, splitWords } from './tokens';
 
@@ -16,7 +16,7 @@ export function mergeWords(before: string, after: string, current: string): stri
   const edits: Edit[] = [];
   for (const region of regions) {
     const edit = isContested(region)
-      ? fullerEdit(base, region)
+      ? coveringEdit(base, region)
       : (region.proposed[0] ?? region.saved[0]);
     if (!edit) return undefined;
     const previous = edits.at(-1);
@@ -35,13 +35,16 @@ export function mergeWords(before: string, after: string, current: string): stri
  */
 function findWordEdits(base: string[], side: string[]): Edit[] {
   const [old, fresh] = [base, side].map(nonSpacePositions) as [number[], number[]];
-  const solid = findEdits(
+  const withoutSpaces = findEdits(
     old.map((at) => base[at]!),
     fresh.map((at) => side[at]!),
   );
-  const matches: Anchor[] = [];
+  const matches: Match[] = [];
   let [from, to] = [0, 0];
-  for (const { start, end, tokens } of [...solid, { start: old.length, end: 0, tokens: [] }]) {
+  for (const { start, end, tokens } of [
+    ...withoutSpaces,
+    { start: old.length, end: 0, tokens: [] },
+  ]) {
     while (from < start) matches.push([old[from++]!, fresh[to++]!]);
     [from, to] = [end, to + tokens.length];
   }
@@ -53,7 +56,7 @@ function nonSpacePositions(tokens: string[]): number[] {
 }
 
 /** Of two overlapping edits, the one that does all that the other does. */
-function fullerEdit(base: string[], region: Region): Edit | undefined {
+function coveringEdit(base: string[], region: Region): Edit | undefined {
   const { proposed, saved } = region;
   const spans = ([edit]: Edit[]): boolean =>
     edit!.start === region.start && edit!.end === region.end;

@@ -14,3 +14,13 @@ export function groupBy<Item, Key>(
   for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
 }
+
+/** Calls `compute` once for each key. */
+export function remembering<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) known.set(key, (value = compute(key)));
+    return value as Value;
+  };
+}
