@@ -39,6 +39,13 @@ export function spanOf(change: Change): Span {
   return span;
 }
 
+/** Whether the change starts within the frontmatter that the note has. */
+export function touchesFrontmatter(change: Change): boolean {
+  const bodyStart = bodyStartOf(textIn(change.before) ?? '');
+  // A body that starts at 1 follows only a byte order mark.
+  return bodyStart > 1 && spanOf(change).start < bodyStart;
+}
+
 export function differingSpan(before: string, after: string): Span {
   if (before === after) return { start: 0, old: '', now: '' };
   const shorter = Math.min(before.length, after.length);

@@ -1,9 +1,15 @@
 // What a change does to a note's text, in words that are the same for every note that gets it.
 import { createHash } from 'node:crypto';
 import { diffArrays } from 'diff';
-import { bodyStartOf, describeNote, foldTag, renameTag } from '#markdown';
+import { describeNote, foldTag, renameTag } from '#markdown';
 import { type Change, type Effect, textIn } from '../proposal';
-import { changedLines, type Line, spanOf, withoutLineEnd } from './changed-lines';
+import {
+  changedLines,
+  type Line,
+  spanOf,
+  touchesFrontmatter,
+  withoutLineEnd,
+} from './changed-lines';
 import { composed, groupBy } from './pieces';
 import { clipped } from './words';
 import type { Work } from './work';
@@ -66,8 +72,7 @@ function bare(tag: string): string {
 }
 
 function mayRenameTag(change: Change): boolean {
-  const { start, old } = spanOf(change);
-  return start < bodyStartOf(textIn(change.before) ?? '') || old.includes('#');
+  return touchesFrontmatter(change) || spanOf(change).old.includes('#');
 }
 
 /** A tag is written in several ways, so its rename is guessed, and then proved by making it again. */

@@ -1,7 +1,7 @@
 // The folders, tags, properties and words that an effect puts out of use, whichever tools made it.
-import { ancestorsOf, bodyStartOf, describeNote, foldName, foldTag, isWithin } from '#markdown';
+import { ancestorsOf, describeNote, foldName, foldTag, isWithin } from '#markdown';
 import { type Change, type Effect, type Job, textIn } from '../proposal';
-import { spanOf } from './changed-lines';
+import { spanOf, touchesFrontmatter } from './changed-lines';
 import type { Group } from './groups';
 import type { LinkIndex, UsedName } from './link-forecast';
 import type { Work } from './work';
@@ -69,9 +69,9 @@ function* namesRemoved(changes: Change[]): Work<UsedName[]> {
 }
 
 export function mayRemoveName(change: Change): boolean {
-  const { start, old, now } = spanOf(change);
+  const { old, now } = spanOf(change);
   if (change.linksOnly || old === '') return false;
-  return start < bodyStartOf(textIn(change.before) ?? '') || hashtagsIn(old) !== hashtagsIn(now);
+  return touchesFrontmatter(change) || hashtagsIn(old) !== hashtagsIn(now);
 }
 
 function hashtagsIn(text: string): string {
