@@ -177,6 +177,45 @@ it.concurrent(
   },
 );
 
+it.concurrent("deletes the command's repositories when a text is rejected or hidden", async () => {
+  const first = { 'Diary/a.md': 'a\n', 'Old/b.md': 'b\n', 'n.md': 'n\n', 'o.md': 'o\n' };
+  const key = await given('History', { ...first, 'Private/c.md': 'c\n' }, { Private: 'hidden' });
+  let run = await key.start();
+  const commit = () =>
+    run.sh('mkdir -p ../.git/objects Old/.hg; cat *.md | tee Old/.hg/all > ../.git/objects/all');
+  const repositories = () => run.sh('find .. -name .git -o -name .hg | wc -l').trim();
+  const move = (from: string, to: string) =>
+    fs.renameSync(`${lettuce.vault}/History/${from}`, `${lettuce.vault}/History/${to}`);
+
+  run.sh('echo accepted >> n.md; echo kept > .env');
+  commit();
+  await run.finish();
+  await accept(await key.proposed());
+  move('o.md', 'p.md');
+  key.save({ 'Diary/a.md': 'saved\n' });
+  run = await key.start();
+  expect(repositories()).toBe('2');
+
+  run.sh('echo zqrejected >> n.md');
+  commit();
+  await reject(await key.proposed());
+  await eventually(() => expect(mentions(homeOf(run), 'zqrejected')).toEqual([]));
+  expect([repositories(), run.sh('cat .env')]).toEqual(['0', 'kept\n']);
+
+  commit();
+  move('p.md', 'Private/p.md');
+  await eventually(() => expect(repositories()).toBe('0'));
+
+  commit();
+  run.sh('rm -r Diary');
+  const { notProposed } = await run.finish();
+  expect(notProposed).toContainEqual({ path: '.git', why: expect.stringContaining('is deleted') });
+  await key.setRules({ Private: 'hidden', Diary: 'hidden' });
+  run = await key.start();
+  expect(repositories()).toBe('0');
+  await run.finish();
+});
+
 it.concurrent('never takes a deleted or replaced copy for a wish to delete the vault', async () => {
   const first = { 'a.md': 'a\n', 'b.md': 'b\n' };
   const key = await given('Gone', first, { '': 'write' });

@@ -69,12 +69,32 @@ export class CopyFolder {
     return link() ?? (this.makeFolder(parentOf(path)) && link() === true);
   }
 
+  /** The paths of the folders directly in a folder. None if it cannot be read. */
+  subfolders(folder: string): string[] {
+    return this.entries(folder)
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => (folder ? `${folder}/${name}` : name));
+  }
+
   /** Removes a folder that holds nothing but empty folders. */
   removeIfEmpty(folder: string): void {
-    const entries = this.within(folder, () => fs.readdirSync('.', { withFileTypes: true })) ?? [];
-    for (const entry of entries)
-      if (entry.isDirectory()) this.removeIfEmpty(folder ? `${folder}/${entry.name}` : entry.name);
-    this.at(folder, (name) => unlessTaken(() => fs.rmdirSync(name)));
+    for (const each of this.subfolders(folder)) this.removeIfEmpty(each);
+    orIfDenied(() => this.at(folder, (name) => unlessTaken(() => fs.rmdirSync(name))), false);
+  }
+
+  /** Removes a folder and all that is in it. `fs.rm` could be led outside by a symlink that appears meanwhile. */
+  removeAll(folder: string): void {
+    for (const entry of this.entries(folder)) {
+      const path = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) this.removeAll(path);
+      else orIfDenied(() => this.at(path, fs.unlinkSync), undefined);
+    }
+    this.removeIfEmpty(folder);
+  }
+
+  private entries(folder: string): fs.Dirent[] {
+    const list = (): fs.Dirent[] => fs.readdirSync('.', { withFileTypes: true });
+    return orIfDenied(() => this.within(folder, list), undefined) ?? [];
   }
 }
 
@@ -87,6 +107,19 @@ export function unlessAbsent<Result>(use: () => Result): Result | undefined {
     return use();
   } catch (fault) {
     if (ABSENT.has(errorCode(fault))) return undefined;
+    throw fault;
+  }
+}
+
+/** The command may have taken away its own permission on a file or folder. */
+export function orIfDenied<Result, Otherwise>(
+  use: () => Result,
+  otherwise: Otherwise,
+): Result | Otherwise {
+  try {
+    return use();
+  } catch (fault) {
+    if (errorCode(fault) === 'EACCES') return otherwise;
     throw fault;
   }
 }

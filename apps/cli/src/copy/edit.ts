@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { isTextFile } from '#markdown';
 import { asBytes, type CopyEdit, LIMITS, type Remembered, textOrTag } from '#proposals';
+import { orIfDenied } from './copy-folder';
 import type { FileChange } from './moves';
 import { type FileRecord, sameStamp, stampOf } from './records';
-import { orIfDenied } from './scan';
 import type { StoredCopy } from './stored-copy';
 
 /** Leaves room in a request for its lists of paths. */

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ancestorsOf } from '#markdown';
 import { type CopyFiled, LIMITS } from '#proposals';
 import { Failure } from '../exit-codes';
+import { orIfDenied } from './copy-folder';
 import { MAX_BATCH_BYTES, type Prepared, prepareEdit } from './edit';
 import { type FileChange, findChanges } from './moves';
 import { type Entry, type FileRecord, UNKNOWN_PROPOSALS } from './records';
-import { type Differences, orIfDenied, scan } from './scan';
+import { type Differences, scan } from './scan';
 import type { CopyServer } from './server';
 import type { StoredCopy } from './stored-copy';
 import type { Watcher } from './watcher';
@@ -221,6 +222,7 @@ export class Filer {
     const { records } = this.copy;
     const taken: FileChange[] = [];
     const written: FileRecord[] = [];
+    const proposed: string[] = [];
     for (const [at, result] of results.entries()) {
       const { change, record } = batch[at] as Prepared;
       const path = pathsOf(change).at(-1) ?? '';
@@ -229,6 +231,7 @@ export class Filer {
         if (record) written.push({ ...record, originPath: path, origin: undefined });
       } else if (result.outcome === 'proposed') {
         this.proposed.add(path);
+        proposed.push(path);
         if (change.from && change.from.path !== change.to?.path)
           for (const folder of ancestorsOf(change.from.path)) this.leftFolders.add(`${folder}/`);
         if (result.isInJob) this.job.push(path);
@@ -247,6 +250,7 @@ export class Filer {
       for (const { from } of taken) if (from) records.remove(from.path);
       for (const record of written) records.put(record);
       if (taken.length > 0) records.setFact('pending', UNKNOWN_PROPOSALS);
+      if (proposed.length > 0) records.setProposedPaths([...records.proposedPaths(), ...proposed]);
     });
     for (const path of taken.flatMap(pathsOf)) this.filed.add(path);
   }

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { unlessAbsent } from './copy-folder';
+import { orIfDenied, unlessAbsent } from './copy-folder';
 import { filesOpenIn } from './open-files';
 import { type FileRecord, NO_STAMP, sameStamp, type Stamp, stampOf } from './records';
-import { orIfDenied } from './scan';
 import type { StoredCopy } from './stored-copy';
 
 /** A program may still write to a file that was replaced. It is kept this long, and while it is open. */

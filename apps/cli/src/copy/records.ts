@@ -52,9 +52,11 @@ export const NO_STAMP: Stamp = { identity: '', size: 0, modified: 0 };
  * - `key`: the `createdAt` of the key whose copy it is
  * - `marker`: the identity of the copy's marker file
  * - `pending`: the ids of the proposals whose text is in the copy, or `UNKNOWN_PROPOSALS`
+ * - `proposed`: the paths in those proposals, as JSON
+ * - `rules`: the key's folder rules as they were last seen, as JSON
  * - `mayHoldWork`: not empty from the start of a run until all its work is filed
  */
-type Fact = 'key' | 'marker' | 'pending' | 'mayHoldWork';
+type Fact = 'key' | 'marker' | 'pending' | 'proposed' | 'rules' | 'mayHoldWork';
 
 /** It is no pending proposal's id, so the copy is brought up to date at the next chance. */
 export const UNKNOWN_PROPOSALS = 'unknown';
@@ -94,6 +96,14 @@ export class Records {
 
   setFact(name: Fact, value: string): void {
     if (this.fact(name) !== value) this.sql('REPLACE INTO facts VALUES (?, ?)').run(name, value);
+  }
+
+  proposedPaths(): string[] {
+    return JSON.parse(this.fact('proposed') || '[]') as string[];
+  }
+
+  setProposedPaths(paths: string[]): void {
+    this.setFact('proposed', JSON.stringify([...new Set(paths)]));
   }
 
   get(path: string): FileRecord | undefined {

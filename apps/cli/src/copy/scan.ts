@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { ancestorsOf, lastPart, parentOf, remembering } from '#markdown';
-import { errorCode } from './copy-folder';
+import { orIfDenied } from './copy-folder';
 import { type Entry, sameStamp, type Stamp, stampOf } from './records';
+import { isRepository } from './repositories';
 import { isLeftAlone, type StoredCopy } from './stored-copy';
 
 export interface FoundFile extends Stamp {
@@ -108,20 +109,9 @@ function walk(
 
 function obstacleIn(name: string, stats: fs.Stats | undefined): string | undefined {
   if (!stats) return name.includes('\ufffd') ? 'Its name is not UTF-8.' : undefined;
+  if (isRepository(name) && stats.isDirectory())
+    return 'It is a repository, and is deleted once a note is hidden, deleted or rejected.';
   if (name.startsWith('.')) return 'Its name starts with a dot.';
   if (stats.isSymbolicLink()) return 'It is a symlink.';
   return stats.isFile() || stats.isDirectory() ? undefined : 'It is not a regular file.';
-}
-
-/** The command may have taken away its own permission on a file or folder. */
-export function orIfDenied<Result, Otherwise>(
-  use: () => Result,
-  otherwise: Otherwise,
-): Result | Otherwise {
-  try {
-    return use();
-  } catch (fault) {
-    if (errorCode(fault) === 'EACCES') return otherwise;
-    throw fault;
-  }
 }

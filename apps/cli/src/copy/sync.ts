@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Access, type Announcement, type CopyListing } from '#proposals';
 import { Failure, type Problem } from '../exit-codes';
+import { orIfDenied } from './copy-folder';
 import { Filer } from './filer';
 import { problemOf, REPLACED, SUSPENDED } from './problems';
 import type { Progress } from './progress';
-import { orIfDenied } from './scan';
+import { deleteRepositories } from './repositories';
 import type { CopyServer } from './server';
 import type { StoredCopy } from './stored-copy';
 import { removeAllButWork } from './tidy';
@@ -35,8 +36,8 @@ export class Sync {
   private updateAllAt = 0;
   private mustFile = false;
   private mustCheckKey = false;
-  /** The key's rules as they were last seen. */
-  private rules?: string;
+  /** What the key could see and do when it was last checked, as JSON. */
+  private lastAccess?: string;
   private isSuspended = false;
   private isStopping = false;
   private running?: Promise<void>;
@@ -161,9 +162,16 @@ export class Sync {
   private async checkKey(): Promise<void> {
     this.mustCheckKey = false;
     const key = await this.server.currentKey();
-    const rules = JSON.stringify([key.mode, key.rules, key.stillHidden]);
-    if (rules === this.rules) return;
-    [this.rules, this.updateAllAt] = [rules, 0];
+    const { folder, records } = this.copy;
+    const rules = JSON.stringify(key.rules);
+    // A repository may hold notes of a newly hidden folder that are no longer in the copy.
+    if (rules !== records.fact('rules') && key.rules.some(({ access }) => access === 'hidden'))
+      deleteRepositories(folder);
+    records.setFact('rules', rules);
+
+    const access = JSON.stringify([key.mode, key.rules, key.stillHidden]);
+    if (access === this.lastAccess) return;
+    [this.lastAccess, this.updateAllAt] = [access, 0];
     this.isSuspended = new Access(key).mostWithin('') === 'hidden';
     this.filer.forgetRefusals();
   }

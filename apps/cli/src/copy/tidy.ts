@@ -5,6 +5,7 @@ import { findKey } from '../keys/keys';
 import type { Admin } from '../rest/admin';
 import { Placer } from './placer';
 import { copiesOfVault } from './places';
+import { deleteRepositories } from './repositories';
 import { scan } from './scan';
 import { CopyServer } from './server';
 import { StoredCopy } from './stored-copy';
@@ -58,6 +59,7 @@ export function removeAllButWork(copy: StoredCopy, placer: Placer): boolean {
   const others = records.at('').filter(({ path }) => !work.has(path));
   const folders = others.filter(({ path }) => path.endsWith('/'));
   placer.place(others.filter(({ path }) => !path.endsWith('/')).map(({ path }) => ({ path })));
+  deleteRepositories(folder);
   folder.removeIfEmpty('');
   records.together(() => [...gone, ...folders].forEach(({ path }) => records.remove(path)));
   return work.size > 0;

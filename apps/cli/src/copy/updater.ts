@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CopyFile, type CopyListing, textOrTag } from '#proposals';
-import { errorCode } from './copy-folder';
+import { errorCode, orIfDenied } from './copy-folder';
 import { Placer, type Placing } from './placer';
 import type { Progress } from './progress';
 import { NO_STAMP, stampOf, UNKNOWN_PROPOSALS } from './records';
-import { orIfDenied } from './scan';
+import { deleteRepositories, findRepositories } from './repositories';
 import type { CopyServer } from './server';
 import { isLeftAlone, type StoredCopy } from './stored-copy';
 
@@ -50,20 +50,41 @@ export class Updater {
     const coming = [...wanted].filter(
       ([path, version]) => version && version !== versions.get(path),
     );
+    const leavingFiles = leaving.filter((path) => !isFolder(path));
+    const comingFiles = coming.map(([path]) => path).filter((path) => !isFolder(path));
+
+    const proposed = new Set(listing.pending.flatMap(({ paths }) => paths));
+    const resolved = new Set(records.proposedPaths().filter((path) => !proposed.has(path)));
+    const atRisk = [...leavingFiles, ...comingFiles.filter((path) => resolved.has(path))];
+    await this.deleteRepositoriesIfTextGoes(atRisk, comingFiles);
+    records.setProposedPaths([...proposed]);
 
     if (idsIn(listing) !== records.fact('pending')) records.setFact('pending', UNKNOWN_PROPOSALS);
     for (const path of listing.changed) this.changed.add(path);
-    const left = this.placer.place(
-      leaving.filter((path) => !isFolder(path)).map((path) => ({ path })),
-    );
+    const left = this.placer.place(leavingFiles.map((path) => ({ path })));
     this.updateFolders(
       leaving.filter(isFolder),
       coming.filter(([path]) => isFolder(path)),
     );
-    const files = coming.map(([path]) => path).filter((path) => !isFolder(path));
-    this.left = [...left, ...(await this.fetch(files, progress))];
+    this.left = [...left, ...(await this.fetch(comingFiles, progress))];
     records.setFact('pending', idsIn(listing));
     return listing;
+  }
+
+  /**
+   * A text goes unless one of the coming files has it, as after an accept or a rename. A note that
+   * was moved into a hidden folder cannot be told from one that was deleted.
+   */
+  private async deleteRepositoriesIfTextGoes(atRisk: string[], coming: string[]): Promise<void> {
+    const { folder, records } = this.copy;
+    if (atRisk.length === 0 || findRepositories(folder).length === 0) return;
+    const going = new Set(atRisk.flatMap((path) => records.get(path)?.seen || []));
+    for (let done = 0; done < coming.length && going.size > 0;) {
+      const { files } = await this.server.read(coming.slice(done, done + FILES_PER_READ));
+      for (const file of files) if (file) going.delete(file.seen);
+      done += files.length;
+    }
+    if (going.size > 0) deleteRepositories(folder);
   }
 
   /** While the same proposals are pending, only the named paths can have changed. */
@@ -97,7 +118,7 @@ export class Updater {
     records.together(() => {
       for (const path of leaving) {
         const isSpared = this.spared.has(path);
-        if (!isSpared) orIfDenied(() => folder.removeIfEmpty(path.slice(0, -1)), undefined);
+        if (!isSpared) folder.removeIfEmpty(path.slice(0, -1));
         if (isSpared || !orIfDenied(() => folder.stat(path.slice(0, -1))?.isDirectory(), true))
           records.remove(path);
       }
