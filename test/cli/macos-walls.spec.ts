@@ -15,6 +15,7 @@ function confine(line: string, files: Record<string, string> = {}) {
     hidden: ['/my "vault"', `${home}/copies`],
     unshared: [],
     standIns: [],
+    snapshots: [],
   };
   const call = `require(${JSON.stringify(SEATBELT)}).seatbelt(...${JSON.stringify([plan, line.split(' ')])})`;
   const options = { env: { HOME: home }, encoding: 'utf8', stdio: 'pipe' } as const;

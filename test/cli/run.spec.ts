@@ -65,6 +65,15 @@ test('with no server and no key, one command leads to a proposal, and says so', 
   expect(read(`${vault}/Mint.md`)).toBe('It spreads.\n');
 });
 
+test('connect takes a key that run has made, with its rules, and only once', async () => {
+  const connect = ['connect', 'claude-desktop', '--label', 'sh'];
+  expect(await json(...connect)).toMatchObject({
+    token: expect.stringMatching(/^ltk_/),
+    rules: [{ folder: 'Journal', access: 'hidden' }],
+  });
+  expect(await json(...connect)).toMatchObject({ error: { code: 'labelTaken' } });
+});
+
 test('rejected text leaves a copy that no run has open', async () => {
   const { stderr } = await sh('echo zqrejected | tee -a Jobs.md zqrejected.md Mint.md');
   const ids = fs.readdirSync(`${vault}/.lettuce/proposals`).map((name) => name.slice(0, 8));
@@ -158,6 +167,25 @@ describe('with clients that connect has guarded', () => {
       expect(read(`${home}/.codex/config.toml`)).toBe(`${before}# saved\n`);
     },
   );
+
+  onLinux('a token stays masked when its file is replaced during the run', async () => {
+    fs.symlinkSync('.claude.json', `${home}/linked`);
+    const script = `echo ready; read _; grep -rsah ltk_ ~/.claude* ~/.codex ~/.config
+      grep -c hidden-by ~/linked; mkdir ~/made; echo new > ~/made/file; echo old >> ~/.claude/log`;
+    const running = launch(env, ['run', '--', 'sh', '-c', script], vault);
+    await running.shows('ready');
+    for (const name of ['.claude.json', '.codex/config.toml', '.config/opencode/opencode.json']) {
+      const file = `${home}/${name}`;
+      for (const copy of [`${file}.new`, `${file}.old`, `${home}/.claude/backups/latest`])
+        fs.copyFileSync(file, copy);
+      fs.renameSync(`${file}.new`, file);
+    }
+    running.stdin.end('\n');
+
+    expect([await running.ended, running.stdout]).toEqual([0, 'ready\n1\n']);
+    expect([read(`${home}/made/file`), read(`${home}/.claude/log`)]).toEqual(['new\n', 'old\n']);
+    expect(read(`${home}/.codex/config.toml`)).toContain(codexToken);
+  });
 
   test("the clients' servers and sessions outside the walls cannot be found", async () => {
     saveFiles(home, {

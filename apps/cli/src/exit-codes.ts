@@ -42,6 +42,16 @@ export function failure(code: Problem['code'], message: string, hint?: string): 
   return new Failure({ code, message, hint });
 }
 
+/** What the action gives, or undefined if it ends in a `Failure`. */
+export function unlessFailure<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (fault) {
+    if (fault instanceof Failure) return undefined;
+    throw fault;
+  }
+}
+
 export function exitCodeOf(problem: Problem): number {
   return EXIT_CODES[problem.code] ?? REFUSED;
 }

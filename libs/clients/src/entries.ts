@@ -108,7 +108,7 @@ function bridgeEntry({ url, token, cli, vaultId }: Connection): object {
 }
 
 /** What an entry in a client's settings says of the server that it leads to. */
-export function targetOf(entry: unknown): { vaultId?: string; url?: string; token?: string } {
+export function entryTarget(entry: unknown): { vaultId?: string; url?: string; token?: string } {
   type Strings = Record<string, string | undefined>;
   const fields = (entry ?? {}) as Record<'headers' | 'http_headers' | 'env', Strings | undefined>;
   const { url } = fields as { url?: unknown };

@@ -8,8 +8,11 @@ export interface Guarded {
   vault: string;
   /** The state folder and Redis's socket. */
   privatePaths: string[];
-  /** The folder of the working copies, in which another key's may show what this one hides. */
-  copies?: string;
+  /**
+   * The folder of the working copies, since another key's copy may show what this key hides. Only
+   * the settings in the vault close it, so that the client can still work in its own copy.
+   */
+  copies: string;
   /** What the client calls the server. */
   name?: string;
 }
@@ -23,16 +26,10 @@ export interface Guard {
 
 /** Claude Desktop has no guard, as it has no file or shell tools of its own. */
 export function clientGuard(client: Client, guarded: Guarded): Guard | undefined {
-  const { vault, privatePaths, copies, name = DEFAULT_NAME } = guarded;
-  return GUARDS[client]?.({ vault, privatePaths, name, closedInVault: copies ? [copies] : [] });
+  return GUARDS[client]?.({ ...guarded, name: guarded.name ?? DEFAULT_NAME });
 }
 
-interface Closed extends Required<Omit<Guarded, 'copies'>> {
-  /** Closed only by the vault's own settings, so that the client can still work in its copy. */
-  closedInVault: string[];
-}
-
-const GUARDS: Partial<Record<Client, (guarded: Closed) => Guard>> = {
+const GUARDS: Partial<Record<Client, (guarded: Required<Guarded>) => Guard>> = {
   'claude-code': claudeCodeGuard,
   codex: codexGuard,
   gemini: geminiGuard,
@@ -55,7 +52,7 @@ export function codexDenials(paths: string[]): object {
   return Object.fromEntries(paths.map((path) => [path, { '.': 'deny' }]));
 }
 
-function claudeCodeGuard({ vault, privatePaths, closedInVault, name }: Closed): Guard {
+function claudeCodeGuard({ vault, privatePaths, copies, name }: Required<Guarded>): Guard {
   const [user, local] = ['~/.claude/settings.json', `${vault}/.claude/settings.local.json`];
   const rules = claudeDenials([vault, ...privatePaths]);
   const shells = ['Bash', 'Monitor', 'PowerShell'];
@@ -79,7 +76,7 @@ function claudeCodeGuard({ vault, privatePaths, closedInVault, name }: Closed): 
         allowUnsandboxedCommands: false,
       }),
       // The sandbox leaves the vault readable if its path has certain punctuation in it.
-      ...items(local, ['permissions', 'deny'], [...shells, ...claudeDenials(closedInVault)]),
+      ...items(local, ['permissions', 'deny'], [...shells, ...claudeDenials([copies])]),
       // A hook, since it loads no instructions from a folder that it may not read.
       ...items(local, ['hooks', 'SessionStart'], [hook(advise)]),
     ],
@@ -89,9 +86,9 @@ function claudeCodeGuard({ vault, privatePaths, closedInVault, name }: Closed): 
   };
 }
 
-function codexGuard({ vault, privatePaths, closedInVault }: Closed): Guard {
+function codexGuard({ vault, privatePaths, copies }: Required<Guarded>): Guard {
   const [user, file] = ['~/.codex/config.toml', `${vault}/.codex/config.toml`];
-  const denied = codexDenials([vault, ...privatePaths, ...closedInVault]);
+  const denied = codexDenials([vault, ...privatePaths, copies]);
   return {
     settings: [
       ...values(file, [], {
@@ -115,7 +112,7 @@ function codexGuard({ vault, privatePaths, closedInVault }: Closed): Guard {
   };
 }
 
-function geminiGuard({ vault }: Closed): Guard {
+function geminiGuard({ vault }: Required<Guarded>): Guard {
   const file = `${vault}/.gemini/settings.json`;
   const tools = [
     ...['run_shell_command', 'read_file', 'read_many_files', 'write_file', 'replace'],
@@ -137,7 +134,7 @@ function geminiGuard({ vault }: Closed): Guard {
   };
 }
 
-function opencodeGuard({ vault }: Closed): Guard {
+function opencodeGuard({ vault }: Required<Guarded>): Guard {
   const file = `${vault}/opencode.json`;
   // Whole tools, since a rule for a path does not stop its `grep`.
   const tools = ['edit', 'bash', 'read', 'grep', 'glob', 'list', 'external_directory'];
@@ -156,7 +153,7 @@ function opencodeGuard({ vault }: Closed): Guard {
   };
 }
 
-function cursorGuard({ vault, name }: Closed): Guard {
+function cursorGuard({ vault, name }: Required<Guarded>): Guard {
   const file = `${vault}/.cursor/cli.json`;
   return {
     settings: [
@@ -171,14 +168,14 @@ function cursorGuard({ vault, name }: Closed): Guard {
   };
 }
 
-function vscodeGuard({ vault, privatePaths, closedInVault }: Closed): Guard {
+function vscodeGuard({ vault, privatePaths, copies }: Required<Guarded>): Guard {
   const file = `${vault}/.vscode/settings.json`;
   const sandbox = ['linux', 'mac'].flatMap((system) =>
     ['denyRead', 'denyWrite'].flatMap((rule) =>
       items(
         file,
         [`chat.agent.sandbox.fileSystem.${system}`, rule],
-        [vault, ...privatePaths, ...closedInVault],
+        [vault, ...privatePaths, copies],
       ),
     ),
   );

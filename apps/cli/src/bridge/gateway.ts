@@ -7,7 +7,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { locateServer } from '../discovery/locate';
 import { Failure } from '../exit-codes';
 import { version } from '../installation';
-import { bearer, call, failureOf } from '../rest/call';
+import { bearer, call, requestFailure } from '../rest/call';
 import { send } from '../rest/http';
 
 /** Short enough for a client's handshake to succeed when the gateway hangs. */
@@ -46,7 +46,7 @@ export class Gateway {
     } catch (fault) {
       if (fault instanceof Failure) throw fault;
       const why = (fault as Error).message;
-      throw failureOf(url, { answered: false, sent: true, why }, { changes: false });
+      throw requestFailure(url, { answered: false, sent: true, why }, { changes: false });
     } finally {
       await client.close();
     }
@@ -70,7 +70,7 @@ export class Gateway {
         timeoutMs: CATALOG_TIMEOUT_MS,
       });
       if (!outcome.answered || outcome.status >= 300)
-        throw failureOf(url, outcome, { changes: false });
+        throw requestFailure(url, outcome, { changes: false });
       const { text, status, type } = outcome;
       return new Response(text, { status, headers: { 'content-type': type } });
     };

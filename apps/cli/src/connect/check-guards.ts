@@ -1,6 +1,6 @@
-import { shellWord, type Client, type Setting } from '#clients';
+import { shellWord, type Client } from '#clients';
 import { sameLabel, type ServerInfo } from '#proposals';
-import { Failure } from '../exit-codes';
+import { unlessFailure } from '../exit-codes';
 import type { Admin } from '../rest/admin';
 import { localGuard } from './places';
 import { readRecords } from './records';
@@ -24,7 +24,8 @@ export async function checkGuards(admin: Admin, server: ServerInfo): Promise<Gua
     .map(({ client, label, entry }) => {
       // The guard as it would be written now: the recorded one is no use if the vault has moved.
       const settings = localGuard(client, server, entry.name)?.settings ?? [];
-      const missing = settings.filter((setting) => !holds(files, setting));
+      // A file that cannot be read guards nothing.
+      const missing = settings.filter((each) => !unlessFailure(() => isInPlace(files, each)));
       return { client, label, missingFrom: [...new Set(missing.map(({ file }) => file))] };
     });
 }
@@ -35,14 +36,4 @@ export function describeMissingGuard({ client, label, missingFrom }: GuardState)
     `The guard for ${client} has been removed, or is missing, from ${missingFrom.join(' and ')}, ` +
     `so its own tools may reach the vault. \`lettuce connect ${client}${flags} --write\` puts it back.`
   );
-}
-
-/** A file that cannot be read guards nothing. */
-function holds(files: SettingsFiles, setting: Setting): boolean {
-  try {
-    return isInPlace(files, setting);
-  } catch (fault) {
-    if (fault instanceof Failure) return false;
-    throw fault;
-  }
 }

@@ -7,7 +7,7 @@ import {
   DEFAULT_NAME,
   isHosted,
   settingsByFile,
-  targetOf,
+  entryTarget,
   type Client,
   type Connection,
   type Guard,
@@ -15,7 +15,7 @@ import {
 } from '#clients';
 import type { IssuedKey, ListedKey, ServerInfo } from '#proposals';
 import { copiesFolder, lastingCommand } from '#vault/settings';
-import { failure, Failure } from '../exit-codes';
+import { failure, type Failure, unlessFailure } from '../exit-codes';
 import { entryPoint } from '../installation';
 import { changeKey, createKey, findKey, keyRoute, type KeyFlags } from '../keys/keys';
 import type { Admin } from '../rest/admin';
@@ -34,6 +34,7 @@ import {
 } from './records';
 import { depthOf } from './settings/changes';
 import { isSame, SettingsFiles } from './settings/file';
+import { findUnusedToken, forgetUnusedToken } from './unused-token';
 
 export interface ConnectFlags extends KeyFlags {
   label?: string;
@@ -74,7 +75,8 @@ export async function connect(
 
   const id = { vaultId: server.id, client, label: flags.label ?? client };
   const taken = await findKey(admin, id.label);
-  const isRotated = taken !== undefined;
+  const unused = taken && !flags.rotate ? await findUnusedToken(server, taken.label) : undefined;
+  const isRotated = taken !== undefined && !unused;
   const file = entryFile(client, localVault(server));
   const files = new SettingsFiles();
   const entries = writes ? readEntries(files.open(file), client) : {};
@@ -91,14 +93,21 @@ export async function connect(
     const missing = `There is no guard, as the vault is not at ${server.vault} on this machine.`;
     console.error(visibleLine(`${missing} If it is here, set LETTUCE_VAULT to its folder.`));
   }
-  if (!writes) return printSettings(admin, plan, await issueKey(admin, id.label, taken, flags));
+  const issueKey = async (): Promise<IssuedKey> => {
+    if (!taken) return createKey(admin, id.label, flags);
+    if (!unused) return rotateKey(admin, taken, flags);
+    const key = await keepKey(admin, { ...taken, token: unused }, flags);
+    forgetUnusedToken(server, taken.label);
+    return key;
+  };
+  if (!writes) return printSettings(admin, plan, await issueKey());
 
   // Try the files before making the key: a key that is made and then lost must be rotated.
   changedFiles(plan, '').checkWritable();
   const key =
     kept && name === recorded && !flags.rotate
       ? await keepKey(admin, { ...taken, token: kept }, flags)
-      : await issueKey(admin, id.label, taken, flags);
+      : await issueKey();
   try {
     writeSettings(admin, plan, key);
   } catch (fault) {
@@ -123,7 +132,7 @@ function changedFiles({ id, server, file, connection, guard }: Plan, token: stri
   const entry = clientEntry(id.client, { ...connection, token });
   // What the person has added to an entry of this vault, such as a timeout, stays.
   const present = entries.get(path);
-  const own = targetOf(present).vaultId === server.id ? (present as object) : {};
+  const own = entryTarget(present).vaultId === server.id ? (present as object) : {};
   if (!isSame(present, { ...own, ...entry })) entries.set(path, { ...own, ...entry });
   entries.holdsKey = true;
 
@@ -181,25 +190,18 @@ function printSettings(admin: Admin, plan: Plan, key: IssuedKey): void {
 
 /** Saves the record alone, so that `status` and `disconnect` also know what the person pastes. */
 function recordPrinted(plan: Plan): void {
-  try {
+  // Printing is the way to connect where the files cannot be used.
+  unlessFailure(() => {
     const isGuarded = findRecord(new SettingsFiles(), plan.id)?.guard.length;
     if (!isGuarded) changedFiles(plan, '').open(recordsFile()).save();
-  } catch (fault) {
-    // Printing is the way to connect where the files cannot be used.
-    if (!(fault instanceof Failure)) throw fault;
-  }
+  });
 }
 
-async function issueKey(
-  admin: Admin,
-  label: string,
-  taken: ListedKey | undefined,
-  flags: ConnectFlags,
-): Promise<IssuedKey> {
-  if (!taken) return createKey(admin, label, flags);
+async function rotateKey(admin: Admin, taken: ListedKey, flags: ConnectFlags): Promise<IssuedKey> {
   if (!flags.rotate) {
     checkMode(taken, flags);
-    const hint = 'Replace it with --rotate, or make another with --label.';
+    const hint =
+      '--rotate gives it a new token, and keeps its rules and proposals. --label makes another key.';
     const edit = flags.folder ? ' `lettuce keys edit` changes only its rules.' : '';
     throw labelTaken(taken, hint + edit);
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CLIENT_FACTS, targetOf, type Client } from '#clients';
+import { CLIENT_FACTS, entryTarget, type Client } from '#clients';
 import { failure } from '../exit-codes';
 import { findKey, keyRoute } from '../keys/keys';
 import type { Admin, Server } from '../rest/admin';
@@ -43,7 +43,7 @@ export async function disconnect(
   const worked = await workingToken(entry(), server);
   if (key) await admin.call('DELETE', keyRoute(key.label));
   // The name may have gone to another server since, or to another key of this vault.
-  const isOurs = Boolean(worked) || targetOf(entry()).vaultId === server.id;
+  const isOurs = Boolean(worked) || entryTarget(entry()).vaultId === server.id;
   const files = withoutConnection(record, vault, isOurs && !(await workingToken(entry(), server)));
   files.save();
 

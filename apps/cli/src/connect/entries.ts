@@ -1,8 +1,8 @@
 // Tells which of the entries in a client's settings lead to this server.
 import path from 'node:path';
-import { CLIENT_FACTS, DEFAULT_NAME, targetOf, type Client } from '#clients';
+import { CLIENT_FACTS, DEFAULT_NAME, entryTarget, type Client } from '#clients';
 import type { Server } from '../rest/admin';
-import { bearer, failureOf, isWellFormedToken } from '../rest/call';
+import { bearer, requestFailure, isWellFormedToken } from '../rest/call';
 import { send } from '../rest/http';
 import type { SettingsFile } from './settings/file';
 import { isObject } from './settings/format';
@@ -21,7 +21,7 @@ export function entryName(
   { vault, id, url, isRotated }: Server & { isRotated: boolean },
 ): string {
   const own = Object.keys(entries).filter((name) => {
-    const target = targetOf(entries[name]);
+    const target = entryTarget(entries[name]);
     // An entry may name no vault. Its URL alone is not enough, as vaults can take turns on a port.
     return target.vaultId ? target.vaultId === id : isRotated && target.url === url;
   });
@@ -36,7 +36,7 @@ export function entryName(
 
 /** The entry's token, if the entry leads to this server and the server accepts the token. */
 export async function workingToken(entry: unknown, server: Server): Promise<string | undefined> {
-  const { vaultId, url, token } = targetOf(entry);
+  const { vaultId, url, token } = entryTarget(entry);
   const isOurs = vaultId ? vaultId === server.id : url === server.url;
   if (!isOurs || !token || !isWellFormedToken(token)) return undefined;
   return (await isWorkingToken(token, server)) ? token : undefined;
@@ -45,6 +45,6 @@ export async function workingToken(entry: unknown, server: Server): Promise<stri
 export async function isWorkingToken(token: string, server: Server): Promise<boolean> {
   const request = { method: 'POST', headers: bearer(token), body: '{}' };
   const outcome = await send(`${server.url}/v1/tools/list_my_proposals`, request);
-  if (!outcome.answered) throw failureOf(server.url, outcome, { changes: false });
+  if (!outcome.answered) throw requestFailure(server.url, outcome, { changes: false });
   return outcome.status !== 401;
 }

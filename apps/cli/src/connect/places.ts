@@ -17,12 +17,12 @@ export function entryFile(client: Client, vault: string | undefined): string {
   if (client === 'vscode') {
     const here = path.resolve('.vscode/mcp.json');
     if (!isInVault(here, vault)) return here;
-    if (process.env.WSL_DISTRO_NAME) return locate('~/.vscode-server/data/User/mcp.json');
+    if (process.env.WSL_DISTRO_NAME) return settingsPath('~/.vscode-server/data/User/mcp.json');
   }
   const { file } = CLIENT_FACTS[client];
   const applications =
     process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
-  return locate(file.startsWith('~/') ? file : `${applications}/${file}`);
+  return settingsPath(file.startsWith('~/') ? file : `${applications}/${file}`);
 }
 
 export function isInVault(file: string, vault: string | undefined): boolean {
@@ -42,12 +42,15 @@ export function localGuard(
     (each) => !isInside(each, vault),
   );
   const guard = clientGuard(client, { vault, privatePaths, copies, name });
-  const settings = guard?.settings.map((setting) => ({ ...setting, file: locate(setting.file) }));
+  const settings = guard?.settings.map((setting) => ({
+    ...setting,
+    file: settingsPath(setting.file),
+  }));
   return guard && { ...guard, settings: settings! };
 }
 
 /** The file's absolute path, after the variables by which a client's settings can be moved. */
-export function locate(file: string): string {
+export function settingsPath(file: string): string {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, XDG_CONFIG_HOME } = process.env;
   const moves = {
     '~/.claude.json': CLAUDE_CONFIG_DIR && path.join(CLAUDE_CONFIG_DIR, '.claude.json'),

@@ -1,6 +1,6 @@
-import { CLIENTS, DEFAULT_NAME, type Client, type Setting } from '#clients';
+import { CLIENTS, DEFAULT_NAME, type Client } from '#clients';
 import { realPath } from '#vault/settings';
-import { Failure } from '../exit-codes';
+import { unlessFailure } from '../exit-codes';
 import type { Server } from '../rest/admin';
 import { localGuard } from './places';
 import { followVault, readRecords } from './records';
@@ -9,13 +9,10 @@ import { SettingsFiles } from './settings/file';
 
 /** The guard of a client that was set up from the page's text, of which there is no record. */
 export function inferGuard(files: SettingsFiles, server: Server, client: Client): Change[] {
-  const guardWith = (copies: string): Setting[] =>
-    localGuard(client, server, DEFAULT_NAME, copies)?.settings ?? [];
-  // A part of a guard may be the person's own setting. The whole of it is not, even of one that
-  // was pasted before guards closed the working copies.
-  const isWhole = guardWith('').every((setting) => isInPlace(files, setting));
-  const before = { wasInPlace: false, depth: -1 };
-  return isWhole ? guardWith(server.copies).map((setting) => ({ setting, before })) : [];
+  const settings = localGuard(client, server, DEFAULT_NAME, server.copies)?.settings ?? [];
+  // A part of a guard may be the person's own setting, but the whole of it is not.
+  if (!settings.every((setting) => isInPlace(files, setting))) return [];
+  return settings.map((setting) => ({ setting, before: { wasInPlace: false, depth: -1 } }));
 }
 
 /**
@@ -30,17 +27,9 @@ export function withoutGuards(server: Server, vault: string): Map<string, Buffer
     const recorded = records.filter((each) => each.client === client).flatMap(({ guard }) => guard);
     // A file that cannot be read here is one that its client cannot read either.
     const changes =
-      recorded.length > 0 ? recorded : ifUsable(() => inferGuard(files, server, client));
-    for (const change of changes?.toReversed() ?? []) ifUsable(() => undoChange(files, change));
+      recorded.length > 0 ? recorded : unlessFailure(() => inferGuard(files, server, client));
+    for (const change of changes?.toReversed() ?? [])
+      unlessFailure(() => undoChange(files, change));
   }
   return new Map(files.changed.map((file) => [realPath(file.path), file.bytes]));
-}
-
-function ifUsable<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch (fault) {
-    if (fault instanceof Failure) return undefined;
-    throw fault;
-  }
 }

@@ -18,7 +18,7 @@ export interface Prepared {
   record?: FileRecord;
 }
 
-/** A sentence if the file cannot be proposed, and undefined if it has just gone. */
+/** Gives the reason instead if the file cannot be proposed, and undefined if it has just gone. */
 export function prepareEdit(copy: StoredCopy, change: FileChange): Prepared | string | undefined {
   const read = orIfDenied(() => readEdit(copy, change), 'It cannot be read.');
   if (typeof read !== 'object') return read;

@@ -36,18 +36,19 @@ export class Filer {
   /** When stale proposals are to be reconciled. */
   reconcileAt = Infinity;
   /**
-   * Something other than the command may have changed the copy. So the next filing applies nothing
-   * at once, since a folder from elsewhere may hold old texts, and takes no missing file for deleted.
+   * Something other than the command may have changed the copy, or put an old one in its place.
+   * So the next filing only proposes, even in `write` folders, and proposes no deletions.
    */
   isCopySuspect = false;
   /** The copy, or a part of it, has been found deleted or replaced. */
   wasReplaced = false;
-  /** What stays in the copy, by `keyOf` its change. A changed file is tried again. */
+  /** The changes that the server has refused, by `changeId`. A file that changes again gets a new id. */
   private refused = new Map<string, { change: FileChange; why: string }>();
   private obstacles = new Map<string, string>();
   private readonly setAside = new Map<string, string>();
   /** Paths that differ from their records. Each scan looks at them again. */
   private unfiled = new Set<string>();
+  /** The latest paths in this run's proposal, by which the server finds it. */
   private job: string[] = [];
 
   constructor(
@@ -81,17 +82,15 @@ export class Filer {
       );
     }
 
-    const earlier = this.refused;
-    this.refused = new Map();
-    for (const key of changes.map(keyOf)) {
-      const refusal = earlier.get(key);
-      if (refusal) this.refused.set(key, refusal);
-    }
+    const ids = new Set(changes.map(changeId));
+    this.refused = new Map([...this.refused].filter(([id]) => ids.has(id)));
     await this.sendAll(
-      changes.filter((change) => !this.refused.has(keyOf(change))),
+      changes.filter((change) => !this.refused.has(changeId(change))),
       goneFolders,
     );
-    copy.records.together(() => goneFolders.forEach((folder) => copy.records.remove(`${folder}/`)));
+    copy.records.transaction(() =>
+      goneFolders.forEach((folder) => copy.records.remove(`${folder}/`)),
+    );
     this.isCopySuspect = false;
     return true;
   }
@@ -130,12 +129,12 @@ export class Filer {
       .sort((a, b) => a.path.localeCompare(b.path));
   }
 
-  /** The missing files then count as never fetched. Gives those that have only moved. */
+  /** Drops the records of the files that are gone, so they are fetched again. Gives those that only moved. */
   private forgetMissing({ changed, gone }: Differences): Entry[] {
     const { records } = this.copy;
     const moved = new Set(changed.map(({ identity }) => identity));
     const missing = gone.filter(({ identity }) => !moved.has(identity));
-    records.together(() => missing.forEach(({ path }) => records.remove(path)));
+    records.transaction(() => missing.forEach(({ path }) => records.remove(path)));
     for (const { path } of missing) this.filed.add(path);
     this.wasReplaced ||= missing.length > 0;
     return gone.filter(({ identity }) => moved.has(identity));
@@ -246,7 +245,7 @@ export class Filer {
       taken.push(change);
     }
     this.job = [...new Set(this.job.reverse())].slice(0, MAX_LISTED).reverse();
-    records.together(() => {
+    records.transaction(() => {
       for (const { from } of taken) if (from) records.remove(from.path);
       for (const record of written) records.put(record);
       if (taken.length > 0) records.setFact('pending', UNKNOWN_PROPOSALS);
@@ -256,7 +255,7 @@ export class Filer {
   }
 
   private refuse(change: FileChange, why: string): void {
-    this.refused.set(keyOf(change), { change, why });
+    this.refused.set(changeId(change), { change, why });
   }
 }
 
@@ -264,6 +263,6 @@ function pathsOf({ from, to }: FileChange): string[] {
   return [from?.path, to?.path].filter((path) => path !== undefined);
 }
 
-function keyOf({ from, to }: FileChange): string {
+function changeId({ from, to }: FileChange): string {
   return JSON.stringify([from?.path, to?.path, to?.identity, to?.size, to?.modified]);
 }

@@ -2,7 +2,7 @@ import { Failure, type Problem } from '../exit-codes';
 import { findKey } from '../keys/keys';
 import type { Admin } from '../rest/admin';
 import { homeOfCopy } from './places';
-import { inUse, problemOf, REPLACED, revoked } from './problems';
+import { inUse, explainFault, REPLACED, revoked } from './problems';
 import { progressBar } from './progress';
 import { CopyServer } from './server';
 import { StoredCopy } from './stored-copy';
@@ -57,7 +57,7 @@ export async function openCopy(options: CopyOptions): Promise<WorkingCopy> {
   } catch (fault) {
     sync?.close();
     copy?.close();
-    throw new Failure(problemOf(fault, homeOfCopy(vault, label)));
+    throw new Failure(explainFault(fault, homeOfCopy(vault, label)));
   } finally {
     bar.end();
   }
@@ -80,7 +80,7 @@ async function finish(copy: StoredCopy, sync: Sync): Promise<CopyOutcome> {
       problem = { ...problem, hint: [problem.hint, kept].filter(Boolean).join(' ') };
     }
   } catch (fault) {
-    problem ??= problemOf(fault, copy.home);
+    problem ??= explainFault(fault, copy.home);
   }
   copy.close();
   const { filer, pending = [] } = sync;

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { attempt } from '../attempt';
 import { stampOf } from './records';
 
 /**
@@ -7,25 +8,17 @@ import { stampOf } from './records';
  */
 export function filesOpenIn(folder: string): Set<string> {
   const identities = new Set<string>();
-  for (const pid of unlessGone(() => fs.readdirSync('/proc')) ?? []) {
-    if (!`${unlessGone(() => fs.readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(`${folder}/`))
+  // A process may end at any moment, or be another user's.
+  for (const pid of attempt(() => fs.readdirSync('/proc')) ?? []) {
+    if (!`${attempt(() => fs.readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(`${folder}/`))
       continue;
-    for (const descriptor of unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? []) {
+    for (const descriptor of attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? []) {
       const link = `/proc/${pid}/fd/${descriptor}`;
-      unlessGone(() => {
+      attempt(() => {
         const isWritable = fs.lstatSync(link).mode & fs.constants.S_IWUSR;
         if (isWritable) identities.add(stampOf(fs.statSync(link)).identity);
       });
     }
   }
   return identities;
-}
-
-/** A process may end at any moment, or be another user's. */
-function unlessGone<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -55,7 +55,7 @@ export class Placer {
     const { records } = this.copy;
     const done = new Set<string>();
     try {
-      records.together(() => {
+      records.transaction(() => {
         for (const { path, staged } of placings) {
           records.plan(staged?.record ?? { path, version: '', ...NO_STAMP });
         }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import { copiesFolder } from '#vault/settings';
 
 /** Holds one folder for each key that has a copy of this vault. */
 export function copiesOfVault(vault: string): string {
-  return path.join(copiesFolder(), createHash('sha256').update(vault).digest('hex').slice(0, 12));
+  return path.join(copiesFolder(), hash('sha256', vault).slice(0, 12));
 }
 
 /** Holds a key's copy, and beside it what Lettuce remembers of the copy. */

@@ -26,7 +26,7 @@ export function inUse(label: string): Failure {
 }
 
 /** Any fault in keeping the copy in `home`, as the person is told of it. */
-export function problemOf(fault: unknown, home: string): Problem {
+export function explainFault(fault: unknown, home: string): Problem {
   if (fault instanceof Failure) return fault.problem;
   const { code, message, syscall } = fault as NodeJS.ErrnoException;
   if (code === 'ENOSPC' || code === 'EDQUOT' || /disk is full/.test(message)) {

@@ -152,7 +152,7 @@ export class Records {
   settlePlans(wasCarriedOut: (plan: Entry) => boolean): void {
     const plans = this.sql(`SELECT ${COLUMNS} FROM files WHERE planned = 1`).all() as Entry[];
     if (plans.length === 0) return;
-    this.together(() => {
+    this.transaction(() => {
       for (const { path, identity } of plans.filter(wasCarriedOut)) {
         if (identity === NO_STAMP.identity) this.remove(path);
         else
@@ -164,7 +164,7 @@ export class Records {
     });
   }
 
-  together(change: () => void): void {
+  transaction(change: () => void): void {
     this.db.exec('BEGIN');
     try {
       change();

@@ -35,7 +35,7 @@ export function scan(
   const { found, obstacles } = walk(copy, starts, onFolder);
   const differences: Differences = { changed: [], gone: [], goneFolders: [], obstacles };
   const { records } = copy;
-  records.together(() => {
+  records.transaction(() => {
     for (const entry of starts.flatMap((start) => records.at(start))) {
       const { path } = entry;
       const stamp = found.get(path);

@@ -12,7 +12,7 @@ import {
 } from '#proposals';
 import { findKey } from '../keys/keys';
 import type { Admin } from '../rest/admin';
-import { bearer, failureOf } from '../rest/call';
+import { bearer, requestFailure } from '../rest/call';
 import { revoked } from './problems';
 
 /** The gateway sends a heartbeat every 15 seconds. */
@@ -58,7 +58,9 @@ export class CopyServer {
     const options = { headers: bearer(token), agent: false, timeout: SILENCE_MS };
     return new Promise((resolve, reject) => {
       const fail = (why: string): void =>
-        reject(failureOf(server.url, { answered: false, sent: false, why }, { changes: false }));
+        reject(
+          requestFailure(server.url, { answered: false, sent: false, why }, { changes: false }),
+        );
       const request = transport.get(`${server.url}/v1/admin/events`, options, (response) => {
         if (response.statusCode !== 200)
           return void request.destroy(new Error(`HTTP ${response.statusCode}`));

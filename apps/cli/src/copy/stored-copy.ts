@@ -27,7 +27,9 @@ export class StoredCopy {
   static open(vault: string, label: string, purpose: 'run' | 'tidy'): StoredCopy | undefined {
     const home = homeOfCopy(vault, label);
     fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-    const [wait, tidying] = [purpose === 'run', path.join(home, 'tidying')];
+    const wait = purpose === 'run';
+    // This file says that the last process to open the copy was not a run.
+    const tidying = path.join(home, 'tidying');
     let records: Records | undefined;
     do records = Records.open(recordsFile(home), { wait });
     while (!records && wait && fs.existsSync(tidying));
@@ -51,7 +53,7 @@ export class StoredCopy {
   }
 
   /** For plans whose outcome was not recorded, as after a kill: the files show it. */
-  settlePlans(): void {
+  private settlePlans(): void {
     this.records.settlePlans(({ path: file, identity }) => {
       const stats = this.folder.stat(file);
       return (stats ? stampOf(stats) : NO_STAMP).identity === identity;
@@ -89,7 +91,8 @@ export class StoredCopy {
     const marker = path.join(this.staging, MARKER);
     fs.writeFileSync(marker, MARKER_TEXT);
     const { identity } = stampOf(fs.statSync(marker));
-    records.together(() => {
+    records.transaction(() => {
+      // An attachment is known only by its stamp, which copying the folder has changed.
       for (const { path: file } of records.at('')) {
         const [stats, record] = [folder.stat(file), records.get(file)];
         if (record && !record.isNote && stats?.isFile() && stats.size === record.size)

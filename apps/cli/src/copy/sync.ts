@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Access, type Announcement, type CopyListing } from '#proposals';
+import { attempt } from '../attempt';
 import { Failure, type Problem } from '../exit-codes';
 import { orIfDenied } from './copy-folder';
 import { Filer } from './filer';
-import { problemOf, REPLACED, SUSPENDED } from './problems';
+import { explainFault, REPLACED, SUSPENDED } from './problems';
 import type { Progress } from './progress';
 import { deleteRepositories } from './repositories';
 import type { CopyServer } from './server';
@@ -12,10 +13,11 @@ import { removeAllButWork } from './tidy';
 import { Updater } from './updater';
 import { Watcher } from './watcher';
 
-const TICK_MS = 100;
+/** Announcements that come close together are handled in one step. */
+const MIN_PAUSE_MS = 100;
 const RETRY_MS = 1000;
-/** The whole copy is compared now and then, since an announcement can be lost. That takes 0.1% of the time. */
-const RECHECK = { minMs: 60_000, maxMs: 1_800_000, timesLast: 1000 };
+/** The whole copy is compared now and then, since an announcement can be lost. */
+const RECHECK = { minMs: 60_000, maxMs: 1_800_000, shareOfTime: 0.001 };
 /** How long the end of a run waits for a server that is away, or for a save to end. */
 const LAST_WAIT_MS = 3000;
 
@@ -93,36 +95,31 @@ export class Sync {
   }
 
   private async keepInStep(): Promise<void> {
+    let notBefore = 0;
     while (!this.isStopping) {
-      const problem = await this.tryStep(false);
-      if (problem?.code === 'keyNotFound') return this.emptyCopy();
-      for (let ms = 0; ms < (problem ? RETRY_MS : TICK_MS) && !this.isStopping; ms += TICK_MS) {
-        await sleep(TICK_MS);
+      const waitMs = Math.max(notBefore, this.nextStepAt) - performance.now();
+      if (waitMs > 0) {
+        await this.sleepUnlessWoken(waitMs);
+        continue;
       }
-      if (!problem && this.isAtRest()) await this.rest();
+      const problem = await this.tryStep(false);
+      // A revoked key sees nothing. If this fails, the end of the run tries again and reports it.
+      if (problem?.code === 'keyNotFound')
+        return void attempt(() => removeAllButWork(this.copy, this.updater.placer));
+      notBefore = performance.now() + (problem ? RETRY_MS : MIN_PAUSE_MS);
     }
   }
 
-  /** A revoked key sees nothing. If this fails, the end of the run tries again and reports it. */
-  private emptyCopy(): void {
-    try {
-      removeAllButWork(this.copy, this.updater.placer);
-    } catch {
-      return;
-    }
-  }
-
-  private isAtRest(): boolean {
+  private get nextStepAt(): number {
     const { watcher, filer, updater, server } = this;
-    const isWaiting = watcher.isBusy || updater.placer.isBusy || filer.reconcileAt < Infinity;
-    return (
-      !isWaiting && !this.outdated && !this.mustCheckKey && !this.isStopping && server.isFollowing
-    );
+    const hasWork = this.mustFile || this.mustCheckKey || this.outdated || updater.placer.isBusy;
+    if (hasWork || !server.isFollowing) return 0;
+    return Math.min(watcher.scanAt, filer.reconcileAt, this.updateAllAt);
   }
 
-  private rest(): Promise<void> {
+  private sleepUnlessWoken(ms: number): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, Math.max(0, this.updateAllAt - performance.now()));
+      const timer = setTimeout(resolve, ms);
       this.wake = () => {
         clearTimeout(timer);
         resolve();
@@ -131,7 +128,7 @@ export class Sync {
   }
 
   private async tryStep(isLast: boolean): Promise<Problem | undefined> {
-    const problem = await this.step(isLast).catch((fault) => problemOf(fault, this.copy.home));
+    const problem = await this.step(isLast).catch((fault) => explainFault(fault, this.copy.home));
     if (problem) this.mustCheckKey = true;
     if (problem && ['noServer', 'unauthorized'].includes(problem.code)) this.server.disconnect();
     return problem;
@@ -149,7 +146,7 @@ export class Sync {
 
     const problem = this.isSuspended
       ? SUSPENDED
-      : await this.file(isLast).catch((fault) => problemOf(fault, this.copy.home));
+      : await this.file(isLast).catch((fault) => explainFault(fault, this.copy.home));
     if (isLast) filer.undoRefusedDeletes();
     if (isLast || filer.filed.size > 0)
       this.outdated = new Set([...(this.outdated ?? []), ...filer.filed]);
@@ -178,7 +175,7 @@ export class Sync {
 
   private async file(isLast: boolean): Promise<undefined> {
     const { copy, filer, watcher } = this;
-    this.mustFile ||= watcher.isDue;
+    this.mustFile ||= performance.now() >= watcher.scanAt;
     if (this.mustFile) {
       for (let tries = 1; !copy.isIntact() || !(await filer.file({ isLast })); tries++) {
         if (tries > 2) throw new Failure(REPLACED);
@@ -206,7 +203,7 @@ export class Sync {
       const listing = await this.updater.update(isWhole ? undefined : outdated, progress);
       const now = performance.now();
       const ms = now - start;
-      const pauseMs = Math.min(RECHECK.maxMs, Math.max(RECHECK.minMs, RECHECK.timesLast * ms));
+      const pauseMs = Math.min(RECHECK.maxMs, Math.max(RECHECK.minMs, ms / RECHECK.shareOfTime));
       if (isWhole) this.updateAllAt = now + pauseMs;
       if (listing.isIncomplete)
         this.updateAllAt = Math.min(this.updateAllAt, now + RETRY_MS + 2 * ms);

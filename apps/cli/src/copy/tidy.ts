@@ -47,7 +47,7 @@ export function keepOnlyWork(copy: StoredCopy): boolean {
   placer.checkDisplaced({ isLast: true });
   if (hasWork) return true;
   fs.rmSync(folder.root, { recursive: true, force: true });
-  records.together(() => records.at('').forEach(({ path }) => records.remove(path)));
+  records.transaction(() => records.at('').forEach(({ path }) => records.remove(path)));
   return false;
 }
 
@@ -61,7 +61,7 @@ export function removeAllButWork(copy: StoredCopy, placer: Placer): boolean {
   placer.place(others.filter(({ path }) => !path.endsWith('/')).map(({ path }) => ({ path })));
   deleteRepositories(folder);
   folder.removeIfEmpty('');
-  records.together(() => [...gone, ...folders].forEach(({ path }) => records.remove(path)));
+  records.transaction(() => [...gone, ...folders].forEach(({ path }) => records.remove(path)));
   return work.size > 0;
 }
 

@@ -115,7 +115,7 @@ export class Updater {
 
   private updateFolders(leaving: string[], coming: [string, string | null][]): void {
     const { folder, records } = this.copy;
-    records.together(() => {
+    records.transaction(() => {
       for (const path of leaving) {
         const isSpared = this.spared.has(path);
         if (!isSpared) folder.removeIfEmpty(path.slice(0, -1));
@@ -163,7 +163,7 @@ export class Updater {
   private write(paths: string[], files: (CopyFile | null)[], clones: CopyFile[]): string[] {
     const { records } = this.copy;
     const placings: Placing[] = [];
-    records.together(() => {
+    records.transaction(() => {
       for (const [at, path] of paths.entries()) {
         const [file, old] = [files[at], records.get(path)];
         if (!file) {

@@ -56,16 +56,10 @@ export class Watcher {
     return this.paths.size > 0;
   }
 
-  /** Whether a scan will fall due even if nothing more changes. */
-  get isBusy(): boolean {
-    return this.hasChanges || this.hasFailed;
-  }
-
-  /** Whether it is time for a scan. */
-  get isDue(): boolean {
-    const now = performance.now();
-    if (!this.hasChanges) return this.hasFailed && now > this.takenAt + POLL_MS;
-    return now > this.lastAt + QUIET_MS || now > this.firstAt + MAX_WAIT_MS;
+  /** When the next scan is due, unless more changes come. */
+  get scanAt(): number {
+    if (this.hasChanges) return Math.min(this.lastAt + QUIET_MS, this.firstAt + MAX_WAIT_MS);
+    return this.hasFailed ? this.takenAt + POLL_MS : Infinity;
   }
 
   /** A watch follows its folder through a rename, so the scan of these paths has to make new ones. */

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { userStateFolder } from '#vault/settings';
+import { attempt } from '../attempt';
 
 export interface RunningServer {
   role: 'serve' | 'gateway';
@@ -76,12 +77,4 @@ function startTime(pid: number): string | undefined {
   if (!state || state === 'Z') return undefined;
   const boot = attempt(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim());
   return `${boot}/${fields[18]}`;
-}
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -7,7 +7,7 @@ import {
   type KeyMode,
   type ListedKey,
 } from '#proposals';
-import { failure } from '../exit-codes';
+import { failure, type Failure } from '../exit-codes';
 import type { Admin } from '../rest/admin';
 import { paint } from '../terminal/colour';
 import { table } from '../terminal/layout';
@@ -24,8 +24,12 @@ export interface KeyFlags extends RuleFlags {
 
 export function keyRoute(label: string): string {
   // In a URL these would name another route.
-  if (/^\.{0,2}$/.test(label)) throw failure('keyNotFound', `No key is labelled "${label}".`);
+  if (/^\.{0,2}$/.test(label)) throw keyNotFound(label);
   return `/keys/${encodeURIComponent(label)}`;
+}
+
+function keyNotFound(label: string): Failure {
+  return failure('keyNotFound', `No key is labelled "${label}".`);
 }
 
 export async function create(admin: Admin, label: string, flags: KeyFlags): Promise<void> {
@@ -40,7 +44,7 @@ export function createKey(admin: Admin, label: string, flags: KeyFlags): Promise
 
 export async function edit(admin: Admin, label: string, flags: KeyFlags): Promise<void> {
   const present = await findKey(admin, label);
-  if (!present) throw failure('keyNotFound', `No key is labelled "${label}".`);
+  if (!present) throw keyNotFound(label);
   const key = await changeKey(admin, present, flags);
   const changed = (await findKey(admin, label)) ?? present;
   const rules = withRules(key) || ', with no folder rules';

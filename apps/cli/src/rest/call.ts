@@ -20,7 +20,7 @@ export async function call<Answer>(url: string, request: Call): Promise<Answer> 
     body: body === undefined ? undefined : JSON.stringify(body),
   });
   if (outcome.answered && outcome.status < 300 && outcome.json) return outcome.json as Answer;
-  throw failureOf(url, outcome, { changes: method !== 'GET' });
+  throw requestFailure(url, outcome, { changes: method !== 'GET' });
 }
 
 export function isWellFormedToken(token: string): boolean {
@@ -32,7 +32,7 @@ export function bearer(token: string): Record<string, string> {
   throw failure('wrongUsage', 'The key or admin token has spaces or odd characters in it.');
 }
 
-export function failureOf(
+export function requestFailure(
   url: string,
   outcome: HttpOutcome,
   { changes }: { changes: boolean },

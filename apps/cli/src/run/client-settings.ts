@@ -4,7 +4,8 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CLIENT_SETTINGS } from '#clients';
-import { isInside, readJson, realPath } from '#vault/settings';
+import { ancestorsOf, isWithin } from '#markdown';
+import { readJson, realPath } from '#vault/settings';
 import { withoutGuards } from '../connect/without-guards';
 import type { Server } from '../rest/admin';
 import type { OtherTokens } from './other-tokens';
@@ -54,8 +55,8 @@ async function* settingsInVault(places: Places): AsyncGenerator<[string, Entry]>
     if (!stats || CHECKOUTS.test(name)) continue;
     const real = realPath(file);
     // A link into the vault leads to the same place in the copy, which has only what the key sees.
-    const leadsIntoVault = stats.isSymbolicLink() && (real === vault || isInside(real, vault));
-    const holdsGuard = [...unguarded.keys()].some((each) => each === real || isInside(each, real));
+    const leadsIntoVault = stats.isSymbolicLink() && isWithin(real, vault);
+    const holdsGuard = [...unguarded.keys()].some((each) => isWithin(each, real));
     if (stats.isSymbolicLink() && (leadsIntoVault || !holdsGuard)) {
       yield [name, { link: leadsIntoVault ? copy + real.slice(vault.length) : real }];
       continue;
@@ -90,8 +91,7 @@ function isIn(copy: string, name: string): boolean {
 
 /** The folders that lead to `name`, the outermost first. */
 function foldersOf(copy: string, name: string): string[] {
-  const parts = name.split('/').slice(0, -1);
-  return parts.map((_part, index) => path.join(copy, ...parts.slice(0, index + 1)));
+  return ancestorsOf(name).map((folder) => path.join(copy, folder));
 }
 
 function isFolder(file: string): boolean {

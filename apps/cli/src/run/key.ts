@@ -4,6 +4,7 @@ import { clientOfCommand, shellWord, type Client } from '#clients';
 import { sameLabel, type KeyAnswer } from '#proposals';
 import { connectedLabel, readRecords } from '../connect/records';
 import { SettingsFiles } from '../connect/settings/file';
+import { saveUnusedToken } from '../connect/unused-token';
 import { failure } from '../exit-codes';
 import { changeKey, createKey, findKey } from '../keys/keys';
 import { formatRule } from '../keys/rules';
@@ -17,7 +18,7 @@ export interface RunKeyFlags {
 
 type RunKey = KeyAnswer & { isNew: boolean };
 
-/** No token is made anew, so a client that has one for this key keeps working. */
+/** A key that exists keeps its token, so a client that is connected with it goes on working. */
 export async function keyForRun(
   admin: Admin,
   server: Server,
@@ -38,8 +39,9 @@ export async function keyForRun(
         `Or forget it with \`lettuce disconnect ${client}\`, or choose another --label.`,
     );
   }
-  const { mode, rules } = await createKey(admin, label, { folder, takeOver });
-  return { label, mode, rules, isNew: true };
+  const made = await createKey(admin, label, { folder, takeOver });
+  saveUnusedToken(server, made);
+  return { ...made, isNew: true };
 }
 
 export function describeKey({ label, rules, isNew }: RunKey, vault: string): string {

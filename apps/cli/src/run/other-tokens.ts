@@ -1,15 +1,17 @@
 // Keeps the admin token and the vault's other keys from the command. `connect` puts keys into the
 // clients' settings, which the command must still be able to read, so it is shown stand-ins.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { CLIENTS, targetOf } from '#clients';
+import { type Client, CLIENTS, entryTarget } from '#clients';
 import { sameLabel } from '#proposals';
 import { realPath } from '#vault/settings';
+import { attempt } from '../attempt';
 import { isWorkingToken, readEntries } from '../connect/entries';
-import { entryFile, locate } from '../connect/places';
+import { entryFile, settingsPath } from '../connect/places';
 import { readRecords } from '../connect/records';
-import { SettingsFiles } from '../connect/settings/file';
-import { Failure } from '../exit-codes';
+import { replaceFile, SettingsFiles } from '../connect/settings/file';
+import { unlessFailure } from '../exit-codes';
 import type { Server } from '../rest/admin';
 import { visibleLine } from '../terminal/visible';
 import type { StandIn } from './walls/plan';
@@ -33,6 +35,8 @@ export class OtherTokens {
   private readonly harmless: Set<string>;
   /** The settings files that hold a secret, with their text. */
   private readonly files = new Map<string, string>();
+  /** The folders that hold those files, or symlinks to them. */
+  private readonly folders = new Set<string>();
 
   private constructor(
     private readonly server: Server,
@@ -47,7 +51,10 @@ export class OtherTokens {
     await tokens.mask(Object.values(process.env).join('\n'));
     for (const file of filesWithEntries(server, run.vault)) {
       const text = readBytes(file);
-      if (text !== undefined && (await tokens.mask(text)) !== text) tokens.files.set(file, text);
+      if (text === undefined || (await tokens.mask(text)) === text) continue;
+      tokens.files.set(realPath(file), text);
+      tokens.folders.add(realPath(path.dirname(file)));
+      if (file === settingsPath('~/.claude.json')) tokens.folders.add(claudeBackups());
     }
     return tokens;
   }
@@ -80,13 +87,33 @@ export class OtherTokens {
     });
   }
 
+  /**
+   * The outermost first. The running client's own folder stays the real one, since it has databases
+   * there that its other sessions share, and files that it must be able to replace.
+   */
+  foldersToSnapshot(client: Client | undefined): string[] {
+    const own = client && realPath(path.dirname(entryFile(client, undefined)));
+    const isOwn = (folder: string): boolean => folder === own && folder !== realPath(os.homedir());
+    const folders = [...this.folders].filter((folder) => folder !== '/' && !isOwn(folder)).sort();
+    for (const folder of folders) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folders;
+  }
+
   /** What a client has saved in a stand-in goes to the real file, unless that has changed too. */
   keepChanges(standIns: StandIn[]): void {
     for (const { file, standIn } of standIns) {
       const original = this.files.get(file);
       let saved = readBytes(standIn);
       for (const [secret, mask] of this.masks) saved = saved?.replaceAll(mask, () => secret);
-      if (saved && saved !== original && readBytes(file) === original) replace(file, saved);
+      if (!saved || saved === original || readBytes(file) !== original) continue;
+      try {
+        replaceFile(file, Buffer.from(saved, 'latin1'), 0o600);
+      } catch (fault) {
+        // The run's work must still be filed.
+        console.error(
+          visibleLine(`The change to ${file} was not kept: ${(fault as Error).message}.`),
+        );
+      }
     }
   }
 
@@ -107,12 +134,8 @@ function ownTokens(server: Server, label: string): string[] {
   return readRecords(files)
     .filter((record) => record.vaultId === server.id && sameLabel(record.label, label))
     .flatMap(({ client, entry }) => {
-      try {
-        return targetOf(readEntries(files.open(entry.file), client)[entry.name]).token ?? [];
-      } catch (fault) {
-        if (fault instanceof Failure) return [];
-        throw fault;
-      }
+      const entries = unlessFailure(() => readEntries(files.open(entry.file), client));
+      return entryTarget(entries?.[entry.name]).token ?? [];
     });
 }
 
@@ -125,41 +148,20 @@ function filesWithEntries(server: Server, vault: string): string[] {
   ].flatMap((file) => [file, realPath(file)]);
   const found = [
     ...files.flatMap((file) => filesIn(path.dirname(file)).filter((each) => each.startsWith(file))),
-    ...filesIn(locate('~/.claude/backups')),
+    ...filesIn(claudeBackups()),
   ];
-  return [...new Set(found.map(realPath))];
+  return [...new Set(found)];
 }
 
-/** All at once, so that a full disk leaves the file as it was. The run's work matters more. */
-function replace(file: string, bytes: string): void {
-  const temporary = `${file}.${process.pid}.tmp`;
-  try {
-    fs.writeFileSync(temporary, bytes, {
-      encoding: 'latin1',
-      mode: 0o600,
-      flag: 'wx',
-      flush: true,
-    });
-    fs.renameSync(temporary, file);
-  } catch (fault) {
-    console.error(visibleLine(`The change to ${file} was not kept: ${(fault as Error).message}.`));
-    fs.rmSync(temporary, { force: true });
-  }
+function claudeBackups(): string {
+  return realPath(settingsPath('~/.claude/backups'));
 }
 
 function filesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder).map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
+  return (attempt(() => fs.readdirSync(folder)) ?? []).map((name) => path.join(folder, name));
 }
 
 /** One character for each byte, so that any file is written back as it was. */
 function readBytes(file: string): string | undefined {
-  try {
-    return fs.statSync(file).isFile() ? fs.readFileSync(file, 'latin1') : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'latin1') : undefined));
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { clientOfCommand } from '#clients';
 import { LIMITS } from '#proposals';
 import { isInside, onPath, realPath } from '#vault/settings';
 import { localVault } from '../connect/places';
@@ -12,7 +13,10 @@ import { visibleLine } from '../terminal/visible';
 import { copyClientSettings } from './client-settings';
 import { describeKey, keyForRun, type RunKeyFlags } from './key';
 import { OtherTokens } from './other-tokens';
+import { keepNewFiles, makeSnapshots } from './snapshots';
 import { printSummary } from './summary';
+import { sharedServerFolders } from './walls/client-servers';
+import type { Plan } from './walls/plan';
 import { foldersToHide, findSandbox, runInside } from './walls/walls';
 
 export interface RunFlags extends RunKeyFlags {
@@ -44,12 +48,19 @@ export async function run([name, ...args]: [string, ...string[]], flags: RunFlag
     const ownFolder = path.join(homeOfCopy(vault, label), 'client-settings');
     const tokens = await OtherTokens.find(server, { vault, label, adminToken: admin.token });
     await copyClientSettings({ server, vault, copy: copy.path, ownFolder, tokens });
-    const standIns = tokens.makeStandIns(ownFolder);
-    const plan = { copy: copy.path, hidden: foldersToHide(server, vault), standIns };
     const argv = [commandInCopy(name, vault, copy.path), ...args];
+    const plan: Plan = {
+      copy: copy.path,
+      hidden: foldersToHide(server, vault),
+      unshared: sharedServerFolders(argv),
+      standIns: tokens.makeStandIns(ownFolder),
+      // Last, since the steps above make folders that the snapshots must have.
+      snapshots: makeSnapshots(ownFolder, tokens.foldersToSnapshot(clientOfCommand(argv))),
+    };
     process.exitCode = await runInside(sandbox, plan, argv, tokens.environment());
     holdOffSignals();
-    tokens.keepChanges(standIns);
+    tokens.keepChanges(plan.standIns);
+    keepNewFiles(ownFolder);
   } catch (fault) {
     await copy.finish();
     if (!(fault as NodeJS.ErrnoException).syscall) throw fault;
@@ -77,7 +88,7 @@ function checkCommandExists(name: string): void {
   throw failure('unknownCommand', `"${name}" ${where}.`, hint);
 }
 
-/** The command starts in the copy, so a path to it is made whole. One in the vault is the copy's. */
+/** The command starts in the copy, so its path is made absolute. A program in the vault is run from the copy. */
 function commandInCopy(name: string, vault: string, copy: string): string {
   if (!name.includes('/')) return name;
   const real = realPath(name);
@@ -87,11 +98,12 @@ function commandInCopy(name: string, vault: string, copy: string): string {
 /** `vaultFlag` finds that same server again. */
 async function findOrStartServer(given?: string): Promise<{ admin: Admin; vaultFlag?: string }> {
   const { LETTUCE_URL, LETTUCE_VAULT } = process.env;
-  const named = given ?? (LETTUCE_URL || LETTUCE_VAULT ? undefined : enclosingVault());
+  const isInSettings = Boolean(LETTUCE_URL || LETTUCE_VAULT);
+  const named = given ?? (isInSettings ? undefined : enclosingVault());
   try {
     const admin = new Admin({ vault: named });
     const { vault } = await admin.describeServer();
-    return { admin, vaultFlag: named ?? (LETTUCE_URL || LETTUCE_VAULT ? undefined : vault) };
+    return { admin, vaultFlag: named ?? (isInSettings ? undefined : vault) };
   } catch (fault) {
     const isAbsent = fault instanceof Failure && fault.problem.code === 'noServer';
     if (!isAbsent || (LETTUCE_URL && !given)) throw fault;

@@ -11,7 +11,7 @@ export interface Manager {
   /** Whether this user has it running. */
   isPresent(): boolean;
   /** The file that describes the service to it. */
-  fileOf(service: Service): string;
+  fileFor(service: Service): string;
   /** Has it start the service at each login. */
   install(service: Service): void;
   start(service: Service): void;
@@ -19,54 +19,55 @@ export interface Manager {
   uninstall(service: Service): void;
 }
 
-const unitOf = ({ name }: Service): string => `lettuce-${name}.service`;
+const unitName = ({ name }: Service): string => `lettuce-${name}.service`;
 
 const systemd: Manager = {
   title: 'systemd',
   isPresent: () => succeeds('systemctl', '--user', 'show-environment'),
-  fileOf(service) {
+  fileFor(service) {
     const settings = process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config');
-    return path.join(settings, 'systemd/user', unitOf(service));
+    return path.join(settings, 'systemd/user', unitName(service));
   },
   install(service) {
-    write(this.fileOf(service), systemdUnit(service));
-    demand('systemctl', '--user', 'enable', unitOf(service));
+    write(this.fileFor(service), systemdUnit(service));
+    runOrThrow('systemctl', '--user', 'enable', unitName(service));
   },
-  start: (service) => demand('systemctl', '--user', 'restart', unitOf(service)),
+  start: (service) => runOrThrow('systemctl', '--user', 'restart', unitName(service)),
   uninstall(service) {
-    const file = this.fileOf(service);
-    succeeds('systemctl', '--user', 'disable', '--now', unitOf(service));
+    const file = this.fileFor(service);
+    succeeds('systemctl', '--user', 'disable', '--now', unitName(service));
     fs.rmSync(file, { force: true });
     succeeds('systemctl', '--user', 'daemon-reload');
   },
 };
 
-const labelOf = ({ name }: Service): string => `local.lettuce.${name}`;
+const launchdLabel = ({ name }: Service): string => `local.lettuce.${name}`;
 const domain = (): string => `gui/${process.getuid?.()}`;
 
 const launchd: Manager = {
   title: 'launchd',
   isPresent: () => succeeds('launchctl', 'print', domain()),
-  fileOf: (service) => path.join(os.homedir(), 'Library/LaunchAgents', `${labelOf(service)}.plist`),
+  fileFor: (service) =>
+    path.join(os.homedir(), 'Library/LaunchAgents', `${launchdLabel(service)}.plist`),
   install(service) {
-    write(this.fileOf(service), launchdAgent(service));
+    write(this.fileFor(service), launchdAgent(service));
   },
   start(service) {
     // An agent that has ended is still loaded, and cannot be loaded twice.
-    succeeds('launchctl', 'bootout', `${domain()}/${labelOf(service)}`);
-    demand('launchctl', 'bootstrap', domain(), this.fileOf(service));
+    succeeds('launchctl', 'bootout', `${domain()}/${launchdLabel(service)}`);
+    runOrThrow('launchctl', 'bootstrap', domain(), this.fileFor(service));
   },
   uninstall(service) {
-    succeeds('launchctl', 'bootout', `${domain()}/${labelOf(service)}`);
-    fs.rmSync(this.fileOf(service), { force: true });
+    succeeds('launchctl', 'bootout', `${domain()}/${launchdLabel(service)}`);
+    fs.rmSync(this.fileFor(service), { force: true });
   },
 };
 
 export const MANAGERS = [systemd, launchd];
 
 /** The managers in which the service is installed. */
-export function managersOf(service: Service): Manager[] {
-  return MANAGERS.filter((manager) => fs.existsSync(manager.fileOf(service)));
+export function installedManagers(service: Service): Manager[] {
+  return MANAGERS.filter((manager) => fs.existsSync(manager.fileFor(service)));
 }
 
 function systemdUnit({ name, script }: Service): string {
@@ -96,7 +97,7 @@ function launchdAgent(service: Service): string {
 <!-- Written by \`lettuce start\`, and removed by \`lettuce stop\`. -->
 <plist version="1.0">
 <dict>
-  <key>Label</key><string>${labelOf(service)}</string>
+  <key>Label</key><string>${launchdLabel(service)}</string>
   <key>ProgramArguments</key><array><string>/bin/sh</string><string>${escaped}</string></array>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
@@ -117,7 +118,7 @@ function succeeds(program: string, ...args: string[]): boolean {
   return spawnSync(program, args, { stdio: 'ignore' }).status === 0;
 }
 
-function demand(program: string, ...args: string[]): void {
+function runOrThrow(program: string, ...args: string[]): void {
   const { status, stderr } = spawnSync(program, args, { encoding: 'utf8' });
   if (status !== 0) throw new StartupFault(`${program} ${args.join(' ')} failed: ${stderr.trim()}`);
 }

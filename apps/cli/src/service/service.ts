@@ -10,6 +10,7 @@ import {
   stateFolderOf,
   userStateFolder,
 } from '#vault/settings';
+import { attempt } from '../attempt';
 import { entryPoint } from '../installation';
 
 /** Lettuce's own settings, and those by which it finds programs and folders. */
@@ -34,7 +35,7 @@ export function serviceOf(vault: string): Service {
 
 /** Every service that was started and has not been stopped, whether or not it runs now. */
 export function savedServices(): Service[] {
-  const names = fs.existsSync(servicesFolder()) ? fs.readdirSync(servicesFolder()) : [];
+  const names = attempt(() => fs.readdirSync(servicesFolder())) ?? [];
   return names
     .map((name) => readJson(path.join(servicesFolder(), name, 'vault.json')))
     .filter((vault) => typeof vault === 'string')
@@ -43,10 +44,10 @@ export function savedServices(): Service[] {
 
 export function saveService(service: Service, env: NodeJS.ProcessEnv): void {
   writeServiceFile(`${service.folder}/vault.json`, JSON.stringify(service.vault));
-  writeServiceFile(service.script, scriptOf(service, env));
+  writeServiceFile(service.script, serveScript(service, env));
 }
 
-export function scriptOf({ log }: Service, env: NodeJS.ProcessEnv): string {
+export function serveScript({ log }: Service, env: NodeJS.ProcessEnv): string {
   const { node, script } = lastingCommand(entryPoint('cli'));
   const settings = Object.entries(env).filter(([name]) => KEPT_VARIABLE.test(name));
   return [

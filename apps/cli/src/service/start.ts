@@ -8,8 +8,8 @@ import { addressSettings, firstFreePort, type AddressFlags } from '../serve/addr
 import { checkCanServe, healthAt } from '../serve/serve';
 import { invocation, welcome } from '../serve/welcome';
 import { visibleLine } from '../terminal/visible';
-import { MANAGERS, managersOf, type Manager } from './managers';
-import { saveService, scriptOf, serviceOf, writeServiceFile, type Service } from './service';
+import { MANAGERS, installedManagers, type Manager } from './managers';
+import { saveService, serveScript, serviceOf, writeServiceFile, type Service } from './service';
 import { stopService } from './stop';
 
 const START_TIMEOUT_MS = 60_000;
@@ -19,9 +19,9 @@ export async function start(dir: string | undefined, flags: AddressFlags): Promi
   given.LETTUCE_VAULT = dir ?? (given.LETTUCE_VAULT || (await vaultToServe()));
   const service = serviceOf(readSettings(given).vault);
   const manager = MANAGERS.find((each) => each.isPresent());
-  const running = serverOf(service);
+  const running = findServer(service);
   if (running) given.LETTUCE_PORT ||= new URL(running.url).port;
-  const env = await settled(given);
+  const env = await resolveSettings(given);
   // Here the person can read a fault, and be asked about installing Redis.
   if (!running) await checkCanServe(readSettings(env));
 
@@ -47,20 +47,20 @@ export async function start(dir: string | undefined, flags: AddressFlags): Promi
 
 /** Serves the vault in the background: as `lettuce start` set it up, or else this once. */
 export async function startForNow(dir: string): Promise<RunningServer> {
-  const env = await settled({ ...process.env, LETTUCE_VAULT: dir });
+  const env = await resolveSettings({ ...process.env, LETTUCE_VAULT: dir });
   const service = serviceOf(readSettings(env).vault);
   // Another command may have started it a moment ago.
-  if (serverOf(service)) return whenReady(service);
+  if (findServer(service)) return whenReady(service);
   if (fs.existsSync(service.script)) {
-    const manager = managersOf(service).find((each) => each.isPresent());
+    const manager = installedManagers(service).find((each) => each.isPresent());
     return launchSaved(service, manager);
   }
   await checkCanServe(readSettings(env));
-  return launch(service, () => inBackground(['-c', scriptOf(service, {})], env));
+  return launch(service, () => inBackground(['-c', serveScript(service, {})], env));
 }
 
-/** The settings with a port, and with whole paths, as the server does not start in this folder. */
-async function settled(given: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+/** The settings with a port, and with absolute paths, as the server does not start in this folder. */
+async function resolveSettings(given: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
   const { vault, stateDir, host } = readSettings(given);
   return {
     ...given,
@@ -94,7 +94,7 @@ async function whenReady(service: Service, child?: ChildProcess): Promise<Runnin
   child?.on('exit', () => (hasEnded = true));
   let hasRegistered = false;
   for (const end = Date.now() + START_TIMEOUT_MS; Date.now() < end; await sleep(50)) {
-    const server = serverOf(service);
+    const server = findServer(service);
     if (server && (await healthAt(server.url))?.status === 'ok') return server;
     if (!server && (hasEnded || hasRegistered)) break;
     hasRegistered = server !== undefined;
@@ -104,6 +104,6 @@ async function whenReady(service: Service, child?: ChildProcess): Promise<Runnin
   throw new StartupFault([`The server for ${service.vault} did not start.`, ...ending].join('\n'));
 }
 
-function serverOf({ vault }: Service): RunningServer | undefined {
+function findServer({ vault }: Service): RunningServer | undefined {
   return runningServers().find((server) => server.vault === vault);
 }

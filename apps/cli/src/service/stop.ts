@@ -4,7 +4,7 @@ import { isAround } from '../discovery/enclosing-vault';
 import { isProcessVisible, runningServers, type RunningServer } from '../discovery/registry';
 import { failure } from '../exit-codes';
 import { visibleLine } from '../terminal/visible';
-import { managersOf } from './managers';
+import { installedManagers } from './managers';
 import { removeService, savedServices, serviceOf, type Service } from './service';
 
 /** Longer than a server gives the command in hand. */
@@ -15,15 +15,15 @@ export async function stop(dir: string | undefined): Promise<void> {
   const vault = given ? realPath(given) : onlyVault();
   if (!vault) return console.log('No Lettuce is running.');
   const service = serviceOf(vault);
-  const wasRunning = supervisorOf(service) !== undefined;
-  const wasAtLogin = managersOf(service).length > 0;
+  const wasRunning = findSupervisor(service) !== undefined;
+  const wasAtLogin = installedManagers(service).length > 0;
   await stopService(service);
   const news = wasRunning ? `Stopped serving ${vault}.` : `No Lettuce was serving ${vault}.`;
   console.log(visibleLine(wasAtLogin ? `${news} It no longer starts at login.` : news));
 }
 
 export async function stopService(service: Service): Promise<void> {
-  const server = supervisorOf(service);
+  const server = findSupervisor(service);
   if (server && !isProcessVisible(server)) {
     throw failure(
       'forbidden',
@@ -31,16 +31,16 @@ export async function stopService(service: Service): Promise<void> {
       'Run `lettuce stop` where it was started.',
     );
   }
-  for (const manager of managersOf(service)) manager.uninstall(service);
+  for (const manager of installedManagers(service)) manager.uninstall(service);
   if (server && isProcessVisible(server)) process.kill(server.pid, 'SIGTERM');
-  for (const end = Date.now() + STOP_TIMEOUT_MS; supervisorOf(service); await sleep(50)) {
+  for (const end = Date.now() + STOP_TIMEOUT_MS; findSupervisor(service); await sleep(50)) {
     if (Date.now() > end)
       throw failure('outcomeUnknown', `Process ${server?.pid} was told to stop, and still runs.`);
   }
   removeService(service);
 }
 
-function supervisorOf({ vault }: Service): RunningServer | undefined {
+function findSupervisor({ vault }: Service): RunningServer | undefined {
   return runningServers().find((server) => server.role === 'serve' && server.vault === vault);
 }
 

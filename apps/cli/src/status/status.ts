@@ -3,7 +3,7 @@ import type { Health, ProposalList } from '#proposals';
 import { checkGuards, describeMissingGuard, type GuardState } from '../connect/check-guards';
 import { exitCodeOf } from '../exit-codes';
 import type { Admin } from '../rest/admin';
-import { bearer, failureOf, isWellFormedToken } from '../rest/call';
+import { bearer, requestFailure, isWellFormedToken } from '../rest/call';
 import { send } from '../rest/http';
 import { paint } from '../terminal/colour';
 import { visibleLine } from '../terminal/visible';
@@ -13,7 +13,7 @@ export async function status(admin: Admin): Promise<void> {
   const headers = adminToken && isWellFormedToken(adminToken) ? bearer(adminToken) : undefined;
   const outcome = await send(`${url}/health`, { headers, timeoutMs: 10_000 });
   const health = outcome.json as Health | undefined;
-  if (!health?.worker) throw failureOf(url, outcome, { changes: false });
+  if (!health?.worker) throw requestFailure(url, outcome, { changes: false });
 
   const isHealthy = health.status === 'ok';
   const message = `Lettuce is ${isHealthy ? 'running' : 'up, but cannot apply changes,'} at ${url}`;

@@ -26,7 +26,7 @@ export class SettingsFile {
   holdsKey = false;
 
   constructor(readonly path: string) {
-    const text = this.attempt(() => readText(path));
+    const text = this.orRefuse(() => readText(path));
     this.byteOrderMark = text?.startsWith('\ufeff') ? '\ufeff' : '';
     this.original = this.text = text?.slice(this.byteOrderMark.length);
     this.format = FORMATS[formatOf(path)];
@@ -46,7 +46,7 @@ export class SettingsFile {
   }
 
   get(at: Path): unknown {
-    return this.attempt(() => valueAt(this.format.parse(this.text ?? ''), at));
+    return this.orRefuse(() => valueAt(this.format.parse(this.text ?? ''), at));
   }
 
   set(at: Path, value: unknown): void {
@@ -56,7 +56,7 @@ export class SettingsFile {
       if (outer !== undefined && !(isList ? Array.isArray(outer) : isObject(outer)))
         this.refuse(`"${at.slice(0, depth).join('.')}" is not ${isList ? 'a list' : 'an object'}`);
     }
-    this.text = this.attempt(() => this.format.set(this.text ?? '', at, value));
+    this.text = this.orRefuse(() => this.format.set(this.text ?? '', at, value));
     const isListItem = typeof at.at(-1) === 'number';
     if (!isSame(this.get(at), value) && !(isListItem && value === undefined))
       this.refuse(`"${at.join('.')}", or what holds it, is there twice`);
@@ -74,7 +74,7 @@ export class SettingsFile {
   }
 
   checkWritable(): void {
-    this.attempt(() => {
+    this.orRefuse(() => {
       if (this.original !== undefined) fs.accessSync(this.path, fs.constants.W_OK);
       fs.accessSync(nearestFolder(realPath(this.path)), fs.constants.W_OK);
     });
@@ -82,7 +82,7 @@ export class SettingsFile {
 
   /** Gives the backup's path, if it made one. */
   save(): string | undefined {
-    return this.attempt(() => {
+    return this.orRefuse(() => {
       if (this.holdsKey && this.original !== undefined) this.backup = backUp(realPath(this.path));
       this.write(this.text);
       return this.backup;
@@ -101,17 +101,10 @@ export class SettingsFile {
     if (text === undefined) return fs.rmSync(target, { force: true });
     const mode = this.holdsKey ? 0o600 : fs.statSync(target, { throwIfNoEntry: false })?.mode;
     fs.mkdirSync(path.dirname(target), { recursive: true });
-    const temporary = `${target}.${process.pid}.tmp`;
-    try {
-      fs.writeFileSync(temporary, this.byteOrderMark + text, { mode, flag: 'wx', flush: true });
-      if (mode) fs.chmodSync(temporary, mode);
-      fs.renameSync(temporary, target);
-    } finally {
-      fs.rmSync(temporary, { force: true });
-    }
+    replaceFile(target, this.byteOrderMark + text, mode);
   }
 
-  private attempt<Result>(action: () => Result): Result {
+  private orRefuse<Result>(action: () => Result): Result {
     try {
       return action();
     } catch (cause) {
@@ -159,6 +152,18 @@ export class SettingsFiles {
 export function isSame(one: unknown, other: unknown): boolean {
   const asSaved = (value: unknown): unknown => JSON.parse(JSON.stringify({ value }));
   return isDeepStrictEqual(asSaved(one), asSaved(other));
+}
+
+/** All at once, so that a full disk leaves the file as it was. */
+export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
+  const temporary = `${file}.${process.pid}.tmp`;
+  try {
+    fs.writeFileSync(temporary, content, { mode, flag: 'wx', flush: true });
+    if (mode) fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, file);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
 }
 
 function nearestFolder(file: string): string {

@@ -1,11 +1,21 @@
 // The walls on Linux and WSL: the machine as it is, with empty folders over what is hidden.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { isInside, outermost } from '#vault/settings';
+import path from 'node:path';
+import { isWithin } from '#markdown';
+import { outermost } from '#vault/settings';
+import { attempt } from '../../attempt';
 import { failure } from '../../exit-codes';
 import { findProgram } from '../../serve/find-program';
 import { otherPathsTo, parseMounts } from './mounts';
-import type { Confinement, Plan, Sandbox } from './plan';
+import {
+  type Confinement,
+  identityOf,
+  type Plan,
+  type Sandbox,
+  type Snapshot,
+  type StandIn,
+} from './plan';
 
 const WHOLE_MACHINE = [
   ...['--dev-bind', '/', '/'],
@@ -36,7 +46,7 @@ export async function findBubblewrap(): Promise<Sandbox> {
 
 function confine(
   bwrap: string,
-  { copy, hidden, unshared, standIns }: Plan,
+  { copy, hidden, unshared, standIns, snapshots }: Plan,
   argv: string[],
 ): Confinement {
   const mounts = parseMounts(fs.readFileSync('/proc/self/mountinfo', 'utf8'));
@@ -47,11 +57,18 @@ function confine(
   const closed = outermost(hidden.flatMap(pathsTo));
   const folders = closed.filter((each) => fs.statSync(each).isDirectory());
   const sockets = closed.filter((each) => !folders.includes(each));
+  const isOpen = (file: string): boolean => !folders.some((folder) => isWithin(file, folder));
   const replaced = standIns
     .flatMap(({ file, standIn }) => pathsTo(file).map((each) => ({ file: each, standIn })))
-    .filter(({ file }) => !folders.some((folder) => isInside(file, folder)));
+    .filter(({ file }) => isOpen(file));
+  const snapshotMounts = snapshots.flatMap((snapshot) =>
+    pathsTo(snapshot.folder)
+      .filter((folder) => isOpen(folder) && identityOf(folder) === identityOf(snapshot.folder))
+      .flatMap((folder) => mountSnapshot({ ...snapshot, folder }, replaced)),
+  );
   const wrapper = [
     ...[bwrap, ...WHOLE_MACHINE],
+    ...snapshotMounts,
     ...folders.flatMap((folder) => ['--tmpfs', folder]),
     ...unshared.flatMap((folder) => ['--perms', '0700', '--tmpfs', folder]),
     ...sockets.flatMap((socket) => ['--ro-bind', '/dev/null', socket]),
@@ -62,6 +79,16 @@ function confine(
     '--',
   ];
   return { wrapper, argv, closed: [...closed, ...unshared, ...replaced.map(({ file }) => file)] };
+}
+
+/** The snapshot has its own symlinks. A file with a stand-in must not be mounted under that stand-in. */
+function mountSnapshot({ folder, snapshot, names }: Snapshot, standIns: StandIn[]): string[] {
+  const entries = names
+    .map((name) => path.join(folder, name))
+    .filter((entry) => !standIns.some(({ file }) => file === entry))
+    .filter((entry) => attempt(() => !fs.lstatSync(entry).isSymbolicLink()))
+    .flatMap((entry) => ['--dev-bind-try', entry, entry]);
+  return ['--bind', snapshot, folder, ...entries];
 }
 
 function remedy(bwrap: string): string {

@@ -6,14 +6,17 @@ import os from 'node:os';
 import path from 'node:path';
 import { type Client, clientOfCommand } from '#clients';
 import { realPath } from '#vault/settings';
-import { locate } from '../../connect/places';
+import { settingsPath } from '../../connect/places';
 
 /** Turns off Claude Code's background sessions. */
 export const WITHOUT_SHARED_SERVER = { CLAUDE_CODE_DISABLE_AGENT_VIEW: '1' };
 
-/** Where the clients find their servers and other sessions. One may start while the command runs, so they are made now. */
+/**
+ * The folders in which the clients find their servers and other sessions. They are made now, since
+ * a server may start while the command runs.
+ */
 export function sharedServerFolders(argv: string[]): string[] {
-  const [codex, claude] = [locate('~/.codex/'), locate('~/.claude/')];
+  const [codex, claude] = [settingsPath('~/.codex/'), settingsPath('~/.claude/')];
   const isUsed = (client: Client, home: string): boolean =>
     fs.existsSync(home) || clientOfCommand(argv) === client;
   const uid = process.getuid?.();

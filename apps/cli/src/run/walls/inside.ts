@@ -2,7 +2,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
-import type { Order, Report } from './plan';
+import { attempt } from '../../attempt';
+import { identityOf, type Order, type Report } from './plan';
 
 let command: ChildProcess | undefined;
 
@@ -14,7 +15,7 @@ process.on('disconnect', () => {
 });
 process.on('message', (order: Order) => {
   if ('signal' in order) return command?.kill(order.signal);
-  const open = order.closed.find(isReachable);
+  const open = order.closed.find((each) => attempt(() => isReachable(each)));
   return open ? report({ open: open.path }) : start(order.argv);
 });
 // A full-screen program answers Ctrl-Z itself, and may stop only its own process. The person's
@@ -32,23 +33,14 @@ function report(message: Report): void {
   process.send!(message, () => 'started' in message || process.exit(1));
 }
 
-/** Whether the path leads to what it does outside the walls, and that can be opened. */
+/** Whether the path leads to what it does outside the walls. Throws if that cannot be opened. */
 function isReachable({ path, identity }: { path: string; identity: string }): boolean {
-  try {
-    const stats = fs.statSync(path, { bigint: true });
-    if (`${stats.dev}:${stats.ino}` !== identity) return false;
-    if (stats.isDirectory()) fs.opendirSync(path).closeSync();
-    else fs.accessSync(path, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  if (identityOf(path) !== identity) return false;
+  if (fs.statSync(path).isDirectory()) fs.opendirSync(path).closeSync();
+  else fs.accessSync(path, fs.constants.R_OK);
+  return true;
 }
 
 function isStopped(pid: number): boolean {
-  try {
-    return /\) T [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
+  return /\) T [^)]*$/.test(attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? '');
 }

@@ -1,5 +1,6 @@
 // A folder can be mounted at several paths. WSL, for one, shows the whole system again under /mnt/wslg.
 import path from 'node:path';
+import { isWithin } from '#markdown';
 
 export interface Mount {
   device: string;
@@ -49,5 +50,5 @@ function mountOf(file: string, mounts: Mount[]): Mount | undefined {
 }
 
 function holds(folder: string, file: string): boolean {
-  return folder === '/' || `${file}/`.startsWith(`${folder}/`);
+  return folder === '/' || isWithin(file, folder);
 }

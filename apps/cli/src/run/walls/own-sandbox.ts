@@ -1,7 +1,7 @@
 // Gives a client's own sandbox the denials of the walls. It only ever adds to what the client denies.
 import path from 'node:path';
 import { claudeDenials, clientOfCommand, codexDenials, tomlValue } from '#clients';
-import { locate } from '../../connect/places';
+import { settingsPath } from '../../connect/places';
 import { SettingsFile } from '../../connect/settings/file';
 import { failure, type Failure } from '../../exit-codes';
 
@@ -27,7 +27,7 @@ function claudeCode(argv: string[], copy: string, denied: string[]): string[] | 
     '/Library/Application Support/ClaudeCode/managed-settings.json',
     path.join(copy, '.claude/settings.local.json'),
     path.join(copy, '.claude/settings.json'),
-    locate('~/.claude/settings.json'),
+    settingsPath('~/.claude/settings.json'),
   ];
   if (firstValue(files, ['sandbox', 'enabled']) !== true) return undefined;
   if (argv.some((word) => /^--settings(=|$)/.test(word))) throw overridden('--settings');
@@ -57,7 +57,7 @@ function codex(argv: string[], copy: string, denied: string[]): string[] | undef
   const overriding = flag.exec(line)?.[0];
   if (overriding) throw overridden(overriding);
 
-  const files = [path.join(copy, '.codex/config.toml'), locate('~/.codex/config.toml')];
+  const files = [path.join(copy, '.codex/config.toml'), settingsPath('~/.codex/config.toml')];
   const chosen = firstValue(files, ['default_permissions']) ?? firstValue(files, ['sandbox_mode']);
   const usual = argv.includes('exec') ? 'read-only' : 'workspace-write';
   const name = typeof chosen === 'string' ? chosen : usual;

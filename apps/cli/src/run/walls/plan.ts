@@ -1,7 +1,17 @@
+import fs from 'node:fs';
+
 /** A settings file that holds a secret, and the file that the command gets in its place. */
 export interface StandIn {
   file: string;
   standIn: string;
+}
+
+/** A folder that holds such a file, and the folder that the command gets in its place. */
+export interface Snapshot {
+  folder: string;
+  snapshot: string;
+  /** What the real folder held at the start. */
+  names: string[];
 }
 
 /** What the walls are to do. Every path is real, and exists. */
@@ -13,6 +23,8 @@ export interface Plan {
   /** Folders of which the command gets empty ones of its own. */
   unshared: string[];
   standIns: StandIn[];
+  /** The outermost first. */
+  snapshots: Snapshot[];
 }
 
 /** One system's way to build the walls. */
@@ -33,3 +45,9 @@ export type Order =
 
 /** What that process sends back, once. */
 export type Report = { started: true } | { open: string } | { cannotStart: string };
+
+/** The same for every path that leads to the file. */
+export function identityOf(file: string): string {
+  const { dev, ino } = fs.statSync(file, { bigint: true });
+  return `${dev}:${ino}`;
+}

@@ -15,8 +15,8 @@ import {
 import { failure } from '../../exit-codes';
 import type { Server } from '../../rest/admin';
 import { findBubblewrap } from './bubblewrap';
-import { sharedServerFolders, WITHOUT_SHARED_SERVER } from './client-servers';
-import type { Order, Plan, Report, Sandbox } from './plan';
+import { WITHOUT_SHARED_SERVER } from './client-servers';
+import { identityOf, type Order, type Plan, type Report, type Sandbox } from './plan';
 import { seatbelt } from './seatbelt';
 
 /** The terminal sends these to the whole job, so the command already has them. */
@@ -41,11 +41,10 @@ export function foldersToHide({ privatePaths }: Server, vault: string): string[]
 /** Gives the command's exit code. Throws if the walls do not hold, and then it has not started. */
 export async function runInside(
   sandbox: Sandbox,
-  given: Omit<Plan, 'unshared'>,
+  plan: Plan,
   command: string[],
   environment: NodeJS.ProcessEnv,
 ): Promise<number> {
-  const plan = { ...given, unshared: sharedServerFolders(command) };
   const { wrapper, argv, closed } = sandbox(plan, command);
   const inside = [process.execPath, require.resolve('#built/apps/cli/src/run/walls/inside')];
   const [program, ...args] = [...IGNORING_SIGNALS, ...wrapper, ...inside];
@@ -71,9 +70,4 @@ export async function runInside(
   }
   const why = report ? `${report.open} can be reached inside them` : 'the sandbox did not start';
   throw failure('noSandbox', `The walls do not hold: ${why}. The command was not run.`);
-}
-
-function identityOf(file: string): string {
-  const { dev, ino } = fs.statSync(file, { bigint: true });
-  return `${dev}:${ino}`;
 }

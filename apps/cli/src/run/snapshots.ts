@@ -1,0 +1,45 @@
+// Linux drops a mount on a file when a program outside the walls replaces that file, and a client
+// that saves its settings also leaves temporary files and backups beside them. So the command gets
+// a snapshot of such a folder: one of its own, with the entries of the real one mounted in it.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { readJson } from '#vault/settings';
+import { attempt } from '../attempt';
+import { visibleLine } from '../terminal/visible';
+import type { Snapshot } from './walls/plan';
+
+export function makeSnapshots(ownFolder: string, folders: string[]): Snapshot[] {
+  // A run that was killed has not done this.
+  keepNewFiles(ownFolder);
+  const snapshots = folders.map((folder, number) => {
+    const snapshot = path.join(ownFolder, 'snapshots', `${number}`);
+    fs.mkdirSync(snapshot, { recursive: true, mode: 0o700 });
+    const names = fs.readdirSync(folder);
+    for (const name of names) {
+      const target = attempt(() => fs.readlinkSync(path.join(folder, name)));
+      if (target) fs.symlinkSync(target, path.join(snapshot, name));
+    }
+    return { folder, snapshot, names };
+  });
+  if (snapshots.length > 0) fs.writeFileSync(recordFile(ownFolder), JSON.stringify(snapshots));
+  return snapshots;
+}
+
+/** Moves what the command has made in each snapshot to the real folder, and removes the snapshots. */
+export function keepNewFiles(ownFolder: string): void {
+  for (const { folder, snapshot, names } of (readJson(recordFile(ownFolder)) ?? []) as Snapshot[]) {
+    const entries = attempt(() => fs.readdirSync(snapshot)) ?? [];
+    for (const name of entries.filter((each) => !names.includes(each))) {
+      const [from, to] = [path.join(snapshot, name), path.join(folder, name)];
+      // Unlike a rename, `mv` also works from one disk to another.
+      const isMoved = !attempt(() => fs.lstatSync(to)) && spawnSync('mv', [from, to]).status === 0;
+      if (!isMoved) console.error(visibleLine(`The command's ${to} was not kept.`));
+    }
+  }
+  fs.rmSync(path.join(ownFolder, 'snapshots'), { recursive: true, force: true });
+}
+
+function recordFile(ownFolder: string): string {
+  return path.join(ownFolder, 'snapshots', 'list.json');
+}
