@@ -1,3 +1,4 @@
+import type { Work } from '#proposals';
 import type { Database, Value } from './database';
 import { conditionsOf, type Filter } from './filter';
 import { isShown } from './filtering-views';
@@ -49,24 +50,26 @@ export class Corpus {
   private constructor(private readonly db: Database) {}
 
   /** The connection's corpus, as it is in the transaction under way. */
-  static of(db: Database): Corpus {
+  static *of(db: Database): Work<Corpus> {
     const corpus = corpora.get(db) ?? new Corpus(db);
     corpora.set(db, corpus);
-    corpus.update();
+    yield* corpus.vocabulary.update(db);
+    corpus.updateNotes();
     return corpus;
   }
 
-  private update(): void {
+  /** In one step, since searches that run side by side must get the same `Note` objects. */
+  private updateNotes(): void {
     const { db } = this;
     const version = versionOf(db);
     if (version === this.version) return;
-    const rows = db.json<[id: number, size: number][]>(
-      `SELECT json_group_array(json_array(id, size))
+    const [ids, sizes] = db.json<[number[], number[]]>(
+      `SELECT json_array(json_group_array(id), json_group_array(size))
        FROM (SELECT id, size FROM files WHERE is_note ORDER BY path)`,
     );
-    this.notes = new Map(rows.map(([id, size], position) => [id, { id, position, size }]));
-    this.meanSize = rows.reduce((sum, [, size]) => sum + size, 0) / rows.length || 1;
-    this.vocabulary.update(db);
+    this.notes = new Map();
+    ids.forEach((id, at) => this.notes.set(id, { id, position: at, size: sizes[at] as number }));
+    this.meanSize = sizes.reduce((sum, size) => sum + size, 0) / sizes.length || 1;
     this.version = version;
   }
 

@@ -56,3 +56,8 @@ function splitAtRepeats(words: readonly string[], uses: Map<string, number>): Ph
 export function matchExpression(phrases: readonly Phrase[]): string {
   return phrases.map((words) => `"${words.join(' ')}"`).join(' ');
 }
+
+/** The expression for a note that has any of the words. */
+export function anyOf(words: readonly string[]): string {
+  return words.map((word) => matchExpression([[word]])).join(' OR ');
+}

@@ -1,9 +1,10 @@
-// Which notes answer a query, and in which order. The score is BM25, worked out here and not by
-// FTS5, which would count hidden notes too, and each form of a word apart.
+// Which notes answer a query, and how well.
 import type { Work } from '#proposals';
 import type { Corpus, Note, Uses } from './corpus';
 import type { Filter } from './filter';
-import { matchExpression, type Phrase, type Term } from './query';
+import { anyOf, matchExpression, type Phrase, type Term } from './query';
+import { addBm25, addTo, bestFirst, keepOnly, rarity, type Scores } from './scores';
+import { findPhrase } from './snippet';
 import { closeFormsOf, looseFormsOf, particleStartIn, stemOf, stopWordsFor } from './word-forms';
 import { standsAlone, wordsOf } from './words';
 
@@ -14,18 +15,15 @@ interface Match {
 }
 
 export interface Ranking {
-  notes: Note[];
+  scores: Scores;
+  /** A note in a higher group comes first, whatever its score. */
+  group?: (note: Note) => number;
   /** The terms that each note lacks, for those of the page that lack any. */
-  missing(page: readonly Note[]): Map<Note, string[]>;
-  /** What a note's snippet should show. */
-  bestForms(note: Note): Phrase[];
+  missing?(page: readonly Note[]): Work<Map<Note, string[]>>;
+  /** The place in a note's prose that its snippet should show. */
+  findMatch(note: Note, prose: string): number;
 }
 
-type Scores = Map<Note, number>;
-
-/** BM25's constants: how soon further uses stop counting, and how much a note's length does. */
-const K1 = 1.5;
-const B = 0.75;
 /** Beside that of a word of the query, which is 1. */
 const WEIGHTS = { looseForm: 0.3, neighbours: 0.2, feedback: 0.5 };
 const FEEDBACK = { minQueryWords: 3, notes: 10, words: 10, characters: 5000 };
@@ -66,27 +64,30 @@ export function* rank(corpus: Corpus, terms: readonly Term[], filter: Filter): W
   keepOnly(complete, scores);
   yield;
   if (words.length >= FEEDBACK.minQueryWords && complete.size === 0) {
-    addFeedback(corpus, scores, stopWords, words.length);
-    yield;
+    yield* addFeedback(corpus, scores, stopWords, words.length);
   }
 
   // BM25 alone would rank a long note below short ones that merely mention its name.
   const named = corpus.matching(`{name aliases}: (${allOf(wanted)})`);
   return {
-    notes: bestFirst(scores, (note) => Number(complete.has(note)) + Number(named.has(note))),
-    missing(page) {
+    scores,
+    group: (note) => Number(complete.has(note)) + Number(named.has(note)),
+    *missing(page) {
       const partial = page.filter((note) => !complete.has(note));
-      if (partial.length === 0) return new Map();
-      const found = wanted.map(({ expression }) => corpus.matchingAmong(expression, partial));
-      const lacking = (note: Note): Term[] => terms.filter((_, at) => !found[at]?.has(note));
-      return new Map(partial.map((note) => [note, lacking(note).map(({ text }) => text)]));
+      const missing = new Map(partial.map((note): [Note, string[]] => [note, []]));
+      for (const { expression, text } of partial.length > 0 ? wanted : []) {
+        const found = corpus.matchingAmong(expression, partial);
+        for (const [note, texts] of missing) if (!found.has(note)) texts.push(text);
+        yield;
+      }
+      return missing;
     },
-    bestForms(note) {
-      if (quoted.length > 0) return quoted.flatMap(({ phrases }) => phrases);
+    findMatch(note, prose) {
       const [rarest] = matches
         .filter(({ notes }) => notes.has(note))
         .sort((a, b) => a.notes.size - b.notes.size);
-      return rarest?.forms ?? terms.flatMap(({ phrases }) => phrases);
+      const typed = (quoted.length > 0 ? quoted : terms).flatMap(({ phrases }) => phrases);
+      return findPhrase(prose, quoted.length === 0 && rarest ? rarest.forms : typed);
     },
   };
 }
@@ -154,7 +155,7 @@ function scoreWord(corpus: Corpus, scores: Scores, word: string): Match {
     const found = corpus.usesOf([form]);
     if (found.size === 0) continue;
     forms.push(form);
-    for (const [note, uses] of found) if (!notes.has(note)) add(loose, note, uses);
+    for (const [note, uses] of found) if (!notes.has(note)) addTo(loose, note, uses);
     if (--room === 0) break;
   }
   // A rare lookalike of a common word must not outweigh the word itself.
@@ -164,14 +165,14 @@ function scoreWord(corpus: Corpus, scores: Scores, word: string): Match {
 }
 
 /** Scores the notes again, by the words that are frequent in the best of them and rare in the vault. */
-function addFeedback(
+function* addFeedback(
   corpus: Corpus,
   scores: Scores,
   stopWords: ReadonlySet<string>,
   queryWords: number,
-): void {
+): Work {
   const byStem = new Map<string, { word: string; share: number }>();
-  for (const note of bestFirst(scores).slice(0, FEEDBACK.notes)) {
+  for (const note of bestFirst({ scores }, FEEDBACK.notes)) {
     const words = wordsOf(corpus.read(note).prose.slice(0, FEEDBACK.characters).toWellFormed());
     for (const word of words) {
       if (word.length < 3 || stopWords.has(word) || /\d/.test(word)) continue;
@@ -190,6 +191,7 @@ function addFeedback(
   for (const entry of candidates) {
     const notes = corpus.count(anyOf([entry.word]), COMMON_NOTES + 1);
     entry.share *= notes > COMMON_NOTES ? 0 : rarity(corpus, notes);
+    yield;
   }
   const chosen = largest(candidates, FEEDBACK.words);
   const sum = chosen.reduce((total, { share }) => total + share, 0);
@@ -199,45 +201,8 @@ function addFeedback(
     // These words only change the order: they bring in no note.
     keepOnly(notes, scores);
     addBm25(corpus, scores, notes, (share / sum) * WEIGHTS.feedback * queryWords, size);
+    yield;
   }
-}
-
-/** For a word that `count` notes have. A note's length is its size. */
-export function addBm25(
-  corpus: Corpus,
-  scores: Scores,
-  notes: Uses,
-  weight: number,
-  count = notes.size,
-): void {
-  const most = weight * rarity(corpus, count) * (K1 + 1);
-  notes.forEach((uses, note) => {
-    const length = 1 - B + (B * note.size) / corpus.meanSize;
-    add(scores, note, (most * uses) / (uses + K1 * length));
-  });
-}
-
-export function rarity(corpus: Corpus, notes: number): number {
-  return Math.log(1 + (corpus.notes.size - notes + 0.5) / (notes + 0.5));
-}
-
-/** The highest group comes first. */
-export function bestFirst(scores: Scores, group: (note: Note) => number = () => 0): Note[] {
-  return Array.from(scores, ([note, score]) => ({ note, score, group: group(note) }))
-    .sort((a, b) => b.group - a.group || b.score - a.score || a.note.position - b.note.position)
-    .map(({ note }) => note);
-}
-
-function add(totals: Scores, note: Note, amount: number): void {
-  totals.set(note, (totals.get(note) ?? 0) + amount);
-}
-
-export function keepOnly(notes: Scores, allowed: Uses | undefined): void {
-  if (allowed) for (const note of notes.keys()) if (!allowed.has(note)) notes.delete(note);
-}
-
-export function anyOf(words: readonly string[]): string {
-  return words.map((word) => matchExpression([[word]])).join(' OR ');
 }
 
 /** The first item with each key. */

@@ -5,8 +5,9 @@ import type { Filter } from './filter';
 import { boundsOf, cursorAt, takeWhatFits, positionOf, type Paging } from './paging';
 import { parseQuery, signsIn } from './query';
 import { rank, type Ranking } from './ranking';
+import { bestFirst, keepOnly } from './scores';
 import { type Example, rankLike } from './similar';
-import { findPhrase, snippetAt } from './snippet';
+import { snippetAt } from './snippet';
 
 /** With `like`, the `query` is not looked at. */
 export type SearchArguments = { query?: string; like?: Example } & Filter & Paging;
@@ -30,31 +31,29 @@ export function* searchNotes(db: Database, args: SearchArguments): Work<SearchAn
   const position = positionOf<[number]>(scope, args.cursor, [0]);
   if (isRefused(position)) return position;
   const [offset] = position;
-  const corpus = Corpus.of(db);
-  const [terms, signs] = [parseQuery(query), signsIn(query)];
-  let ranking: Ranking | undefined;
+  const corpus = yield* Corpus.of(db);
+  const terms = parseQuery(query);
+  let ranking: Ranking;
   if (like) ranking = yield* rankLike(corpus, like, args);
   else if (terms.length > 0) ranking = yield* rank(corpus, terms, args);
-  const notes = ranking?.notes ?? findSigns(corpus, signs, args);
+  else ranking = findSigns(corpus, signsIn(query), args);
 
   yield;
   const bounds = boundsOf(args, 20);
-  const page = notes.slice(offset, offset + bounds.count);
-  const missing = ranking?.missing(page);
+  const page = bestFirst(ranking, offset + bounds.count).slice(offset);
+  const missing = ranking.missing && (yield* ranking.missing(page));
   const results = takeWhatFits(page, bounds, (note): Hit => {
     const { path, prose } = corpus.read(note);
-    const at = ranking ? findPhrase(prose, ranking.bestForms(note)) : prose.indexOf(signs);
-    const hit = { path, snippet: snippetAt(prose, Math.max(0, at)) };
+    const hit = { path, snippet: snippetAt(prose, ranking.findMatch(note, prose)) };
     return missing?.has(note) ? { ...hit, missing: missing.get(note) } : hit;
   });
-  const [next, total] = [offset + results.length, notes.length];
+  const [next, total] = [offset + results.length, ranking.scores.size];
   return { results, total, ...(next < total && { nextCursor: cursorAt(scope, [next]) }) };
 }
 
-function findSigns(corpus: Corpus, signs: string, filter: Filter): Note[] {
-  if (!signs) return [];
-  const passing = corpus.passing(filter);
-  return [...corpus.containing(signs).keys()]
-    .filter((note) => passing?.has(note) ?? true)
-    .sort((a, b) => a.position - b.position);
+/** All the notes that have the signs score the same, and so come in path order. */
+function findSigns(corpus: Corpus, signs: string, filter: Filter): Ranking {
+  const scores = signs ? corpus.containing(signs) : new Map<Note, number>();
+  keepOnly(scores, corpus.passing(filter));
+  return { scores, findMatch: (_note, prose) => Math.max(0, prose.indexOf(signs)) };
 }

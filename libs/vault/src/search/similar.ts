@@ -1,11 +1,13 @@
 // The notes most like a given one: a search for the words that are frequent in it and rare in the vault.
 import { posix } from 'node:path';
 import type { Work } from '#proposals';
-import type { Corpus, Note, Uses } from './corpus';
+import type { Corpus, Uses } from './corpus';
 import type { Filter } from './filter';
 import { proseOf } from './prose';
-import { matchExpression, type Phrase } from './query';
-import { addBm25, anyOf, bestFirst, keepOnly, type Ranking, rarity } from './ranking';
+import { anyOf, matchExpression, type Phrase } from './query';
+import type { Ranking } from './ranking';
+import { addBm25, keepOnly, rarity, type Scores } from './scores';
+import { findPhrase } from './snippet';
 import { closeFormsOf, stemOf, stopWordsFor } from './word-forms';
 import { standsAlone, wordsOf } from './words';
 
@@ -37,7 +39,7 @@ export function* rankLike(corpus: Corpus, example: Example, filter: Filter): Wor
     if (isShared) terms.push({ phrase, weight: weight * rarity(corpus, notes) });
     yield;
   }
-  const scores = new Map<Note, number>();
+  const scores: Scores = new Map();
   const found: { phrase: Phrase; notes: Uses }[] = [];
   for (const { phrase, weight } of heaviest(terms, TERMS.searched)) {
     const notes =
@@ -51,10 +53,11 @@ export function* rankLike(corpus: Corpus, example: Example, filter: Filter): Wor
   if (itself) scores.delete(itself);
   keepOnly(scores, corpus.passing(filter));
   return {
-    notes: bestFirst(scores),
-    missing: () => new Map(),
-    bestForms: (note) =>
-      found.flatMap(({ phrase, notes }) => (notes.has(note) ? [phrase] : [])).slice(0, 3),
+    scores,
+    findMatch(note, prose) {
+      const shared = found.flatMap(({ phrase, notes }) => (notes.has(note) ? [phrase] : []));
+      return findPhrase(prose, shared.slice(0, 3));
+    },
   };
 }
 

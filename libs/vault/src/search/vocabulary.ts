@@ -1,9 +1,11 @@
+import type { Work } from '#proposals';
 import type { Database } from './database';
 import { type IndexedText, searchableColumnsOf } from './prose';
 import { wordsOf } from './words';
 
 /** With more new text than this, reading the index's own list of words again is the quicker way. */
 const MAX_NEW_BYTES = 200_000;
+const WORDS_PER_STEP = 200;
 /** Numbers, ids and pieces of base64 have no other forms. */
 const HAS_FORMS = /^\D{2,64}$/;
 
@@ -18,20 +20,31 @@ export class Vocabulary {
   private lastId = 0;
 
   /** Catches up with the index. */
-  update(db: Database): void {
-    const { bytes } = db.get<{ bytes: number }>(
-      `SELECT total(octet_length(text) + 200) AS bytes
-       FROM (SELECT text FROM texts WHERE id > ? LIMIT 1000)`,
+  *update(db: Database): Work {
+    const lastId = db.json<number>('SELECT ifnull(max(id), 0) FROM texts');
+    if (lastId <= this.lastId) return;
+    const newBytes = db.json<number>(
+      'SELECT total(octet_length(text) + 200) FROM (SELECT text FROM texts WHERE id > ? LIMIT 1000)',
       this.lastId,
-    ) ?? { bytes: 0 };
-    const words =
-      bytes >= MAX_NEW_BYTES
-        ? db.json<string[]>('SELECT json_group_array(term) FROM word_list')
-        : db
-            .all<IndexedText>('SELECT * FROM texts WHERE id > ?', this.lastId)
-            .flatMap((note) => wordsOf(searchableColumnsOf(note).join('\n')));
-    for (const word of words) this.add(word);
-    this.lastId = db.json<number>('SELECT ifnull(max(id), 0) FROM texts');
+    );
+    if (newBytes >= MAX_NEW_BYTES) yield* this.addAll(db);
+    else {
+      for (const note of db.all<IndexedText>('SELECT * FROM texts WHERE id > ?', this.lastId)) {
+        for (const word of wordsOf(searchableColumnsOf(note).join('\n'))) this.add(word);
+      }
+    }
+    this.lastId = lastId;
+  }
+
+  private *addAll(db: Database): Work {
+    const sql = `SELECT json_group_array(term)
+      FROM (SELECT term FROM word_list WHERE term > ? LIMIT ${WORDS_PER_STEP})`;
+    for (let after = ''; ; yield) {
+      const words = db.json<string[]>(sql, after);
+      for (const word of words) this.add(word);
+      if (words.length < WORDS_PER_STEP) return;
+      after = words.at(-1) as string;
+    }
   }
 
   has(word: string): boolean {
