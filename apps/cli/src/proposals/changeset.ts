@@ -52,11 +52,11 @@ export function describeFile(change: ChangeDetail): string {
   const passages = [
     ...leaving.map((passage) =>
       passage.path === null
-        ? paint('red', `Lost: text in old ${linesOf(passage)}`)
-        : paint('blue', `Moved to ${visibleLine(passage.path)}: old ${linesOf(passage)}`),
+        ? paint('red', `Lost: text in old ${describeLines(passage)}`)
+        : paint('blue', `Moved to ${visibleLine(passage.path)}: old ${describeLines(passage)}`),
     ),
     ...arriving.map((passage) =>
-      paint('blue', `Moved from ${visibleLine(passage.path ?? '')}: new ${linesOf(passage)}`),
+      paint('blue', `Moved from ${visibleLine(passage.path ?? '')}: new ${describeLines(passage)}`),
     ),
   ];
   const rest = passages.length - MAX_PASSAGES;
@@ -70,7 +70,7 @@ export function describeFile(change: ChangeDetail): string {
     .join('\n');
 }
 
-function linesOf({ first, last, differs = [] }: Passage): string {
+function describeLines({ first, last, differs = [] }: Passage): string {
   const lines = first === last ? `line ${first}` : `lines ${first}-${last}`;
   const differing = [...new Set(differs.map(({ line }) => String(line)))];
   return differing.length > 0

@@ -17,14 +17,14 @@ export async function list(admin: Admin, { agent }: AgentFlag): Promise<void> {
       relativeTime(proposal.timestamp),
       describeChange(proposal) +
         (proposal.staleReason ? paint('red', `  (stale: ${proposal.staleReason})`) : '') +
-        gravestOf(proposal),
+        gravestWarningOf(proposal),
     ]);
     const total = count(proposals.length, 'proposal');
     return `${table(['ID', 'AGENT', 'FILED', 'CHANGE'], rows)}\n\n${total} waiting.`;
   });
 }
 
-function gravestOf({ warnings = [] }: ListedProposal): string {
+function gravestWarningOf({ warnings = [] }: ListedProposal): string {
   const texts = warnings.map(({ text }) => text);
   return texts.length > 0 ? paint('yellow', `  (${visibleLine(listNames(texts, 1))})`) : '';
 }

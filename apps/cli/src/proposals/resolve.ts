@@ -11,8 +11,8 @@ import type { Admin } from '../rest/admin';
 import { confirm } from '../terminal/questions';
 import { visibleLine } from '../terminal/visible';
 import { describeResolved } from './describe';
-import { allPending, fetchProposal, shortId, wholeIds, type AgentFlag } from './pending';
-import { ACCEPT_ANYWAY, revealsIn } from './reveals';
+import { allPending, fetchProposal, shortId, wholeId, wholeIds, type AgentFlag } from './pending';
+import { ACCEPT_ANYWAY, describeReveals } from './warnings';
 
 type Verb = 'accept' | 'reject';
 type Result = Accepted | Rejected | { id: string; error: Problem };
@@ -39,25 +39,25 @@ async function resolve(
     throw failure('wrongUsage', '--override-lock takes exactly one id.');
   }
   if (all) return resolveAll(admin, verb, agent);
+  if (prefixes.length > 1) return resolveSeveral(admin, verb, prefixes);
 
-  const ids = await wholeIds(admin, prefixes);
-  if (ids.length > 1) {
-    const wanted = new Set(ids);
-    const pending = verb === 'accept' ? await allPending(admin) : [];
-    if (!(await confirmReveals(pending.filter(({ id }) => wanted.has(id))))) return;
-    const known = ids.filter((id) => typeof id === 'string');
-    const results = await resolveInBatches(admin, verb, known);
-    const unknown = ids.flatMap((id, at) =>
-      id instanceof Failure ? { id: prefixes[at] ?? '', error: id.problem } : [],
-    );
-    return report(admin, [...results, ...unknown]);
-  }
-  const [id = ''] = ids;
-  if (id instanceof Failure) throw id;
+  const id = await wholeId(admin, prefixes[0] as string);
   if (verb === 'accept' && !(await confirmReveals([await fetchProposal(admin, id)]))) return;
   const route = `/proposals/${id}/${verb}`;
   const answer = await admin.call<Accepted | Rejected>('POST', route, { overrideLock });
   admin.print(answer, () => describeResolved(answer));
+}
+
+async function resolveSeveral(admin: Admin, verb: Verb, prefixes: string[]): Promise<void> {
+  const ids = await wholeIds(admin, prefixes);
+  const known = ids.filter((id) => typeof id === 'string');
+  const wanted = new Set(known);
+  const pending = verb === 'accept' ? await allPending(admin) : [];
+  if (!(await confirmReveals(pending.filter(({ id }) => wanted.has(id))))) return;
+  const unknown = ids.flatMap((id, at) =>
+    id instanceof Failure ? { id: prefixes[at] ?? '', error: id.problem } : [],
+  );
+  report(admin, [...(await resolveInBatches(admin, verb, known)), ...unknown]);
 }
 
 async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<void> {
@@ -72,7 +72,7 @@ async function resolveAll(admin: Admin, verb: Verb, agent?: string): Promise<voi
 
 /** Warns of what would show a key something hidden. A person is asked; a script carries on. */
 async function confirmReveals(proposals: ListedProposal[]): Promise<boolean> {
-  const warnings = proposals.flatMap(revealsIn);
+  const warnings = proposals.flatMap(describeReveals);
   for (const warning of warnings) console.error(warning);
   return warnings.length === 0 || !process.stdin.isTTY || confirm(ACCEPT_ANYWAY);
 }

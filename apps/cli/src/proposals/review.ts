@@ -13,10 +13,10 @@ import { openQuestions } from '../terminal/questions';
 import { GROUPS_AT_ONCE } from './changeset';
 import { describeReconciled, describeResolved } from './describe';
 import { allPending, fetchProposal, shortId, type AgentFlag } from './pending';
-import { ACCEPT_ANYWAY, revealsIn } from './reveals';
 import { askAtTheEnd, askWhatToDo, type Choice } from './review-choices';
 import { printProposal } from './show';
 import { askWhichFiles, describeSplit, requestSplit } from './split';
+import { ACCEPT_ANYWAY, describeReveals } from './warnings';
 
 /** A pending proposal. Its id is replaced when it is refreshed. */
 interface Waiting {
@@ -26,7 +26,7 @@ interface Waiting {
 
 interface Decided extends Waiting {
   status: 'accepted' | 'rejected';
-  /** Left out if it was too large. */
+  /** Left out if the server gave none, as for a very large change. */
   receipt?: Receipt;
   /** Whether the decision overrode a lock, which undoing it then does too. */
   overrideLock?: true;
@@ -74,9 +74,8 @@ class ReviewSession {
   private async reviewOne(next: Waiting): Promise<void> {
     try {
       const proposal = await fetchProposal(this.admin, next.id);
-      await this.act(await this.showAndAsk(proposal, next.place), proposal, next).catch(
-        showRefusal,
-      );
+      const choice = await this.showAndAsk(proposal, next.place);
+      await this.act(choice, proposal, next).catch(showRefusal);
     } catch (fault) {
       if (!isGone(fault)) throw fault;
       this.queue.splice(this.at, 1);
@@ -109,10 +108,8 @@ class ReviewSession {
   }
 
   private async confirmReveals(proposal: ProposalDetail): Promise<boolean> {
-    const [warning] = revealsIn(proposal);
-    if (warning === undefined) return true;
-    const answer = await this.questions.ask(`${warning}\n${ACCEPT_ANYWAY} [y/N] `);
-    return answer === 'y' || answer === 'yes';
+    const [warning] = describeReveals(proposal);
+    return warning === undefined || this.questions.confirm(`${warning}\n${ACCEPT_ANYWAY}`);
   }
 
   private async resolve(

@@ -6,7 +6,7 @@ import { describeFile, fetchChange, GROUPS_AT_ONCE, printGroups } from './change
 import { describeHeading } from './describe';
 import { describeDiff } from './diff';
 import { fetchProposal, wholeId } from './pending';
-import { warningsOf } from './warnings';
+import { describeWarnings } from './warnings';
 
 export interface ShowFlags {
   all?: boolean;
@@ -50,7 +50,7 @@ export async function printProposal(
     if (rest > 0) printApart(`${count(rest, 'more file')} not shown. ${howToGoOn}`);
   } else printApart(describeDiff(proposal));
   // Warnings come last: after a long diff, that is where the eye is.
-  printApart(warningsOf(proposal).join('\n'));
+  printApart(describeWarnings(proposal).join('\n'));
 }
 
 async function showFile(admin: Admin, proposal: ProposalDetail, file: string): Promise<void> {

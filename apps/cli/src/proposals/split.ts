@@ -17,7 +17,7 @@ export function requestSplit(admin: Admin, id: string, paths: string[]): Promise
   return admin.call('POST', `/proposals/${id}/split`, { paths });
 }
 
-/** It counts the files, since those that cannot stand apart from the picked ones go with them. */
+/** Each half's files are counted, since those that cannot stand apart from the picked ones go with them. */
 export async function describeSplit(
   admin: Admin,
   { picked, rest }: SplitAnswer,

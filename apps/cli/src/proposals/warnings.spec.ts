@@ -1,5 +1,5 @@
 import type { ProposalDetail } from '#proposals';
-import { warningsOf } from './warnings';
+import { describeWarnings } from './warnings';
 
 test('lost text is quoted, or else the warning says why it cannot be', () => {
   const items = [
@@ -8,7 +8,7 @@ test('lost text is quoted, or else the warning says why it cannot be', () => {
   ];
   const warnings = [{ kind: 'textLost', text: 'Text is lost', items }];
   const proposal = { warnings, overlaps: [], affectedLinks: [], danglingLinks: [] };
-  expect(warningsOf(proposal as unknown as ProposalDetail).join('\n')).toBe(
+  expect(describeWarnings(proposal as unknown as ProposalDetail).join('\n')).toBe(
     'Text is lost\n  a.md, line 2\n  > Kale.\n  > Leek.\n  b.md: is deleted, and its text cannot be shown',
   );
 });

@@ -1,15 +1,24 @@
 import { count, filesToRelink, linkOverlapCaution, listNames, relativeTime } from '#clients';
-import type { Excerpt, ProposalDetail, Warning, WarningItem, WarningKind } from '#proposals';
+import type {
+  Excerpt,
+  ListedProposal,
+  ProposalDetail,
+  Warning,
+  WarningItem,
+  WarningKind,
+} from '#proposals';
 import { paint } from '../terminal/colour';
 import { visibleLine, visibleText } from '../terminal/visible';
 import { staleBecause } from './describe';
 import { shortId } from './pending';
 
+export const ACCEPT_ANYWAY = 'Accept anyway?';
+
 const MAX_NAMES = 10;
 const MAX_ITEMS = 5;
 
 /** What accepting would do beyond what the diffs make plain, and what stands in its way. */
-export function warningsOf(proposal: ProposalDetail): string[] {
+export function describeWarnings(proposal: ProposalDetail): string[] {
   const { overlaps, linkOverlaps, lock, lockedPath = '' } = proposal;
   const isChangeset = proposal.operation === 'changeset';
   const lines = [...warningLines(proposal.warnings), ...aboutLinks(proposal)];
@@ -30,6 +39,16 @@ export function warningsOf(proposal: ProposalDetail): string[] {
     );
   }
   return [...lines, ...aboutStaleness(proposal).map((line) => paint('red', line))];
+}
+
+/** The proposal's warning that a key would see what is hidden from it, if it has one. */
+export function describeReveals({
+  id,
+  warnings = [],
+}: Pick<ListedProposal, 'id' | 'warnings'>): string[] {
+  return warnings
+    .filter(({ kind }) => kind === 'reveals')
+    .map(({ text }) => `${shortId(id)} ${warning(visibleLine(text))}.`);
 }
 
 /** The gateway's warnings, each with its first few items. */
@@ -95,3 +114,4 @@ function warning(text: string): string {
 function someOf(names: string[], omitted?: number): string {
   return visibleLine(listNames(names, MAX_NAMES, omitted));
 }
+export { describeWarnings as warningsOf };

@@ -3,6 +3,8 @@ import readline from 'node:readline';
 export interface Questions {
   /** The next line, trimmed and in lower case; undefined once input has ended. */
   ask(prompt: string): Promise<string | undefined>;
+  /** Only "y" or "yes" confirms. */
+  confirm(question: string): Promise<boolean>;
   close(): void;
 }
 
@@ -17,13 +19,15 @@ export function openQuestions(output: NodeJS.WriteStream): Questions {
       if (line.done || !process.stdin.isTTY) output.write('\n');
       return line.done ? undefined : line.value.trim().toLowerCase();
     },
+    async confirm(question) {
+      const answer = await this.ask(`${question} [y/N] `);
+      return answer === 'y' || answer === 'yes';
+    },
     close: () => input.close(),
   };
 }
 
-export async function confirm(question: string): Promise<boolean> {
+export function confirm(question: string): Promise<boolean> {
   const questions = openQuestions(process.stderr);
-  const answer = await questions.ask(`${question} [y/N] `);
-  questions.close();
-  return answer === 'y' || answer === 'yes';
+  return questions.confirm(question).finally(() => questions.close());
 }

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { bodyStartOf } from '#markdown';
+import { addTo, bodyStartOf } from '#markdown';
 import { type Change, textIn } from '../proposal';
 
 export interface Line {
@@ -31,7 +31,7 @@ const MAX_EDITS = 300;
 
 const spans = new WeakMap<Change, Span>();
 
-/** Most checks start from it, so it is worked out once. */
+/** Most checks start from a change's span, so it is cached. */
 export function spanOf(change: Change): Span {
   const span =
     spans.get(change) ?? differingSpan(textIn(change.before) ?? '', textIn(change.after) ?? '');
@@ -126,9 +126,7 @@ function stayingLines(old: Line[], now: Line[]): Set<Line> {
 /** For too many edits: each line of text keeps its first partner below that of the last one. */
 function stayingInOrder(old: Line[], now: Line[]): Set<Line> {
   const places = new Map<string, number[]>();
-  for (const [at, { text }] of [...now.entries()].reverse()) {
-    if (!places.get(text)?.push(at)) places.set(text, [at]);
-  }
+  for (const [at, { text }] of [...now.entries()].reverse()) addTo(places, text, at);
   const staying = new Set<Line>();
   let next = 0;
   for (const line of old) {

@@ -1,24 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LinkReport } from '../answers';
 import type { VaultFacts } from '../facts';
 import type { Key } from '../keys/key';
 import type { Notes } from '../note-state';
 import { type Change, type Effect, isAttachment } from '../proposal';
 import { outsideRedirectsOf } from '../staleness';
+import type { Work } from '../work';
+import type { LinkReport } from './answers';
 import { type Edit, editsOf } from './edits';
+import type { Finding } from './findings';
 import { type Group, groupsOf } from './groups';
 import { findLeftBehind } from './left-behind';
 import { LinkForecast, type LinkIndex } from './link-forecast';
 import { reportLinks } from './link-report';
 import { findMentions, type Setting } from './mentions';
 import { mayRemoveName, oldNamesOf } from './old-names';
-import { type Outline, outlineOf } from './outline';
 import { checkOwnTexts } from './own-texts';
 import { isPlainEdit } from './plain-edit';
 import { findReveals, flowsOf, keyViewsOf } from './reveals';
-import { type TextTrace, traceText } from './trace-text';
-import type { Finding } from './warnings';
-import type { Work } from './work';
+import { type ChangesetSummary, summarizeChangeset } from './summary';
+import { type TextTrace, traceText } from './trace/trace-text';
 
 type Vault = Pick<VaultFacts, 'files' | 'stillHidden'> & {
   files: { namingSettings(): Setting[] };
@@ -29,11 +29,11 @@ interface OwnTexts {
   findings: Finding[];
   /** Text goes from note to note, and all that is removed is still there exactly. */
   keepsAllText: boolean;
-  /** False if it depends on a note that the effect does not hold, or on half an index. */
-  isSettled: boolean;
+  /** False if the result depends on a note outside the effect, or on an index that is being built. */
+  isCacheable: boolean;
 }
 
-type Checked = OwnTexts & { links: LinkReport };
+export type Checked = OwnTexts & { links: LinkReport };
 
 /** Whether the rest of the vault has no bearing on an agent's warnings, as with most edits. */
 export function isSelfContained({ changes, isChangeset, jobs = [] }: Effect): boolean {
@@ -50,10 +50,10 @@ export function* checkSelfContained(effect: Effect, maxBytes: number): Work<Find
 /** Runs every check on one effect, in one principal's view. Results that depend only on its texts are cached. */
 export class Checks {
   private grouping?: { edits: Map<Change, Edit>; groups: Group[] };
-  private outlined?: Outline;
+  private summarized?: ChangesetSummary;
   private traced?: { sources: unknown; own: OwnTexts };
 
-  /** `maxBytes` is the memory that tracing its text may take. */
+  /** `maxBytes` is the memory that tracing the effect's text may take. */
   constructor(
     private readonly effect: Effect,
     private readonly maxBytes: number,
@@ -65,11 +65,11 @@ export class Checks {
     return (this.grouping = { edits, groups: groupsOf(this.effect, edits) });
   }
 
-  *outline(): Work<Outline> {
-    return (this.outlined ??= outlineOf(this.effect, (yield* this.grouped()).groups));
+  *summary(): Work<ChangesetSummary> {
+    return (this.summarized ??= summarizeChangeset(this.effect, (yield* this.grouped()).groups));
   }
 
-  /** With `keys` it also finds what the effect reveals to them, which only the person may be told. */
+  /** With `keys`, the findings include what the effect reveals to them. Only the person may be told that. */
   *all(vault: Vault, index: LinkIndex, keys: readonly Key[] = []): Work<Checked> {
     const { effect } = this;
     const own = yield* this.ownTexts(vault.files, index);
@@ -93,12 +93,13 @@ export class Checks {
     return { ...own, links, findings };
   }
 
+  /** For an effect with a path that is not allowed, which must not be looked up anywhere. */
   *withoutVault(notes: Notes, index: LinkIndex): Work<Checked> {
     const links = { affectedLinks: [], danglingLinks: [], brokenLinks: [], mentions: [] };
     return { ...(yield* this.ownTexts(notes, index)), links };
   }
 
-  /** Text is not lost if the note that takes over the links has it, and that note can change. */
+  /** Cached until a note changes that takes over a deleted one's links: text that it has is not lost. */
   *ownTexts(notes: Notes, index: LinkIndex): Work<OwnTexts> {
     const { effect, maxBytes } = this;
     const outside = new Set(outsideRedirectsOf(effect).values());
@@ -125,7 +126,7 @@ export class Checks {
         all.some(({ movesText }) => movesText) &&
         all.every(({ keepsAll }) => keepsAll) &&
         !effect.changes.some(dropsAttachment),
-      isSettled: outside.size === 0 && (index.isReady || !effect.isChangeset),
+      isCacheable: outside.size === 0 && (index.isReady || !effect.isChangeset),
     };
     this.traced = { sources, own };
     return own;

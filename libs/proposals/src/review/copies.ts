@@ -1,9 +1,9 @@
 // Text that an effect adds to a note, and that other notes have already.
 import { type Effect, textIn } from '../proposal';
+import type { Work } from '../work';
 import { changedLines, spanOf } from './changed-lines';
 import type { LinkIndex } from './link-forecast';
-import { composed, inSentences, piecesOf, wordsIn } from './pieces';
-import type { Work } from './work';
+import { composed, inSentences, piecesOf, wordsIn } from './trace/pieces';
 
 export interface Copy {
   /** All the notes that have the text now. */

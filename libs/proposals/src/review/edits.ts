@@ -1,8 +1,9 @@
 // What a change does to a note's text, in words that are the same for every note that gets it.
 import { createHash } from 'node:crypto';
 import { diffArrays } from 'diff';
-import { describeNote, foldTag, renameTag } from '#markdown';
+import { describeNote, foldTag, groupBy, renameTag } from '#markdown';
 import { type Change, type Effect, textIn } from '../proposal';
+import type { Work } from '../work';
 import {
   changedLines,
   type Line,
@@ -10,9 +11,8 @@ import {
   touchesFrontmatter,
   withoutLineEnd,
 } from './changed-lines';
-import { composed, groupBy } from './pieces';
-import { clipped } from './words';
-import type { Work } from './work';
+import { composed } from './trace/pieces';
+import { clipped } from './wording';
 
 /** One of the two is empty for text that is only added or removed, and both are for white space. */
 export interface Replacement {
@@ -21,18 +21,19 @@ export interface Replacement {
 }
 
 export interface Edit {
-  /** The same for the same edit. */
+  /** Equal for the notes that get the same replacements. */
   digest: string;
   /** Each once, however often the note has it. Long texts are clipped. */
   replacements: Replacement[];
-  /** It is exactly what renaming one tag would do. */
+  /** The edit is exactly what renaming one tag would do. */
   isTagRename?: true;
 }
 
-/** An edit that goes past these is too much to have in common with other notes. */
+/** An edit that passes one of these limits is not compared with other notes' edits. */
 const MAX_CHARACTERS = 50_000;
 const MAX_REPLACEMENTS = 8;
 const MAX_EDITS = 60;
+/** A replacement's texts are clipped to this length. */
 const MAX_KEPT = 100;
 /** Each tag rename that has been found is tried on every other note. */
 const MAX_RENAMES = 4;

@@ -1,10 +1,9 @@
 // Files with the same change, which the person needs to read only once.
-import { lastPart } from '#markdown';
-import type { ChangeGroup, ListedChange } from '../answers';
+import { groupBy, lastPart } from '#markdown';
 import { type Change, type Effect, isAttachment, isUnread, textIn } from '../proposal';
+import type { ChangeGroup, ListedChange } from './answers';
 import type { Edit, Replacement } from './edits';
-import { groupBy } from './pieces';
-import { clipped, count } from './words';
+import { capitalized, describeFiles, quoted } from './wording';
 
 export interface Group {
   changes: Change[];
@@ -13,8 +12,7 @@ export interface Group {
   what: string;
 }
 
-const MAX_NAME = 80;
-/** Up to this many files are shown in the agent's own order. */
+/** A changeset with no more files than this is shown in the agent's own order. */
 const MAX_UNSORTED = 20;
 
 /** The groups of two files or more. */
@@ -74,23 +72,6 @@ function describeEdit({ replacements }: Edit): string {
   return replacements.map(describeOne).join(', ');
 }
 
-/** A tag needs no quotation marks. */
-export function quoted(text: string): string {
-  const name = clipped(text, MAX_NAME).replace(/\n+/g, ' ');
-  return /^#[^\s#]+$/.test(name) ? name : `“${name}”`;
-}
-
-/** Such as "3 notes and 1 attachment", or the path of the only one. */
-export function namesOf(changes: Change[]): string {
-  const [first] = changes;
-  if (first && changes.length === 1) return first.path;
-  const attachments = changes.filter(isAttachment).length;
-  const amounts = { note: changes.length - attachments, attachment: attachments };
-  return Object.entries(amounts)
-    .flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []))
-    .join(' and ');
-}
-
 /**
  * Every change in a group, in reading order: first the files that differ, so that one real edit
  * cannot hide among thousands of routine ones, and then the groups from the smallest up.
@@ -105,8 +86,9 @@ export function inReadingOrder(
   const positionOf = (change: Change): number => positions.get(change) as number;
   const shared = groups.flatMap(({ changes: all, edit, what }) => {
     const fresh = all.filter((change) => !listed[positionOf(change)]?.staleReason);
-    const names = edit && all[0]?.before ? ` in ${namesOf(fresh)}` : `: ${namesOf(fresh)}`;
-    const text = what.charAt(0).toUpperCase() + what.slice(1) + names;
+    const names =
+      edit && all[0]?.before ? ` in ${describeFiles(fresh)}` : `: ${describeFiles(fresh)}`;
+    const text = capitalized(what) + names;
     return fresh.length < 2 ? [] : { text, changes: fresh.map(positionOf) };
   });
   const grouped = new Set(shared.flatMap((group) => group.changes));

@@ -1,10 +1,12 @@
-export { Checks, checkSelfContained, isSelfContained } from './checks';
+export type * from './answers';
+export { type Checked, Checks, checkSelfContained, isSelfContained } from './checks';
 export { effectOf } from './effect-of';
+export { BOUNDS, warningsOf } from './findings';
 export { inReadingOrder } from './groups';
 export type { LinkIndex, UsedName } from './link-forecast';
 export type { Setting } from './mentions';
 export { findReveals, type Flows, flowsOf, keyViewsOf } from './reveals';
-export { traceText } from './trace-text';
+export { traceText } from './trace/trace-text';
 export { unifiedDiff } from './unified-diff';
-export { BOUNDS, warningsOf } from './warnings';
-export { finish, type Work } from './work';
+export type * from './warning';
+export { finish, type Work } from '../work';

@@ -1,10 +1,9 @@
-import { isMarkdown, labelsIn } from '#markdown';
+import { groupBy, isMarkdown, labelsIn } from '#markdown';
 import { type Change, textIn } from '../proposal';
+import type { Work } from '../work';
 import { lineAt, spanOf } from './changed-lines';
-import { groupBy } from './pieces';
-import type { TextTrace } from './trace-text';
-import { type Finding, placeIn } from './warnings';
-import type { Work } from './work';
+import { type Finding, placeIn } from './findings';
+import type { TextTrace } from './trace/trace-text';
 
 const MAX_PER_NOTE = 100;
 /** A definition, or text in brackets that is no wikilink, inline link or task's box. */

@@ -4,9 +4,9 @@ import type { FileFacts } from '../facts';
 import { LIMITS } from '../limits';
 import type { Notes } from '../note-state';
 import { type Effect, type Job, pathsOf } from '../proposal';
+import type { Work } from '../work';
+import type { Finding } from './findings';
 import type { LinkForecast, LinkIndex } from './link-forecast';
-import type { Finding } from './warnings';
-import type { Work } from './work';
 
 /** What follows `tags:`, on its line and in the list below it. */
 const TAGS_VALUE = /(?<=^tags?:).*(?:(?:\r\n?|\n)[ \t-].*)*/m;

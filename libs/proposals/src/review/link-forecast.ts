@@ -29,9 +29,9 @@ export interface LinkIndex extends JobIndex {
   allNotes(): string[];
   /** Up to `max` of the files in the folder, or with the tag or the property. */
   filesUsing(name: UsedName, max: number): string[];
-  /** Those whose text the index could not take in. */
+  /** The notes that the index could not read or parse. */
   unreadableNotes(): string[];
-  /** The map with what it takes for links to follow a heading whose own link it rewrites. */
+  /** Adds the outlines of the notes in which the map rewrites a link inside a heading. */
   withHeadingsToRelink(map: PathMap): PathMap;
   textOf(path: string): string | undefined;
 }

@@ -8,7 +8,6 @@ import {
   rewriteLinks,
   shadowedLinks,
 } from '#markdown';
-import type { LinkReport } from '../answers';
 import {
   type Change,
   type Content,
@@ -19,10 +18,11 @@ import {
   textIn,
 } from '../proposal';
 import { isRefused } from '../refusal';
+import type { Work } from '../work';
+import type { LinkReport } from './answers';
+import type { Finding } from './findings';
 import { type Link, type LinkForecast, type LinkIndex, spellingOf } from './link-forecast';
 import { isPlainEdit } from './plain-edit';
-import type { Finding } from './warnings';
-import type { Work } from './work';
 
 type DivertedLinks = NonNullable<LinkReport['divertedLinks']>;
 
@@ -32,7 +32,7 @@ const PLAIN_PATH = /^[\p{L}\p{M}\p{N} ./_-]*$/u;
 const MAX_BROKEN = 100_000;
 
 /** Each link that would break, once, and the files that hold any. */
-class Dangling {
+class DanglingLinks {
   readonly paths = new Set<string>();
   readonly links = new Map<string, Finding>();
 
@@ -49,14 +49,14 @@ export function* reportLinks(
   forecast: LinkForecast,
   index: LinkIndex,
 ): Work<{ report: Omit<LinkReport, 'mentions'>; findings: Finding[] }> {
-  const dangling = new Dangling();
+  const dangling = new DanglingLinks();
   const { rewritten, diverted, isNoLinkAffected } = yield* checkIncomingLinks(
     effect,
     forecast,
     index,
     dangling,
   );
-  // To half an index, a good link looks broken.
+  // While the index is being built, a good link may look broken.
   const broken = index.isReady
     ? yield* checkOwnLinks(effect, forecast, dangling, isNoLinkAffected)
     : [];
@@ -86,7 +86,7 @@ function* checkIncomingLinks(
   effect: Effect,
   forecast: LinkForecast,
   index: LinkIndex,
-  dangling: Dangling,
+  dangling: DanglingLinks,
 ): Work<{ rewritten: Set<string>; diverted: DivertedLinks; isNoLinkAffected: boolean }> {
   const { relocation } = forecast;
   const rewritten = new Set<string>();
@@ -171,7 +171,7 @@ function endangersAnchors(change: Change): boolean {
 function* checkOwnLinks(
   effect: Effect,
   forecast: LinkForecast,
-  dangling: Dangling,
+  dangling: DanglingLinks,
   isNoLinkAffected: boolean,
 ): Work<LinkReport['brokenLinks']> {
   // A lone move adds no link, and its text has yet to be rewritten.
@@ -194,7 +194,7 @@ function* checkOwnLinks(
     const { path, newPath = path } = change;
     yield;
     if (isNoLinkAffected && isPlainEdit(change)) continue;
-    /** How each is written, by its identity. */
+    /** The spelling of each link that will not work, by its identity. */
     const failing = new Map<string, string>();
     const links = linksOf(path, change.after);
     const unaffected = new Set(
@@ -246,7 +246,7 @@ function linksOf(path: string, content: Content | null): Link[] {
   return links;
 }
 
-/** The same for a link before and after it is respelled. `file` is where it would lead afterwards. */
+/** A key that is equal for a link before and after it is rewritten. `file` is where it would lead afterwards. */
 function identityOf({ target, fragment }: Link, file: string | null): string {
   return file === null ? target : `${file}#${fragment}`;
 }

@@ -11,18 +11,18 @@ import {
   unfollowedIn,
 } from '#markdown';
 import { type Effect, textIn } from '../proposal';
+import type { Work } from '../work';
 import { lineAt } from './changed-lines';
+import { type Finding, placeIn } from './findings';
 import { type Link, type LinkForecast, type LinkIndex, spellingOf } from './link-forecast';
 import type { OldName } from './old-names';
-import { type Finding, placeIn } from './warnings';
-import type { Work } from './work';
 
 /** A file or a folder that one of Obsidian's settings names, or a search that it holds. */
 export type Setting = { file: string } & ({ path: string } | { query: string });
 
 /** With more names than this, one pass over all notes is quicker than a search for each. */
 const MAX_LOOKED_UP = 200;
-/** What a note needs to have, for a link in it not to be rewritten. */
+/** Code, HTML, formulas and comments, in which a link is not rewritten. */
 const MAY_HIDE_LINKS = /[`<$]|~~~|%%|\(\\?["']|^(?: {4}|\t)/m;
 /** The strings of a query but a column's title, and what follows a search operator. */
 const QUERY_NAMES = [
@@ -179,7 +179,7 @@ function patternFor({ kind, name: plain }: OldName): RegExp {
   return new RegExp(String.raw`(?<!${edge}|#|file\.)${name}(?!${edge}|${isKey})`, 'mu');
 }
 
-/** What a note must have in its words to name something that the effect makes outdated. */
+/** The words to search for: a note that names something outdated has one of them. */
 function* namesToLookUp(
   effect: Effect,
   oldNames: OldName[],
@@ -199,7 +199,7 @@ function* namesToLookUp(
   return names;
 }
 
-/** A file that moves with its folder, and has no namesake, is lost only to links through that folder. */
+/** If a file moves with its folder and has no namesake, only links that name the folder break. */
 function nameInOutdatedLinks(
   { from, to }: Move,
   { folders }: Effect,

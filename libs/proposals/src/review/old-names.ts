@@ -1,10 +1,10 @@
 // The folders, tags, properties and words that an effect puts out of use, whichever tools made it.
 import { ancestorsOf, describeNote, foldName, foldTag, isWithin } from '#markdown';
 import { type Change, type Effect, type Job, textIn } from '../proposal';
+import type { Work } from '../work';
 import { spanOf, touchesFrontmatter } from './changed-lines';
 import type { Group } from './groups';
 import type { LinkIndex, UsedName } from './link-forecast';
-import type { Work } from './work';
 
 export type OldName = UsedName | { kind: 'words'; name: string };
 
@@ -14,14 +14,14 @@ const HASHTAG = /#[^\s#]+/g;
 /** No more than this many folders, and as many tags and properties, are looked up. */
 const MAX_LOOKED_UP = 100;
 
-/** Those that its calls rename or delete, and those that no file has once it is applied. */
+/** The names that the effect's calls rename or delete, and those that no file has afterwards. */
 export function* oldNamesOf(effect: Effect, groups: Group[], index: LinkIndex): Work<OldName[]> {
   const { folders, jobs = [] } = effect;
   const names = [
     ...folders.map(({ path }): OldName => ({ kind: 'folder', name: path })),
     ...jobs.flatMap(renamedBy),
   ];
-  // Half an index cannot tell that no other note has a name.
+  // An index that is being built cannot tell that no other note has a name.
   if (!index.isReady) return names;
   const known = new Set(names.map(keyOf));
   const changed = new Set(effect.changes.map(({ path }) => path));

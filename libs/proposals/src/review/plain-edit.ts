@@ -2,7 +2,7 @@ import { isMarkdown } from '#markdown';
 import { type Change, textIn } from '../proposal';
 import { lineEnd, spanOf } from './changed-lines';
 
-/** All that makes a link, a heading or a block id, or that can hide one. */
+/** Everything that makes a link, a heading or a block id, or that can hide one. */
 const STRUCTURE = new RegExp(
   [
     String.raw`^.*#[ \t].*`,

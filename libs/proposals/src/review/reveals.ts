@@ -14,15 +14,15 @@ import type { Key } from '../keys/key';
 import { followMoves } from '../keys/rule-moves';
 import { type Change, type Effect, loneMove, pathMapOf, textIn } from '../proposal';
 import { isRefused } from '../refusal';
+import type { Work } from '../work';
 import { type Copy, findCopies } from './copies';
+import type { Finding } from './findings';
 import { type Link, LinkForecast, type LinkIndex, spellingOf } from './link-forecast';
-import type { TextTrace } from './trace-text';
-import type { Finding } from './warnings';
-import type { Work } from './work';
+import type { TextTrace } from './trace/trace-text';
 
 type Vault = Pick<VaultFacts, 'files' | 'stillHidden'>;
 
-/** What the proposal's own texts take from one file into others, whichever keys there are. */
+/** The text and the names that a proposal takes from one file into others. They depend on no key. */
 export interface Flows {
   /** `from` is a path before the change, and `to` are paths after it. */
   text: { from: string; to: readonly string[] }[];
@@ -68,7 +68,7 @@ export function* flowsOf(
   return flows;
 }
 
-/** It needs none of the effect's texts but those in its `flows`. */
+/** Reads none of the effect's texts, which the list does not keep: `flows` has what they tell. */
 export function* findReveals(
   effect: Effect,
   flows: Flows,
@@ -108,7 +108,7 @@ export function* findReveals(
   return [...findings.values()];
 }
 
-/** Only for the keys from which something is hidden. */
+/** The views of those keys from which something is hidden. */
 export function keyViewsOf(keys: readonly Key[], effect: Effect, vault: Vault): KeyView[] {
   return keys.flatMap((key) => viewOf(key, effect, vault) ?? []);
 }

@@ -2,7 +2,7 @@ import type { StepCall } from '../commands';
 import { fromStored } from '../stored-proposal';
 import { append, edit, move, remove, retag, retitle, write } from '../testing/memory-vault';
 import { type Notes, reviewed, SAVED } from '../testing/reviewed';
-import { finish } from '.';
+import { finish, inReadingOrder } from '.';
 
 const lostIn = (notes: Notes, steps: StepCall[]) =>
   [...reviewed(notes, steps).traces.values()].flatMap(({ lost }) => lost.map(({ text }) => text));
@@ -109,7 +109,7 @@ test.each<[string, StepCall[]]>([
   ],
 ])('a summary reads: %s', (summary, steps) => {
   const notes = { 'A.md': '# Top\n[[#Top]]\n', 'F/B.md': '#old/x Text\n', 'F/C.md': 'Text #old\n' };
-  expect(finish(reviewed({ ...notes, 'p.png': 'old' }, steps).checks.outline()).summary).toBe(
+  expect(finish(reviewed({ ...notes, 'p.png': 'old' }, steps).checks.summary()).summary).toBe(
     summary,
   );
 });
@@ -185,4 +185,49 @@ test.each([
   };
   expect(reviewed(notes, steps, { index: { notesNaming } }).links.mentions).toEqual(['Q.md']);
   expect(asked).toEqual(length === 1 ? ['Old'] : []);
+});
+
+describe('files with the same change', () => {
+  const texts = ['Sow #a now.\n', '---\ntags: [a]\n---\nKale.\n', '#a/x and #a\r\n'];
+  const notes = Object.fromEntries(
+    Array.from({ length: 30 }, (_, n) => [`F/${n + 10}.md`, texts[n % 3]!]),
+  );
+  const paths = Object.keys(notes);
+  const groupsAfter = (steps: StepCall[]) => {
+    const { effect, checks, traces } = reviewed(notes, steps);
+    const listed = effect.changes.map((change) => ({
+      ...change,
+      staleReason: null,
+      lines: traces.get(change)?.lines,
+    }));
+    return inReadingOrder(effect.changes, finish(checks.grouped()).groups, listed, new Set()).map(
+      ({ text, changes }) => text ?? effect.changes[changes[0]!]!.path,
+    );
+  };
+
+  test.each<[string, StepCall[]]>([
+    ['#a to #b in 29 notes', [retag('a', 'b')]],
+    [
+      '#a to #b in 29 notes',
+      paths.map((path) => write(path, notes[path]!.replace(/(?<=[#[])a/g, 'b'))),
+    ],
+    ['“Checked.” added in 29 notes', paths.map((path) => append(path, 'Checked.'))],
+    ['Moved from F/ to G/: 29 notes', [move('F/', 'G')]],
+    ['Moved from F/ to G/: 29 notes', paths.map((path) => move(path, 'G/'))],
+  ])('are one group, "%s", after the one that differs', (text, steps) => {
+    const folder = text.startsWith('Moved') ? 'G' : 'F';
+    expect(groupsAfter([...steps, edit(`${folder}/37.md`, 'now', 'never')])).toEqual([
+      'F/37.md',
+      text,
+    ]);
+  });
+
+  test('do not take in a word that is only spelled like the tag', () => {
+    const steps = [
+      edit('F/10.md', '#a', '#b'),
+      edit('F/13.md', '#a', '#b'),
+      edit('F/11.md', 'Kale', 'Kble'),
+    ];
+    expect(groupsAfter(steps)).toEqual(['F/11.md', '#a to #b in 2 notes']);
+  });
 });

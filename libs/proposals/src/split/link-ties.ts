@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   type FilesNamed,
+  groupBy,
   isWithin,
   linksIn,
   nameKey,
@@ -13,7 +14,7 @@ import {
 import type { VaultFacts } from '../facts';
 import { mergeRelinked, relinked } from '../merge/relinked';
 import { type Change, type Effect, pathMapOf, pathsOf, textIn } from '../proposal';
-import { finalPath, groupBy, inRing, type Tie } from './parts';
+import { allTied, byKeys, finalPath, type Tie } from './parts';
 
 /** The changes of `part` whose links would end up differently, in either order, without those of `other`. */
 export function linkTies(part: Effect, other: Effect, onDisk: FilesNamed): Tie[] {
@@ -22,9 +23,7 @@ export function linkTies(part: Effect, other: Effect, onDisk: FilesNamed): Tie[]
   if (otherFirst.keys.size === 0) return [];
   const ownSecond = relocationOf(ownMap, otherFirst.filesNamed);
   const otherSecond = relocationOf(otherMap, relocationOf(ownMap, onDisk).filesNamed);
-  const named = groupBy(other.changes, ({ path, newPath = path }) =>
-    [path, newPath].map(nameKey).filter((key) => otherFirst.keys.has(key)),
-  );
+  const named = byNameKey(other.changes);
 
   return part.changes.flatMap((change) => {
     const after = textIn(change.after);
@@ -36,8 +35,10 @@ export function linkTies(part: Effect, other: Effect, onDisk: FilesNamed): Tie[]
     ];
     if (outcomes.every((text) => text === after)) return [];
     const links = [after, textIn(change.before) ?? ''].flatMap((text) => linksIn(path, text));
-    const keys = new Set(links.map(({ target }) => nameKey(target)));
-    return [...keys].flatMap((key) => named.get(key) ?? []).map((needed): Tie => [change, needed]);
+    return [...new Set(links.map(({ target }) => nameKey(target)))]
+      .filter((key) => otherFirst.keys.has(key))
+      .flatMap((key) => named.get(key) ?? [])
+      .map((needed): Tie => [change, needed]);
   });
 }
 
@@ -55,7 +56,7 @@ export function spellingTies(whole: Effect, parts: [Effect, Effect], vault: Vaul
     return { first, second: relocationOf(pathMapOf(other as Effect), first.filesNamed) };
   });
   const own = new Set(pathsOf(whole));
-  const named = groupBy(whole.changes, ({ path, newPath = path }) => [path, newPath].map(nameKey));
+  const named = byNameKey(whole.changes);
   const keys = new Set<string>();
   for (const path of vault.index.filesLinkingTo(atOnce.keys)) {
     const note = own.has(path) ? undefined : vault.files.note(path, { exact: true });
@@ -73,7 +74,11 @@ export function spellingTies(whole: Effect, parts: [Effect, Effect], vault: Vaul
       });
     }
   }
-  return inRing([...keys].flatMap((key) => named.get(key) ?? []));
+  return allTied([...keys].flatMap((key) => named.get(key) ?? []));
+}
+
+function byNameKey(changes: Change[]): Map<string, Change[]> {
+  return byKeys(changes, ({ path, newPath = path }) => [path, newPath].map(nameKey));
 }
 
 /** The `nameKey`s that links may have before or after the part is accepted. */
@@ -107,8 +112,8 @@ export function baseTies(part: Effect, other: Effect): Tie[] {
  * two stay together where such a link could meanwhile be taken for one to another note or heading.
  */
 export function sectionTies({ changes, headings }: Effect, onDisk: FilesNamed): Tie[] {
-  const at = groupBy(changes, (change) => [finalPath(change)]);
-  const named = groupBy(changes, ({ path, newPath = path }) => [path, newPath].map(nameKey));
+  const at = groupBy(changes, finalPath);
+  const named = byNameKey(changes);
   const sources = new Set(headings.map(({ path }) => path));
   return headings.flatMap(({ path, newPath, newNth }) => {
     if (newPath === undefined) return [];

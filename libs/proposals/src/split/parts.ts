@@ -27,9 +27,9 @@ export function changesAt({ changes }: Effect, paths: readonly string[]): Set<Ch
   return named;
 }
 
-/** By each of their paths, and by each folder above those, with a closing slash. */
+/** The changes by each of their paths, and by each folder above those, with a closing slash. */
 function byName(changes: Change[], spell: (path: string) => string): Map<string, Change[]> {
-  return groupBy(changes, ({ path, newPath = path }) =>
+  return byKeys(changes, ({ path, newPath = path }) =>
     [path, newPath].flatMap((each) => withFolders(spell(each))),
   );
 }
@@ -42,15 +42,14 @@ function withFolders(path: string): string[] {
   return [path, ...ancestorsOf(path).map((folder) => `${folder}/`)];
 }
 
-export function groupBy(
+/** Each change under every one of its keys. */
+export function byKeys(
   changes: readonly Change[],
   keysOf: (change: Change) => Iterable<string>,
 ): Map<string, Change[]> {
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
-    for (const key of new Set(keysOf(change))) {
-      addTo(groups, key, change);
-    }
+    for (const key of new Set(keysOf(change))) addTo(groups, key, change);
   }
   return groups;
 }
@@ -60,8 +59,8 @@ export function pathTies({ changes, folders, redirects }: Effect): Tie[] {
   const arriving = changes.filter(({ operation }) => ['create', 'move'].includes(operation));
   const leaving = changes.filter(({ operation }) => ['delete', 'move'].includes(operation));
   const arrivalAt = new Map(arriving.map((change) => [finalPath(change), change]));
-  const arrivingAt = groupBy(arriving, (change) => withFolders(foldName(finalPath(change))));
-  const leavingFrom = groupBy(leaving, ({ path }) => withFolders(foldName(path)));
+  const arrivingAt = byKeys(arriving, (change) => withFolders(foldName(finalPath(change))));
+  const leavingFrom = byKeys(leaving, ({ path }) => withFolders(foldName(path)));
   const leavingFolder = (folder: string): Change[] => leavingFrom.get(`${foldName(folder)}/`) ?? [];
 
   // A file may also take the name of a folder, and a folder that of a file.
@@ -80,19 +79,19 @@ export function pathTies({ changes, folders, redirects }: Effect): Tie[] {
   const forFolders = folders.flatMap(({ path, newPath }) =>
     folders
       .filter((left) => newPath !== null && isWithin(foldName(newPath), foldName(left.path)))
-      .flatMap((left) => inRing([...leavingFolder(path), ...leavingFolder(left.path)])),
+      .flatMap((left) => allTied([...leavingFolder(path), ...leavingFolder(left.path)])),
   );
   // While a folder stands, a file that is to arrive in its name in other letter case would go into it.
   const forSpelling = folders.flatMap(({ path }) => {
     const within = arrivingAt.get(`${foldName(path)}/`) ?? [];
     const arrivals = within.filter((change) => !isWithin(finalPath(change), path));
-    return arrivals.length > 0 ? inRing([...arrivals, ...leavingFolder(path)]) : [];
+    return arrivals.length > 0 ? allTied([...arrivals, ...leavingFolder(path)]) : [];
   });
   return [...forPlace, ...forLinks, ...forFolders, ...forSpelling];
 }
 
 /** Ties by which each of the changes needs all the others. */
-export function inRing(changes: Change[]): Tie[] {
+export function allTied(changes: Change[]): Tie[] {
   return changes.map((change, at) => [change, changes.at(at - 1) as Change]);
 }
 

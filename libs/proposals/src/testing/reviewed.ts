@@ -1,9 +1,16 @@
-import { describeNote, filesNamedAmong, foldTag, isWithin, linksIn, nameKey } from '#markdown';
+import {
+  describeNote,
+  filesNamedAmong,
+  foldTag,
+  groupBy,
+  isWithin,
+  linksIn,
+  nameKey,
+} from '#markdown';
 import type { StepCall } from '../commands';
 import type { Key } from '../keys/key';
 import type { Effect } from '../proposal';
 import { BOUNDS, Checks, finish, type LinkIndex, type Setting, warningsOf } from '../review';
-import { groupBy } from '../review/pieces';
 import { fromStored } from '../stored-proposal';
 import { changeset, given } from './memory-vault';
 

@@ -64,14 +64,14 @@ export const DAMAGED = refuse(
   'Send the "undo" of an accept or a reject exactly as it was given.',
 );
 
-/** Changes whenever the file does. One that is not read is known by its size and time. */
+/** A digest of a file's content, or for a file that is not read its size and time. */
 export function versionOf(file: string | Buffer | FileStats): string {
   if (typeof file === 'string' || Buffer.isBuffer(file)) return hash('sha256', file, 'base64url');
   return `${file.size} ${file.modified}`;
 }
 
 /**
- * Undefined if it is too large for a request. The contents are one text, since a request may hold
+ * Undefined if the receipt is too large for a request. The contents are one text, since a request may hold
  * only so many values. The digest shows damage; it is no signature, so every path is checked too.
  */
 export function sealReceipt({ proposal, ...contents }: ReceiptContents): Receipt | undefined {

@@ -49,7 +49,7 @@ function restoreFile(file: AppliedFile, proposal: Proposal, notes: Notes): Write
   if (isRefused(original)) return original;
   const isTrashed = to.startsWith(TRASH);
   if (!isVisible(isTrashed ? to.slice(TRASH.length) : to) || !isVisible(from ?? to)) return DAMAGED;
-  if (from === null ? isTrashed : !fits(original, from) || (!original && from === to))
+  if (from === null ? isTrashed : !fitsKind(original, from) || (!original && from === to))
     return DAMAGED;
 
   const isRead = from === null || !!original;
@@ -86,7 +86,7 @@ function restoreFile(file: AppliedFile, proposal: Proposal, notes: Notes): Write
 
 type Original = Exclude<Content, { kind: 'unread' }>;
 
-/** Undefined for a file that was created, or moved or deleted unread. */
+/** What the file held before the accept. Undefined if it was created, or moved or deleted unread. */
 function originalOf(
   { before }: AppliedFile,
   { changes }: Proposal,
@@ -97,7 +97,7 @@ function originalOf(
 }
 
 /** Text goes only into a note, and bytes only into an attachment. */
-function fits(original: Original | undefined, path: string): boolean {
+function fitsKind(original: Original | undefined, path: string): boolean {
   if (original?.kind === 'text') return isTextFile(path) && sizeOf(original) <= LIMITS.noteBytes;
   return !original || !isTextFile(path);
 }
@@ -118,18 +118,18 @@ function versionIn(content: Content): string {
   return versionOf({ size: content.size, modified: content.modified ?? '' });
 }
 
-/** Undefined if the file is gone since. It may go back only to its place in one of the folders. */
+/** Moves a dot file or a symlink back to its place in one of the proposal's folders. Undefined if it is gone. */
 function restoreUnlisted(
   { from, to }: Applied['unlisted'][number],
   { folders }: Proposal,
   notes: Notes,
 ): Write | Refused | undefined {
-  const isAlong = folders.some(({ path, newPath }) => {
+  const isInFolder = folders.some(({ path, newPath }) => {
     if (!from.startsWith(`${path}/`) || !isVisible(path) || !isVisible(newPath ?? '')) return false;
     const within = from.slice(path.length);
     return newPath === null ? to.startsWith(TRASH) && to.endsWith(within) : to === newPath + within;
   });
-  if (!isAlong) return DAMAGED;
+  if (!isInFolder) return DAMAGED;
   const found = notes.note(to, { exact: true, anyName: true });
   if (found.path !== to || !['present', 'unreadable', 'symlink'].includes(found.kind))
     return undefined;

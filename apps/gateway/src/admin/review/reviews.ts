@@ -1,52 +1,27 @@
 import { LRUCache } from 'lru-cache';
-import { foldName } from '#markdown';
 import {
-  Access,
-  BOUNDS,
   type ChangeDetail,
-  findReveals,
   isRefused,
-  keyViewsOf,
   LIMITS,
-  previewReconcile,
-  type ListedProposal,
-  pathsOf,
   positionAfter,
-  type Proposal,
   type ProposalDetail,
   type ProposalList,
   proposalNotFound,
   type ProposalSummary,
   type Refused,
   refuse,
-  revealedTo,
-  THE_PERSON,
-  type Warning,
-  warningsOf,
   type Work,
 } from '#proposals';
 import { cursorAt, giveWay, inSlices, positionOf, type Vault } from '#vault';
 import { HEAP_BYTES, inTurn } from '../../warnings/memory';
-import { briefly, type ListRow, listRow, staleReason } from './list-row';
+import { anyKeyHides, listEntries, type ListRow, listRow } from './list-rows';
 import { Review } from './review';
 
-/** The longest that each list in an answer may be. */
-const MAX_ITEMS = {
-  affectedLinks: 10_000,
-  danglingLinks: 10_000,
-  mentions: 1000,
-  brokenLinks: 1000,
-  divertedLinks: 1000,
-  lostText: 200,
-};
-const MAX_TARGET_CHARACTERS = 500;
 const SWEEP_MS = 1000;
-
-type Lists = Partial<Record<keyof typeof MAX_ITEMS, unknown[]>>;
 
 /** The person's list and reviews. */
 export class Reviews {
-  // Both go by the summary, which the catalogue makes anew whenever a proposal's file changes.
+  // Both caches are keyed by the summary, which the catalogue makes anew whenever a proposal's file changes.
   private readonly rows = new WeakMap<ProposalSummary, ListRow>();
   private readonly changesets = new LRUCache<ProposalSummary, Review>({
     max: 200,
@@ -77,24 +52,24 @@ export class Reviews {
     const page = all.slice(start, start + limit);
     const last = start + limit < all.length ? page.at(-1) : undefined;
     const others = all.length - page.length;
-    const hides = hasHiddenFiles(vault);
+    const withFlows = anyKeyHides(vault);
     const rows: ListRow[] = [];
     for (const { id } of page) {
       const summary = vault.proposals.summary(id);
       if (!summary) continue;
       const known = this.rows.get(summary);
-      if (known && (known.flows || !hides)) {
+      if (known && (known.flows || !withFlows)) {
         rows.push(known);
         continue;
       }
-      const start = performance.now();
-      const making = this.read(id, (review) => rowOf(review, vault, hides));
-      const [row] = await Promise.all([making, giveWay(start)]);
+      const startedAt = performance.now();
+      const making = this.read(id, (review) => listRow(review, vault, withFlows));
+      const [row] = await Promise.all([making, giveWay(startedAt)]);
       if (isRefused(row)) continue;
-      if (row.isSettled) this.rows.set(summary, row);
+      if (row.isCacheable) this.rows.set(summary, row);
       rows.push(row);
     }
-    const proposals = await inSlices(listed(rows, vault));
+    const proposals = await inSlices(listEntries(rows, vault));
     return {
       proposals,
       total: others + proposals.length,
@@ -103,15 +78,15 @@ export class Reviews {
   }
 
   show(id: string): Promise<ProposalDetail | Refused> {
-    return this.read(id, (review) => detail(review, this.vault));
+    return this.read(id, (review) => review.detail(this.vault));
   }
 
   showChange(id: string, position: number): Promise<ChangeDetail | Refused> {
-    const view = this.vault.as(THE_PERSON);
+    const { vault } = this;
     return this.read(id, function* (review): Work<ChangeDetail | Refused> {
       const { changes } = review.proposal;
       const change = changes[position];
-      if (change) return yield* review.change(view, change);
+      if (change) return yield* review.change(vault, change);
       const message = `n must be from 0 to ${changes.length - 1} for this proposal.`;
       return refuse('invalidArguments', message);
     });
@@ -127,7 +102,7 @@ export class Reviews {
       return review && inSlices(work(review));
     };
     const answer = await inTurn(proposals.bytes(id), run);
-    // It may have been resolved while other requests had their turns.
+    // The proposal may have been resolved while other requests had their turns.
     if (answer && proposals.summary(id)) return answer;
     return this.vault.absence() ?? proposalNotFound(id);
   }
@@ -152,95 +127,4 @@ export class Reviews {
       if (this.vault.proposals.summary(summary.id) !== summary) this.changesets.delete(summary);
     }
   }
-}
-
-function hasHiddenFiles(vault: Vault): boolean {
-  const view = vault.as(THE_PERSON);
-  return vault.state
-    .keys()
-    .some((key) => new Access({ ...key, stillHidden: view.stillHidden(key) }).hidesAny);
-}
-
-function* rowOf(review: Review, vault: Vault, withFlows: boolean): Work<ListRow> {
-  const { files, index } = vault.as(THE_PERSON);
-  return (yield* index.withLinks((links) => listRow(review, files, links, withFlows))).value;
-}
-
-function* listed(rows: ListRow[], vault: Vault): Work<ListedProposal[]> {
-  const [view, keys] = [vault.as(THE_PERSON), vault.state.keys()];
-  const { value: reveals } = yield* view.index.withLinks(function* (links) {
-    const all: Warning[][] = [];
-    for (const { effect, flows } of rows) {
-      const views = keyViewsOf(keys, effect, view);
-      const found = flows ? yield* findReveals(effect, flows, views, links) : [];
-      all.push(warningsOf(effect, found, BOUNDS.agent));
-      yield;
-    }
-    return all;
-  });
-  const proposals: ListedProposal[] = [];
-  for (const [at, row] of rows.entries()) {
-    const labels = revealedTo(row.effect, keys, view);
-    const warnings = [...briefly(reveals[at] ?? []), ...(row.fields.warnings ?? [])];
-    proposals.push({
-      ...row.fields,
-      staleReason: yield* staleReason(row, view.files),
-      revealedTo: labels.length > 0 ? labels : undefined,
-      warnings: warnings.length > 0 ? warnings : undefined,
-    });
-    yield;
-  }
-  return proposals;
-}
-
-function* detail(review: Review, vault: Vault): Work<ProposalDetail> {
-  const { proposal } = review;
-  const view = vault.as(THE_PERSON);
-  const { own, links } = yield* review.detail(view, vault.state.keys());
-  for (const link of links.brokenLinks) {
-    link.target = link.target.slice(0, MAX_TARGET_CHARACTERS).toWellFormed();
-  }
-  const told = new Set([proposal.id]);
-  function* othersOn(paths: string[]): Work<string[]> {
-    const { size } = told;
-    for (const path of paths) {
-      for (const { id } of view.proposals.pendingOn(path)) told.add(id);
-      yield;
-    }
-    return [...told].slice(size);
-  }
-  const overlaps = yield* othersOn(pathsOf(proposal));
-  const dangling = new Set(links.danglingLinks);
-  const linkOverlaps = yield* othersOn(links.affectedLinks.filter((path) => !dangling.has(path)));
-  return truncateLists({
-    ...own,
-    ...links,
-    overlaps,
-    linkOverlaps: linkOverlaps.length > 0 ? linkOverlaps : undefined,
-    reconcileOutcome:
-      own.staleReason && view.index.isReady() ? previewReconcile(proposal, view) : undefined,
-    revealedTo: revealedTo(proposal, vault.state.keys(), view),
-    ...firstLockOn(proposal, vault),
-  });
-}
-
-function firstLockOn(
-  proposal: Proposal,
-  vault: Vault,
-): Pick<ProposalDetail, 'lock' | 'lockedPath'> {
-  const now = Date.now();
-  const locked = new Set(vault.state.locks(now).map(({ path }) => foldName(path)));
-  const lockedPath = proposal.changes.find(({ path }) => locked.has(foldName(path)))?.path;
-  return { lock: lockedPath ? vault.state.lockOn(lockedPath, now) : null, lockedPath };
-}
-
-function truncateLists(detail: ProposalDetail): ProposalDetail {
-  const lists: Lists = detail;
-  for (const name of Object.keys(MAX_ITEMS) as (keyof Lists)[]) {
-    const excess = (lists[name]?.length ?? 0) - MAX_ITEMS[name];
-    if (excess <= 0) continue;
-    lists[name] = lists[name]?.slice(0, MAX_ITEMS[name]);
-    detail.omitted = { ...detail.omitted, [name]: excess };
-  }
-  return detail;
 }

@@ -1,8 +1,8 @@
 // Finds removed text again among the added text, with no difference but those that a move needs.
 import { foldName } from '#markdown';
+import type { Work } from '../../work';
 import type { MoveKeys } from './move-keys';
-import { composed, inSentences, type Note, type Piece } from './pieces';
-import type { Work } from './work';
+import { composed, inSentences, type Note, pair, type Piece } from './pieces';
 
 type KeyOf = (piece: Piece) => string;
 
@@ -28,7 +28,7 @@ function* matchAll(notes: Note[], keys: MoveKeys): Work {
   }
 }
 
-/** Of several equal pieces, it takes the one that continues a passage. */
+/** Among several equal pieces, the one that continues a passage is the match. */
 function* match(place: Pick<Note, 'removed' | 'added'>, keyOf: KeyOf): Work {
   const [removed, added] = [place.removed.filter(isFree), place.added.filter(isFree)];
   if (removed.length === 0 || added.length === 0) return;
@@ -45,22 +45,21 @@ function* match(place: Pick<Note, 'removed' | 'added'>, keyOf: KeyOf): Work {
   }
   const copiesOf = (piece: Piece): { removed: number; added: Piece[] } =>
     copies.get(keys.get(piece) as string) ?? { removed: 0, added: [] };
-  const join = (piece: Piece, other?: Piece): void => {
+  const pairIfEqual = (piece: Piece, other?: Piece): void => {
     if (!other || piece.match || other.match || keys.get(piece) !== keys.get(other)) return;
-    Object.assign(piece, { match: other, fate: isMisspelled(piece, other) ? 'altered' : 'same' });
-    other.match = piece;
+    pair(piece, other, isMisspelled(piece, other) ? 'altered' : 'same');
   };
   for (const piece of removed) {
     const same = copiesOf(piece);
-    if (same.removed === 1 && same.added.length === 1) join(piece, same.added[0]);
-    join(piece, piece.previous?.match?.next);
+    if (same.removed === 1 && same.added.length === 1) pairIfEqual(piece, same.added[0]);
+    pairIfEqual(piece, piece.previous?.match?.next);
     yield;
   }
-  for (const piece of removed.toReversed()) join(piece, piece.next?.match?.previous);
+  for (const piece of removed.toReversed()) pairIfEqual(piece, piece.next?.match?.previous);
   for (const piece of removed) {
-    join(piece, piece.previous?.match?.next);
+    pairIfEqual(piece, piece.previous?.match?.next);
     const free = copiesOf(piece).added;
-    while (!piece.match && free.length > 0) join(piece, free.pop());
+    while (!piece.match && free.length > 0) pairIfEqual(piece, free.pop());
     yield;
   }
 }

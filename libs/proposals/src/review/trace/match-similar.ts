@@ -1,26 +1,25 @@
 // Finds what has become of removed text that is nowhere as it was: an edit, or an altered move.
-import { foldName } from '#markdown';
-import type { Job } from '../proposal';
+import { addTo, foldName, groupBy } from '#markdown';
+import type { Job } from '../../proposal';
+import type { Work } from '../../work';
 import {
-  type Fate,
-  groupBy,
   hasMoved,
   lettersIn,
-  likeness,
+  similarity,
   type Note,
+  pair,
   type Piece,
   wordsIn,
   wordsOf,
 } from './pieces';
-import type { Work } from './work';
 
 /** The closest pairs are made first, so that a loose one cannot take their pieces. */
-const LIKENESS = [0.85, 0.6];
+const SIMILARITY = [0.85, 0.6];
 /** How many added pieces each removed one is compared with, which keeps the time linear. */
 const NEARBY = 40;
 /** Replacing this many words on the spot is an edit, even if they are the whole line. */
 const FEW_WORDS = 2;
-/** Replacing more lines than this with unlike ones is a rewrite, however short they are. */
+/** Replacing more lines than this with different ones is a rewrite, however short they are. */
 const FEW_LINES = 2;
 /** A rewording that is shorter by this much has cut something out. */
 const CUT = { words: 4, letters: 8 };
@@ -39,7 +38,7 @@ export function* matchReplacements({ removed, added }: Note, jobs: Job[]): Work 
   const free = groupBy(added.filter(({ match }) => !match).reverse(), rest);
   for (const piece of removed) {
     const other = piece.fate ? undefined : free.get(rest(piece))?.pop();
-    if (other) join(piece, other, 'edited');
+    if (other) pair(piece, other, 'edited');
     yield;
   }
 }
@@ -48,15 +47,15 @@ export function* matchReplacements({ removed, added }: Note, jobs: Job[]): Work 
 export function* matchRewordings({ removed, added }: Note): Work {
   const free = added.filter(({ match }) => !match);
   const starts = new Map(free.map(({ line }, at) => [line.hunk, at] as const).reverse());
-  for (const least of free.length > 0 ? LIKENESS : []) {
+  for (const least of free.length > 0 ? SIMILARITY : []) {
     let [hunk, middle] = [-1, 0];
     for (const piece of removed) {
       if (piece.fate) continue;
       if (piece.line.hunk !== hunk) middle = starts.get((hunk = piece.line.hunk)) ?? middle;
       const from = Math.max(0, middle - NEARBY / 4);
       const nearby = free.slice(from, from + NEARBY);
-      const best = likest(piece, nearby, least);
-      if (best) join(piece, best, 'reworded');
+      const best = mostSimilar(piece, nearby, least);
+      if (best) pair(piece, best, 'reworded');
       if (best) middle = from + nearby.indexOf(best);
       yield;
     }
@@ -72,32 +71,31 @@ export function* matchAlterations(notes: Note[]): Work {
   if (notes.length < 2 || unsettled.length === 0 || free.length === 0) return;
   const byWord = new Map<string, Piece[]>();
   for (const piece of free) {
-    for (const word of wordsOf(piece))
-      if (!byWord.get(word)?.push(piece)) byWord.set(word, [piece]);
+    for (const word of wordsOf(piece)) addTo(byWord, word, piece);
     yield;
   }
-  const leaving = new Map(notes.map((note) => [note, hunksThatLeave(note)]));
-  for (const least of LIKENESS) {
+  const leaving = new Map(notes.map((note) => [note, hunksWithMovedText(note)]));
+  for (const least of SIMILARITY) {
     for (const piece of unsettled) {
       if (piece.fate === 'altered') continue;
       const rarest = [...wordsOf(piece)]
         .flatMap((word) => (byWord.has(word) ? [byWord.get(word) as Piece[]] : []))
         .sort((a, b) => a.length - b.length);
       const candidates = [
-        ...besideItsNeighbours(piece),
+        ...nextToNeighboursMatches(piece),
         ...(free.length <= NEARBY ? [free] : rarest.slice(0, 3)).flatMap((some) =>
           some.slice(0, NEARBY),
         ),
       ].filter(({ note }) => note !== piece.note);
-      // What stays behind in place of a passage, such as a link to it, may well be alike too.
+      // What stays behind in place of a passage, such as a link to it, may be similar too.
       const rival = leaving.get(piece.note)?.has(piece.line.hunk) ? undefined : piece.match;
-      const best = likest(
+      const best = mostSimilar(
         piece,
         candidates,
-        Math.max(least, rival ? likeness(piece, rival) + 0.01 : 0),
+        Math.max(least, rival ? similarity(piece, rival) + 0.01 : 0),
       );
       if (best && piece.match) piece.match.match = undefined;
-      if (best) join(piece, best, 'altered');
+      if (best) pair(piece, best, 'altered');
       yield;
     }
   }
@@ -128,7 +126,7 @@ function matchRewrapped(piece: Piece): void {
  * The text that takes the place of a passage which leaves the note is no rewording of it.
  */
 export function* findEditsInPlace(note: Note): Work {
-  const leaving = hunksThatLeave(note);
+  const leaving = hunksWithMovedText(note);
   const added = groupBy(
     note.added.filter((piece) => !hasMoved(piece) && piece.match?.fate !== 'same'),
     hunkOf,
@@ -205,7 +203,7 @@ function replaces(added: Piece, removed: Piece, missingWords: number): boolean {
   return old[1] === now[1] ? missingWords <= 2 * FEW_WORDS : old[2] === now[2];
 }
 
-export function hunksThatLeave({ removed }: Note): Set<number> {
+export function hunksWithMovedText({ removed }: Note): Set<number> {
   return new Set(removed.filter(hasMoved).map(hunkOf));
 }
 
@@ -213,20 +211,15 @@ function hunkOf({ line }: Piece): number {
   return line.hunk;
 }
 
-function besideItsNeighbours({ previous, next }: Piece): Piece[] {
+function nextToNeighboursMatches({ previous, next }: Piece): Piece[] {
   return [previous?.match?.next, next?.match?.previous].filter((piece) => piece !== undefined);
 }
 
-function likest(piece: Piece, candidates: Piece[], least: number): Piece | undefined {
+function mostSimilar(piece: Piece, candidates: Piece[], least: number): Piece | undefined {
   let best: Piece | undefined;
   for (const candidate of candidates) {
-    const score = candidate.match ? 0 : likeness(piece, candidate);
+    const score = candidate.match ? 0 : similarity(piece, candidate);
     if (best ? score > least : score >= least) [best, least] = [candidate, score];
   }
   return best;
-}
-
-function join(piece: Piece, other: Piece, fate: Fate): void {
-  Object.assign(piece, { match: other, fate });
-  other.match = piece;
 }

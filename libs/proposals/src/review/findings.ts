@@ -1,10 +1,9 @@
 // The one list of warnings, made from what the checks have found.
-import { parseFile } from '#markdown';
-import type { Excerpt, Warning, WarningItem, WarningKind } from '../answers';
+import { groupBy, parseFile } from '#markdown';
 import { type Change, type Effect, textIn } from '../proposal';
 import { spellingOf } from './link-forecast';
-import { groupBy } from './pieces';
-import { clipped, count } from './words';
+import type { Excerpt, Warning, WarningItem, WarningKind } from './warning';
+import { clipped, count } from './wording';
 
 export interface Finding extends WarningItem {
   kind: WarningKind;
@@ -63,7 +62,7 @@ export function warningsOf(
 ): Warning[] {
   if (findings.length === 0) return [];
   const byKind = groupBy(findings, ({ kind }) => kind);
-  const itemOf = itemMaker(effect.changes, bounds);
+  const itemOf = itemBuilder(effect.changes, bounds);
   return (Object.keys(SENTENCES) as WarningKind[]).flatMap((kind) => {
     const found = byKind.get(kind);
     if (!found) return [];
@@ -82,7 +81,7 @@ export function warningsOf(
 }
 
 /** Makes a function that gives a finding its change and its line, and clips its texts. */
-function itemMaker(changes: Change[], { characters }: Bounds): (finding: Finding) => WarningItem {
+function itemBuilder(changes: Change[], { characters }: Bounds): (finding: Finding) => WarningItem {
   const positions = { before: new Map<string, number>(), after: new Map<string, number>() };
   for (const [at, { operation, path, newPath = path }] of changes.entries()) {
     if (operation !== 'create') positions.before.set(path, at);

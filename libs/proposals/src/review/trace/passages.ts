@@ -1,9 +1,10 @@
 // How traced text is shown: as passages with their differing characters, and as quotations.
 import { diffWordsWithSpace } from 'diff';
+import { groupBy } from '#markdown';
 import type { Mark, Passage } from '../answers';
-import { withoutLineEnd } from './changed-lines';
-import { commonEnds, composed, groupBy, hasMoved, type Piece } from './pieces';
-import { clipped } from './words';
+import { withoutLineEnd } from '../changed-lines';
+import { clipped } from '../wording';
+import { commonEnds, composed, hasMoved, type Piece } from './pieces';
 
 export interface Quotation {
   line: number;
@@ -54,7 +55,7 @@ export function passagesOf(pieces: Piece[], named: Map<Piece, string>): Passage[
   return passages;
 }
 
-/** All of a moved line that the other note does not have. */
+/** Marks the parts of a moved line that the other note does not have. */
 function marksIn(line: Piece[]): Mark[] {
   const [start, arrived] = [line[0] as Piece, line.find(hasMoved)?.match];
   const isAltered = line.some(({ fate, match }) => (fate ?? match?.fate) === 'altered');

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { bodyStartOf, isMarkdown, outlineOf } from '#markdown';
-import type { StepCall } from '../commands';
-import { asText, type Effect } from '../proposal';
-import { isRefused } from '../refusal';
-import { fromStored } from '../stored-proposal';
-import { append, changeset, given, move, remove, write } from '../testing/memory-vault';
-import { indexOf, type Notes, reviewed } from '../testing/reviewed';
+import type { StepCall } from '../../commands';
+import { asText, type Effect } from '../../proposal';
+import { isRefused } from '../../refusal';
+import { fromStored } from '../../stored-proposal';
+import { append, changeset, given, move, remove, write } from '../../testing/memory-vault';
+import { indexOf, type Notes, reviewed } from '../../testing/reviewed';
 import type { TextTrace } from './trace-text';
 
 const ROUNDS = process.env.LETTUCE_SOAK ? 50_000 : 600;

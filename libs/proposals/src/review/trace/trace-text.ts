@@ -1,23 +1,26 @@
 import type { FilesNamed } from '#markdown';
+import { groupBy } from '#markdown';
+import { asText, type Change, type Effect, isAttachment, textIn } from '../../proposal';
+import type { Work } from '../../work';
 import type { LineCounts, Passage } from '../answers';
-import { asText, type Change, type Effect, isAttachment, textIn } from '../proposal';
-import { changedLines, lineAt, lineBreakIn, lineCount, spanOf } from './changed-lines';
+import { changedLines, lineAt, lineBreakIn, lineCount, spanOf } from '../changed-lines';
+import { clipped } from '../wording';
 import {
   findHeadings,
   findInTarget,
   findProperties,
   findRepeats,
-  openDefinitions,
+  unmatchedDefinitions,
   receiversOf,
 } from './kept-text';
+import { matchExactly } from './match-exact';
 import {
   findCuts,
   findEditsInPlace,
   matchAlterations,
   matchReplacements,
   matchRewordings,
-} from './match-alike';
-import { matchExactly } from './match-exact';
+} from './match-similar';
 import { MoveKeys } from './move-keys';
 import {
   type Alteration,
@@ -29,9 +32,7 @@ import {
   passagesOf,
   type Quotation,
 } from './passages';
-import { groupBy, type Note, type Piece, piecesOf } from './pieces';
-import { clipped } from './words';
-import type { Work } from './work';
+import { type Note, type Piece, piecesOf } from './pieces';
 
 /** Where the text that one change removes has gone, and where the text that it adds came from. */
 export interface TextTrace {
@@ -64,6 +65,14 @@ const BYTES_PER = { character: 16, part: 700 };
 const PART_END = /\r\n?|[\n.!?…。！？]/g;
 /** A note's properties and definitions are looked for in this many of the notes that gain its text. */
 const MAX_TARGETS = 3;
+const NOTHING_TRACED = {
+  leaving: [],
+  arriving: [],
+  lost: [],
+  altered: [],
+  receivers: [],
+  movesText: false,
+};
 
 /**
  * Looks for each removed line, and failing that for each of its sentences: first as it was, then
@@ -72,7 +81,7 @@ const MAX_TARGETS = 3;
 export function* traceText(effect: Effect, context: Context): Work<Map<Change, TextTrace>> {
   const traces = new Map<Change, TextTrace>();
   const notes: Note[] = [];
-  const reserve = budgetOf(context.maxBytes);
+  const reserve = memoryBudget(context.maxBytes);
   const gaining: string[] = [];
   let hasUntraced = false;
   for (const change of effect.changes) {
@@ -129,16 +138,7 @@ export function* traceText(effect: Effect, context: Context): Work<Map<Change, T
   return traces;
 }
 
-const NOTHING_TRACED = {
-  leaving: [],
-  arriving: [],
-  lost: [],
-  altered: [],
-  receivers: [],
-  movesText: false,
-};
-
-/** Sets the fate of each removed piece. Gives the new notes that are named after headings. */
+/** Sets the fate of each removed piece. Returns the headings that became a new note's name, with its path. */
 function* findFates(
   notes: Note[],
   effect: Effect,
@@ -154,13 +154,18 @@ function* findFates(
   const isMerged = (note: Note): boolean => !!note.change.before || sources.get(note)?.length !== 1;
   for (const note of notes) {
     const target = targets.get(note.change.path);
-    const isOpen = note.removed.some(({ fate }) => !fate);
+    const hasUnmatched = note.removed.some(({ fate }) => !fate);
     const merged = note.change.after ? [note] : receiversOf(note).filter(isMerged);
-    if (isOpen && target && !note.change.after && reserve([textIn(target.change.after) ?? ''])) {
+    if (
+      hasUnmatched &&
+      target &&
+      !note.change.after &&
+      reserve([textIn(target.change.after) ?? ''])
+    ) {
       yield* findInTarget(note, note.removed, target, keys);
       merged.unshift(target);
     }
-    const definitions = openDefinitions(note);
+    const definitions = unmatchedDefinitions(note);
     for (const other of definitions.length > 0 ? receiversOf(note).slice(0, MAX_TARGETS) : []) {
       if (reserve([textIn(other.change.after) ?? '']))
         yield* findInTarget(note, definitions, other, keys);
@@ -209,8 +214,8 @@ function redirectTargetsOf(
   );
 }
 
-/** Makes a function that says whether there is memory left to trace some texts, and if so takes it. */
-function budgetOf(maxBytes: number): (texts: string[]) => boolean {
+/** Makes a function that reserves the memory to trace some texts, or returns false if too little is left. */
+function memoryBudget(maxBytes: number): (texts: string[]) => boolean {
   let reserved = 0;
   return (texts) => {
     let bytes = 0;

@@ -11,23 +11,23 @@ import {
   resolveLink,
   scanFile,
 } from '#markdown';
-import { type Effect, pathMapOf, textIn } from '../proposal';
-import { isRefused } from '../refusal';
+import { type Effect, pathMapOf, textIn } from '../../proposal';
+import { isRefused } from '../../refusal';
 import { composed, type Note, type Piece, wordsIn } from './pieces';
 
 const HEADING_MARKS = /^ {0,3}#{1,6}(?=[ \t])/;
 const MAY_LINK = /[[<]/;
-const MAX_MEANING = 200;
+const MAX_DEFINITION = 200;
 /** `[label]`, `[text][label]`, or the start of a definition. */
 const LABELLED = /(?<!\[)\[([^[\]]{1,999})\](?:(:)|\[([^[\]]{0,999})\]|(?![(\]]))/g;
 
 /** Gives equal keys to texts that differ only in a heading's level, or in how their links are written. */
 export class MoveKeys {
-  /** A change to one note moves no text, and rewrites no link. */
+  /** Whether equal keys can come from unequal texts. A change to one note moves no text and rewrites no link. */
   readonly mayDiffer: boolean;
   private relocation?: Relocation;
   private readonly headingLines = perText(headingLinesIn);
-  private readonly meanings = perText(meaningsIn);
+  private readonly definitions = perText(definitionsIn);
   /** The notes that a heading or block may move between. */
   private readonly changed = new Set<string>();
   /** New notes by the words of their names, since a split makes a heading into a note. */
@@ -42,19 +42,19 @@ export class MoveKeys {
     this.mayDiffer = effect.isChangeset;
     for (const { operation, path, newPath = path, linksOnly } of effect.changes) {
       if (!linksOnly) this.changed.add(newPath);
-      if (operation === 'create') this.created.set(nameOf(nameKey(path)), path);
+      if (operation === 'create') this.created.set(wordsOfName(nameKey(path)), path);
     }
     for (const { redirectTo } of effect.redirects) this.changed.add(redirectTo);
     for (const { heading, newHeading } of effect.headings) {
       if (heading === newHeading) continue;
-      for (const each of [heading, newHeading]) this.renamed.set(nameOf(each), newHeading);
+      for (const each of [heading, newHeading]) this.renamed.set(wordsOfName(each), newHeading);
     }
   }
 
   of(piece: Piece): string {
     const text = this.isHeading(piece) ? piece.text.replace(HEADING_MARKS, '\0') : piece.text;
     if (!MAY_LINK.test(text)) return composed(text);
-    return composed(this.withMeanings(piece, this.withDestinations(piece, text)));
+    return composed(this.withDefinitions(piece, this.withDestinations(piece, text)));
   }
 
   /** A line in a code block can look like a heading. */
@@ -64,15 +64,15 @@ export class MoveKeys {
   }
 
   /** A footnote or a reference gets another label if its new note has that one already. */
-  private withMeanings(piece: Piece, text: string): string {
+  private withDefinitions(piece: Piece, text: string): string {
     return text.replace(LABELLED, (written, first: string, colon?: string, second?: string) => {
-      const meaningOf = (label: string): string =>
-        this.meanings(piece).get(foldName(label)) ?? label;
-      if (colon) return `[${meaningOf(first)}]:`;
+      const definitionOf = (label: string): string =>
+        this.definitions(piece).get(foldName(label)) ?? label;
+      if (colon) return `[${definitionOf(first)}]:`;
       if (first.startsWith('^'))
-        return `[${meaningOf(first)}]${second === undefined ? '' : `[${meaningOf(second)}]`}`;
+        return `[${definitionOf(first)}]${second === undefined ? '' : `[${definitionOf(second)}]`}`;
       const label = second || first;
-      return meaningOf(label) === label ? written : `[${first}][${meaningOf(label)}]`;
+      return definitionOf(label) === label ? written : `[${first}][${definitionOf(label)}]`;
     });
   }
 
@@ -98,8 +98,8 @@ export class MoveKeys {
     if (!this.changed.has(file)) return `${file}#${fragment}`;
     // A heading may need its parent's name in front, to be told from a namesake in its new note.
     const heading = fragment.slice(fragment.lastIndexOf('#') + 1);
-    const anchor = this.renamed.get(nameOf(heading)) ?? heading;
-    return this.created.get(nameOf(anchor)) ?? `#${anchor}`;
+    const anchor = this.renamed.get(wordsOfName(heading)) ?? heading;
+    return this.created.get(wordsOfName(anchor)) ?? `#${anchor}`;
   }
 
   /** The proposal's own files are known even while the index is being built. */
@@ -125,8 +125,8 @@ function headingLinesIn(text: string): Set<number> {
   return new Set(isRefused(outline) ? [] : outline.map(({ line }) => line));
 }
 
-/** What stands for each defined label: the first words of its definition, or if nothing uses it, its name without a number. */
-function meaningsIn(text: string): Map<string, string> {
+/** What replaces each defined label in a key: the first words of its definition, or if nothing uses it, its name without a number. */
+function definitionsIn(text: string): Map<string, string> {
   if (!text.includes(']:')) return new Map();
   const { uses, definitions } = labelsIn(text);
   const used = new Set(uses.map(({ label }) => label));
@@ -134,14 +134,14 @@ function meaningsIn(text: string): Map<string, string> {
     definitions.map(({ label, to, lines }) => {
       // Without its links and folders, which may be rewritten too.
       const line =
-        text.slice(to, Math.min(lines.to, to + MAX_MEANING)).split(/[\r\n[<]/, 1)[0] ?? '';
-      const meaning = line.split(/\s+/).map(lastPart).join(' ').trim();
-      return [label, `\0${used.has(label) ? meaning : label.replace(/(?:-|^\^?)\d+$/, '')}`];
+        text.slice(to, Math.min(lines.to, to + MAX_DEFINITION)).split(/[\r\n[<]/, 1)[0] ?? '';
+      const start = line.split(/\s+/).map(lastPart).join(' ').trim();
+      return [label, `\0${used.has(label) ? start : label.replace(/(?:-|^\^?)\d+$/, '')}`];
     }),
   );
 }
 
-/** The same for a heading and for a file that is named after it. */
-export function nameOf(text: string): string {
+/** A name's folded words, which are equal for a heading and for a file that is named after it. */
+export function wordsOfName(text: string): string {
   return wordsIn(text.replace(/[-:./_]/g, ' ')).join(' ');
 }

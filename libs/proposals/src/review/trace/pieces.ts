@@ -1,12 +1,12 @@
-// The lines and sentences that a change removes or adds, and how alike two of them are.
+// The lines and sentences that a change removes or adds, and how similar two of them are.
 import { foldName } from '#markdown';
-import type { Change } from '../proposal';
-import { type Line, withoutLineEnd } from './changed-lines';
+import type { Change } from '../../proposal';
+import { type Line, withoutLineEnd } from '../changed-lines';
 
 /** A note of a proposal, with the text that it loses and gains. */
 export interface Note {
   change: Change;
-  /** Where it is afterwards. */
+  /** The note's path after the change. */
   path: string;
   removed: Piece[];
   added: Piece[];
@@ -42,7 +42,7 @@ export type Fate = 'same' | 'altered' | 'kept' | 'reworded' | 'edited';
 const FENCE = /^(?:---|\.\.\.)\s*$/;
 /** The marks of a heading, a quotation, a list item or a task. */
 const MARKER = /^[\s>]*(?:#{1,6}\s|(?:[-*+]|\d{1,9}[.)])\s(?:\[.\]\s)?)?/;
-/** It takes one space with it. Any other white space belongs to the next sentence. */
+/** A sentence's end includes one space. Any other white space belongs to the next sentence. */
 const SENTENCE_END = /(?<=[.!?…]["'”’)*_]{0,3})(?=\s{1,9}\S) ?|(?<=[。！？])(?=\S)/g;
 /** In scripts without spaces, each character is a word. A date or a path is one word. */
 const WORD =
@@ -90,7 +90,12 @@ function chained(pieces: Piece[]): Piece[] {
   return pieces;
 }
 
-/** Whether its match is in another note. */
+export function pair(removed: Piece, added: Piece, fate: Fate): void {
+  Object.assign(removed, { match: added, fate });
+  added.match = removed;
+}
+
+/** Whether the piece's match is in another note. */
 export function hasMoved(piece: Piece): piece is Piece & { match: Piece } {
   return piece.match !== undefined && piece.match.note !== piece.note;
 }
@@ -104,7 +109,7 @@ export function wordsOf(piece: Piece): Set<string> {
 }
 
 /** From 0 to 1: the share of their words that two pieces have in common, or else of their ends. */
-export function likeness(a: Piece, b: Piece): number {
+export function similarity(a: Piece, b: Piece): number {
   const [words, others] = [wordsOf(a), wordsOf(b)];
   const shared = lettersIn([...words].filter((word) => others.has(word)));
   const { head, tail } = commonEnds(a.text, b.text);
@@ -114,7 +119,7 @@ export function likeness(a: Piece, b: Piece): number {
   );
 }
 
-/** Words are weighed by their length, so that "the" and "is" make no two sentences alike. */
+/** Words are weighed by their length, so that "the" and "is" make no two sentences similar. */
 export function lettersIn(words: Iterable<string>): number {
   let letters = 0;
   for (const { length } of words) letters += length;
@@ -135,16 +140,4 @@ export function commonEnds(a: string, b: string): { head: number; tail: number }
 /** The same for both ways of writing an accent. Composing is quadratic in the accents on a letter. */
 export function composed(text: string): string {
   return /[\u0300-\uffff]/.test(text) && !/\p{M}{32}/u.test(text) ? text.normalize() : text;
-}
-
-export function groupBy<Item, Key>(
-  items: Iterable<Item>,
-  keyOf: (item: Item) => Key,
-): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,12 +1,12 @@
 // Removed text that no note gains, and that is not lost all the same.
-import { foldName, lastPart, nameKey, readFrontmatter } from '#markdown';
-import { type Effect, textIn } from '../proposal';
-import { linesOf, withoutLineEnd } from './changed-lines';
-import { hunksThatLeave } from './match-alike';
-import { type MoveKeys, nameOf } from './move-keys';
+import { foldName, groupBy, lastPart, nameKey, readFrontmatter } from '#markdown';
+import { type Effect, textIn } from '../../proposal';
+import type { Work } from '../../work';
+import { linesOf, withoutLineEnd } from '../changed-lines';
+import { hunksWithMovedText } from './match-similar';
+import { type MoveKeys, wordsOfName } from './move-keys';
 import {
   composed,
-  groupBy,
   hasMoved,
   type Note,
   type Piece,
@@ -14,7 +14,6 @@ import {
   sentencesOf,
   wordsIn,
 } from './pieces';
-import type { Work } from './work';
 
 /** Each property's single values, by its folded name. */
 type Properties = Map<string, Set<string>>;
@@ -113,21 +112,21 @@ function propertiesIn(values: Record<string, unknown> | null): Properties {
 }
 
 /**
- * A heading lives on if it is renamed, or names a new note. Nor is a title missed that only repeats
- * its note's name. Gives the notes that have a heading, exactly, as their names.
+ * A removed heading is not lost if it is renamed, names a new note, or only repeats its own note's
+ * name. Returns the headings that are exactly a new note's name, each with that note's path.
  */
 export function findHeadings(note: Note, { headings }: Effect, keys: MoveKeys): Map<Piece, string> {
   const renamed = headings.filter(
     ({ path, heading, newHeading }) => path === note.path && heading !== newHeading,
   );
   const keptNames = new Set(
-    [nameKey(note.change.path), ...renamed.map(({ heading }) => heading)].map(nameOf),
+    [nameKey(note.change.path), ...renamed.map(({ heading }) => heading)].map(wordsOfName),
   );
   const named = new Map<Piece, string>();
   for (const piece of note.removed) {
     const isFound = piece.fate === 'same' || piece.fate === 'altered' || piece.fate === 'kept';
     if (isFound || !keys.isHeading(piece)) continue;
-    const name = nameOf(withoutLineEnd(piece.line.text));
+    const name = wordsOfName(withoutLineEnd(piece.line.text));
     const created = keys.created.get(name);
     if (created !== undefined || keptNames.has(name)) piece.fate = 'edited';
     const title = piece.text.replace(/^\s*#+\s/, '');
@@ -143,7 +142,7 @@ export function findRepeats(note: Note): void {
   const after = textIn(note.change.after);
   const lost = note.removed.filter(({ fate, line }) => !fate && !line.inFrontmatter);
   if (after === null || lost.length === 0) return;
-  const leaving = hunksThatLeave(note);
+  const leaving = hunksWithMovedText(note);
   const wanted = new Set(lost.map(({ line }) => withoutLineEnd(line.text)));
   const remaining = new Set<string>();
   for (const [line] of after.matchAll(/[^\r\n]+/g)) if (wanted.has(line)) remaining.add(line);
@@ -153,8 +152,8 @@ export function findRepeats(note: Note): void {
   }
 }
 
-/** The lost definitions of footnotes and references. A note that has one already gains no second. */
-export function openDefinitions({ removed }: Note): Piece[] {
+/** The definitions of footnotes and references that have no match, perhaps because their new note had them already. */
+export function unmatchedDefinitions({ removed }: Note): Piece[] {
   return removed.filter(({ fate, line }) => !fate && /^ {0,3}\[[^[\]]+\]:/.test(line.text));
 }
 

@@ -1,12 +1,18 @@
-import { filesNamedAmong, parentOf, relocationOf, renameHeading, rewriteLinks } from '#markdown';
+import {
+  filesNamedAmong,
+  groupBy,
+  parentOf,
+  relocationOf,
+  renameHeading,
+  rewriteLinks,
+} from '#markdown';
 import { type Change, dataIn, type Effect, type FolderChange, pathsOf, textIn } from '../proposal';
 import { isRefused } from '../refusal';
-import { type Group, namesOf, quoted } from './groups';
-import { groupBy } from './pieces';
-import { count } from './words';
+import type { Group } from './groups';
+import { capitalized, count, describeFiles, quoted } from './wording';
 
 /** A changeset at a glance. */
-export interface Outline {
+export interface ChangesetSummary {
   summary: string;
   inFolders: string[];
   inRoot?: true;
@@ -17,11 +23,11 @@ export interface Outline {
 const MAX_NAMED = 2;
 const MAX_FOLDERS = 1000;
 
-export function outlineOf(changeset: Effect, groups: Group[]): Outline {
+export function summarizeChangeset(changeset: Effect, groups: Group[]): ChangesetSummary {
   const folders = new Set(pathsOf(changeset).map(parentOf));
   const inRoot = folders.delete('') || undefined;
   return {
-    summary: summaryOf(changeset, groups),
+    summary: sentenceFor(changeset, groups),
     inFolders: [...folders].slice(0, MAX_FOLDERS),
     inRoot,
     deletes: changeset.changes.filter(({ operation }) => operation === 'delete').length,
@@ -29,7 +35,7 @@ export function outlineOf(changeset: Effect, groups: Group[]): Outline {
 }
 
 /** Such as "Moves Trip/ to Travel/ (14 files), edits 2 notes". Every change is in some clause. */
-function summaryOf(changeset: Effect, groups: Group[]): string {
+function sentenceFor(changeset: Effect, groups: Group[]): string {
   const { changes, folders, redirects } = changeset;
   const headings = changeset.headings.filter(({ newPath }) => newPath === undefined);
   const unlisted = new Set(changes);
@@ -38,9 +44,11 @@ function summaryOf(changeset: Effect, groups: Group[]): string {
     for (const change of taken) unlisted.delete(change);
     return taken;
   };
+  const takeAll = (kind: Change['operation']): Change[] =>
+    take(({ operation }) => operation === kind);
   const clauses: string[] = [];
   const addClause = (verb: string, some: Change[]): void => {
-    if (some.length > 0) clauses.push(`${verb} ${namesOf(some)}`);
+    if (some.length > 0) clauses.push(`${verb} ${describeFiles(some)}`);
   };
 
   for (const folder of folders.length > MAX_NAMED ? [] : folders) {
@@ -57,10 +65,7 @@ function summaryOf(changeset: Effect, groups: Group[]): string {
   take((change) => alike.has(change));
   for (const group of largest.slice(0, MAX_NAMED))
     addClause(verbFor(group) as string, group.changes);
-  addClause(
-    'creates',
-    take(({ operation }) => operation === 'create'),
-  );
+  addClause('creates', takeAll('create'));
   // A note that goes with its folder is named again if its text is edited too.
   const isEdited = (change: Change): boolean =>
     !!change.before && !!change.after && dataIn(change.before) !== dataIn(change.after);
@@ -77,8 +82,8 @@ function summaryOf(changeset: Effect, groups: Group[]): string {
     clauses.push(`renames the heading ${quoted(heading)} to ${quoted(newHeading)} in ${path}`);
   }
   clauses.push(...sectionClauses(changeset));
-  const moves = take(({ operation }) => operation === 'move');
-  if (moves.length === 1) clauses.push(`moves ${namesOf(moves)} to ${moves[0]?.newPath}`);
+  const moves = takeAll('move');
+  if (moves.length === 1) clauses.push(`moves ${describeFiles(moves)} to ${moves[0]?.newPath}`);
   else addClause('moves', moves);
   addClause('updates links in', take(isLinksOnly));
   for (const { path, redirectTo } of redirects.length > MAX_NAMED ? [] : redirects) {
@@ -90,13 +95,9 @@ function summaryOf(changeset: Effect, groups: Group[]): string {
         : `points the links to ${path} at ${redirectTo}`,
     );
   }
-  addClause(
-    'deletes',
-    take(({ operation }) => operation === 'delete'),
-  );
+  addClause('deletes', takeAll('delete'));
 
-  const sentence = clauses.join(', ') || `changes ${namesOf(changes)}`;
-  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+  return capitalized(clauses.join(', ') || `changes ${describeFiles(changes)}`);
 }
 
 /** A section that moves is listed with each heading and block in it, its own heading first. */
