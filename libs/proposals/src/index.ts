@@ -36,3 +36,4 @@ export {
   versionOf,
 } from './undo/receipt';
 export { partVersion } from './version';
+export * from './work';

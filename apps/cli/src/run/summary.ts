@@ -4,7 +4,7 @@ import type { CopyOutcome } from '../copy/open-copy';
 import { describeProblem, Failure } from '../exit-codes';
 import { describeChange } from '../proposals/describe';
 import { fetchProposal, shortId } from '../proposals/pending';
-import { warningsOf } from '../proposals/warnings';
+import { describeWarnings } from '../proposals/warnings';
 import type { Admin } from '../rest/admin';
 import { invocation, reviewLink } from '../serve/welcome';
 import { paint } from '../terminal/colour';
@@ -55,7 +55,7 @@ async function describeProposal(admin: Admin, id: string): Promise<string[]> {
     const proposal = await fetchProposal(admin, id);
     return [
       `Proposed ${paint('yellow', shortId(id))}  ${paint('bold', describeChange(proposal))}`,
-      ...warningsOf(proposal).map((warning) => warning.replace(/^/gm, '  ')),
+      ...describeWarnings(proposal).map((warning) => warning.replace(/^/gm, '  ')),
     ];
   } catch (fault) {
     // The person has resolved it this very moment.
