@@ -4,6 +4,7 @@ export * from './large-json';
 export type { Layout } from './layout';
 export type { DailyNotes } from './obsidian-settings';
 export { nearestFolders } from './paths/folders';
+export { UNLISTED_NAME } from './paths/note-files';
 export * from './pending';
 export * from './read-file';
 export * from './search';

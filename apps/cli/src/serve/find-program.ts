@@ -1,8 +1,7 @@
 // Finds a program that Lettuce needs, and gets it if the machine has none.
 import { spawnSync } from 'node:child_process';
-import os from 'node:os';
 import path from 'node:path';
-import { onPath } from '#vault/settings';
+import { onPath, userCacheFolder } from '#vault/settings';
 import { confirm } from '../terminal/questions';
 
 export interface Program {
@@ -32,8 +31,7 @@ function installed(program: Program): string | undefined {
 }
 
 function privateFolder({ title }: Program): string {
-  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
-  return path.join(cache, 'lettuce', title.toLowerCase());
+  return path.join(userCacheFolder(), title.toLowerCase());
 }
 
 function fromConda(program: Program): string | undefined {

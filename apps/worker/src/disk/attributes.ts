@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { getAttrSync, listAttrsSync, removeAttrSync, setAttrSync } from 'fs-native-extensions';
-import { errorCode, unlessMissing } from '#vault';
+import { errorCode, READ_FLAGS, unlessMissing } from '#vault';
 import { StorageFault } from './storage-fault';
 
 /** What a file or folder has besides its name and content. */
@@ -11,9 +11,6 @@ export interface Attributes {
   /** Extended attributes, in base64. On Linux an ACL is one of them. */
   extended?: Record<string, string>;
 }
-
-const { O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = fs.constants;
-export const READ_ONLY = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
 
 export function withOpen<Result>(
   file: string,
@@ -30,7 +27,7 @@ export function withOpen<Result>(
 
 /** Undefined if the file is gone. */
 export function attributesAt(file: string): Attributes | undefined {
-  return unlessMissing(() => withOpen(file, READ_ONLY, attributesOf));
+  return unlessMissing(() => withOpen(file, READ_FLAGS, attributesOf));
 }
 
 export function attributesOf(descriptor: number): Attributes {

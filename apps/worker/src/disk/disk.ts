@@ -3,10 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { swapSync } from 'fs-native-extensions';
-import { digestOf, errorCode, statsOf, unlessMissing } from '#vault';
+import { digestOf, errorCode, READ_FLAGS, statsOf, unlessMissing } from '#vault';
 import {
   type Attributes,
-  READ_ONLY,
   setAttributes,
   setFolderAttributes,
   setModified,
@@ -84,7 +83,7 @@ export const realDisk = {
   /** Makes one folder, whose parent exists. */
   makeFolder(folder: string, like?: Attributes): void {
     fs.mkdirSync(folder, like && PRIVATE_FOLDER.mode);
-    if (like) withOpen(folder, READ_ONLY, (open) => setFolderAttributes(open, like));
+    if (like) withOpen(folder, READ_FLAGS, (open) => setFolderAttributes(open, like));
   },
   /** Fails unless the folder is empty. */
   removeFolder: (folder: string): void => fs.rmdirSync(folder),

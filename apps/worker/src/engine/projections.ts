@@ -19,6 +19,7 @@ import { indexFault } from '../disk/storage-fault';
 import type { LogEntry } from '../event-log/log-entry';
 import type { HidingChange } from '../hiding/hiding';
 import type { Indexer } from '../indexing/local-indexer';
+import { isVisible } from '../indexing/sweep';
 import type { Staging } from '../write-path/staging';
 import { BATCH_SIZE, type Clock } from '../write-path/task-queue';
 
@@ -109,7 +110,7 @@ export class Projections {
 
   /** Has the index read these files again, on its own thread, and then announces them. */
   reindex(files: readonly string[]): void {
-    const paths = files.filter((file) => !/(^|\/)\./.test(file));
+    const paths = files.filter(isVisible);
     if (paths.length === 0) return;
     const announcements = paths.map((path) => ({ type: 'noteChanged', path }) as const);
     // The indexer works in order, so the last update is the one to wait for.

@@ -11,6 +11,7 @@ import {
 } from '#markdown';
 import {
   addProperties,
+  below,
   type Database,
   DEFERRED_INDEXES,
   foldWords,
@@ -144,9 +145,9 @@ export class Store {
   /** The known files at and below a path. */
   pathsAt(path: string): string[] {
     if (path === '') return [...this.stamps.keys()];
-    // `0` is the character after `/`.
-    const sql = 'SELECT path FROM files WHERE path = ? OR (path > ? AND path < ?)';
-    return this.db.all<{ path: string }>(sql, path, `${path}/`, `${path}0`).map((row) => row.path);
+    const [isBelow, ...range] = below('path', path);
+    const sql = `SELECT path FROM files WHERE path = ? OR ${isBelow}`;
+    return this.db.all<{ path: string }>(sql, path, ...range).map((row) => row.path);
   }
 
   holds(path: string, text: string): boolean {

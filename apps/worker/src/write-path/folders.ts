@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { foldName } from '#markdown';
-import { type Layout, statsOf, unlessMissing } from '#vault';
+import { type Layout, statsOf, unlessMissing, UNLISTED_NAME } from '#vault';
 import { type Attributes, attributesAt } from '../disk/attributes';
 import { type Disk, makeFolders, syncFoldersOf } from '../disk/disk';
 import { StorageFault } from '../disk/storage-fault';
@@ -11,8 +11,6 @@ import { type Folder, type Step, targetOf, type Transaction } from '../event-log
 
 /** Finder's record of a window's layout, which alone is no reason to keep a folder. */
 const FINDER_FILE = '.DS_Store';
-/** The names that `NoteFiles.filesIn` leaves out. */
-const UNLISTED_NAME = /^\.|[\\\p{Cc}]/u;
 
 export interface FolderMove {
   path: string;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { digestOf, readBytes, statsOf } from '#vault';
-import { attributesOf, READ_ONLY } from '../disk/attributes';
+import { digestOf, READ_FLAGS, readBytes, statsOf } from '#vault';
+import { attributesOf } from '../disk/attributes';
 import type { ConflictCopies } from './conflict-copies';
 import type { Staging } from './staging';
 
@@ -34,7 +34,7 @@ export class LateWrites {
 
   /** Deletes a staged file whose content had this digest a moment ago. */
   delete(name: string, file: DeletedFile): void {
-    const descriptor = fs.openSync(this.staging.file(name), READ_ONLY);
+    const descriptor = fs.openSync(this.staging.file(name), READ_FLAGS);
     try {
       this.staging.remove(name);
       if (this.isOutOfSight(descriptor, file)) this.byDescriptor.set(descriptor, file);

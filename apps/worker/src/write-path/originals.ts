@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { readBytes, statsOf, unlessMissing } from '#vault';
-import { type Attributes, attributesAt, READ_ONLY } from '../disk/attributes';
+import { READ_FLAGS, readBytes, statsOf, unlessMissing } from '#vault';
+import { type Attributes, attributesAt } from '../disk/attributes';
 import type { Step } from '../event-log/events';
 import type { Staging } from './staging';
 
@@ -50,7 +50,7 @@ export class Originals {
       const note = 'before' in step && step.before ? readBytes(file) : undefined;
       if (attributes && note?.kind === 'bytes') return { content: note.bytes, attributes };
       if (!attributes || this.descriptors.length >= MAX_OPEN) return undefined;
-      const descriptor = fs.openSync(file, READ_ONLY);
+      const descriptor = fs.openSync(file, READ_FLAGS);
       this.descriptors.push(descriptor);
       return { content: descriptor, attributes };
     } catch {

@@ -83,13 +83,13 @@ export class Folders {
   }
 }
 
-/** Those of the folders whose path or last name is a few slips away from this one. */
+/** Those of the folders whose path or last name is a few typos away from this one. */
 export function nearestFolders(path: string, folders: readonly ListedFolder[]): string[] {
   const wanted = foldName(path);
-  const slips = Math.ceil(lastPart(wanted).length / 3);
+  const maxTypos = Math.ceil(lastPart(wanted).length / 3);
   return folders
     .map(({ path: other }) => ({ other, folded: foldName(other) }))
-    .filter(({ folded }) => distance(lastPart(wanted), lastPart(folded)) <= slips)
+    .filter(({ folded }) => distance(lastPart(wanted), lastPart(folded)) <= maxTypos)
     .sort((a, b) => distance(wanted, a.folded) - distance(wanted, b.folded))
     .slice(0, MAX_NEAR_NAMES)
     .map(({ other }) => other);

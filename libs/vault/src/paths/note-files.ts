@@ -8,6 +8,9 @@ export type NoteOnDisk =
   | Exclude<NoteState, { kind: 'present' }>
   | (Extract<NoteState, { kind: 'present' }> & { stats: fs.BigIntStats; bytes: Buffer });
 
+/** Dot names, and those that no path can spell. */
+export const UNLISTED_NAME = /^\.|[\\\p{Cc}]/u;
+
 const UNREADABLE = {
   attachment: ['unsupportedFile', 'is an attachment, not a note'],
   notAFile: ['unsupportedFile', 'is not a regular file'],
@@ -19,7 +22,7 @@ const UNREADABLE = {
 export class NoteFiles extends Locator implements Notes {
   /**
    * The regular files at any depth of a folder, but no more than `max`; undefined if it is no
-   * folder. It leaves out dot names, those that no path can spell, and what `access` hides.
+   * folder. It leaves out each `UNLISTED_NAME`, and what `access` hides.
    */
   filesIn(folder: string, max: number, access: Access): string[] | undefined {
     if (!statsOf(`${this.root}/${folder}`)?.isDirectory()) return undefined;
@@ -30,7 +33,7 @@ export class NoteFiles extends Locator implements Notes {
         fs.readdirSync(`${this.root}/${each}`, { withFileTypes: true }),
       );
       for (const entry of entries ?? []) {
-        if (/^\.|[\\\p{Cc}]/u.test(entry.name)) continue;
+        if (UNLISTED_NAME.test(entry.name)) continue;
         const path = `${each}/${entry.name}`;
         if (entry.isDirectory() && access.mostWithin(path) !== 'hidden') folders.push(path);
         else if (entry.isFile() && access.canSee(path)) files.push(path);
