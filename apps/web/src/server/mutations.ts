@@ -4,9 +4,8 @@ import { useLayoutEffect } from 'react';
 import type { Refusal } from '#proposals';
 import { Store, useStore } from '../store';
 import { queries } from './queries';
-import { admin, refusalOf, RequestFailed } from './request';
+import { awaitEarlierCommands, refusalOf, RequestFailed } from './request';
 import { session } from './session';
-import { IMPATIENT_MS } from './silence';
 
 export interface VerifiableRequest<Answer> {
   send: () => Promise<Answer>;
@@ -122,8 +121,7 @@ export async function askUntilAnswered<Answer>(ask: () => Promise<Answer>): Prom
   for (;;) {
     let hasCaughtUp = false;
     try {
-      // This does nothing, but the worker answers it only after the person's earlier commands.
-      await admin('POST', '/reconcile', { ids: [] }, { silenceMs: IMPATIENT_MS });
+      await awaitEarlierCommands();
       hasCaughtUp = true;
       return await ask();
     } catch (error) {

@@ -1,9 +1,7 @@
 import { QueryClient, queryOptions, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { Health, ServerInfo } from '#proposals';
 import { Store } from '../store';
-import { admin } from './request';
-import { session } from './session';
-import { fetchUnlessSilent, IMPATIENT_MS } from './silence';
+import { admin, fetchHealth } from './request';
 
 // The server is usually on this machine, so being off the internet must not pause anything.
 export const queries = new QueryClient({
@@ -14,12 +12,7 @@ export const queries = new QueryClient({
 
 const health = queryOptions({
   queryKey: ['health'],
-  // A 503 has the same body, and says what is down.
-  queryFn: async () => {
-    const headers = { Authorization: `Bearer ${session.get().token}` };
-    const response = await fetchUnlessSilent('/health', { headers, silenceMs: IMPATIENT_MS });
-    return (await response.json()) as Health;
-  },
+  queryFn: fetchHealth,
   refetchInterval: ({ state }) =>
     !state.error && state.data?.status === 'ok' && state.data.index === 'ready' ? 10_000 : 1500,
 });

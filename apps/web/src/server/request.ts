@@ -1,6 +1,6 @@
-import type { Refusal, Refused } from '#proposals';
+import type { Health, Refusal, Refused } from '#proposals';
 import { dropToken, session } from './session';
-import { fetchUnlessSilent, type Patience } from './silence';
+import { fetchUnlessSilent, SHORT_SILENCE_MS, type SilenceLimit } from './silence';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -20,9 +20,9 @@ export async function admin<Answer>(
   method: Method,
   route: string,
   body?: object,
-  patience?: Patience,
+  limit: SilenceLimit = method === 'GET' ? {} : { isServerBusy: isWorkerBusy },
 ): Promise<Answer> {
-  const response = await send(method, route, { ...patience, body: body && JSON.stringify(body) });
+  const response = await send(method, route, { ...limit, body: body && JSON.stringify(body) });
   return response.json().catch(() => {
     throw noAnswer(method);
   }) as Promise<Answer>;
@@ -31,7 +31,7 @@ export async function admin<Answer>(
 export async function send(
   method: Method,
   route: string,
-  init: RequestInit & Patience,
+  init: RequestInit & SilenceLimit,
 ): Promise<Response> {
   const { token } = session.get();
   const headers = new Headers({ Authorization: `Bearer ${token}` });
@@ -50,6 +50,27 @@ export async function send(
     if (refusal.code === 'forbidden' && method === 'GET') dropToken(refusal.message);
   }
   throw new RequestFailed(refusal);
+}
+
+export async function fetchHealth(): Promise<Health> {
+  const headers = { Authorization: `Bearer ${session.get().token}` };
+  const response = await fetchUnlessSilent('/health', { headers, silenceMs: SHORT_SILENCE_MS });
+  // A 503 has the same body, and says what is down.
+  return (await response.json()) as Health;
+}
+
+/** Sends a command that does nothing. The worker answers it after the person's earlier ones. */
+export async function awaitEarlierCommands(): Promise<void> {
+  await admin('POST', '/reconcile', { ids: [] }, { silenceMs: SHORT_SILENCE_MS });
+}
+
+/**
+ * Tells a slow command from a dead connection: the gateway answers, and the worker does not.
+ * The command's answer is worth the wait, since nothing else has its receipt or its new token.
+ */
+async function isWorkerBusy(): Promise<boolean> {
+  const [gateway, worker] = await Promise.allSettled([fetchHealth(), awaitEarlierCommands()]);
+  return gateway.status === 'fulfilled' && worker.status === 'rejected';
 }
 
 function noAnswer(method: Method): RequestFailed {
