@@ -6,7 +6,7 @@ import { Confirm } from '../controls/dialog';
 import { SomeOf } from '../controls/some-of';
 import { showToast } from '../controls/toast';
 import { NO_FILTERS } from '../navigation/filters';
-import { mayRefresh } from '../proposal/requests';
+import { mayRefresh } from '../proposal/refusals';
 import { queue } from '../queue/pending';
 import { KeyRulesDialog } from '../rules/key-rules-dialog';
 import { RuleSummary } from '../rules/rule-summary';

@@ -9,7 +9,8 @@ import { openInFull } from '../navigation/inbox';
 import { Title } from '../proposal/labels';
 import { staleFileText } from '../proposal/obstacles';
 import { receipts } from '../proposal/receipts';
-import { mayRefresh, stillStands, WORDS, type Act } from '../proposal/requests';
+import { mayRefresh, refusalStillHolds } from '../proposal/refusals';
+import { WORDS, type Act } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { useLocks } from '../server/locks';
 import { serving } from '../server/queries';
@@ -122,7 +123,7 @@ function Outcomes({ tally }: { tally: Tally }): ReactNode {
 }
 
 function RefusedProposal({ proposal, refusal, since, act }: Refused & { act: Act }): ReactNode {
-  // `stillStands` reads the queue and the locks, so a change of either must render this again.
+  // `refusalStillHolds` reads the queue and the locks, so a change of either must render this again.
   const { loaded } = useStore(queue);
   void useLocks().data;
   const isPending = queue.find(proposal.id) !== undefined;
@@ -133,7 +134,9 @@ function RefusedProposal({ proposal, refusal, since, act }: Refused & { act: Act
   let later: string | undefined;
   if (act === 'undo') later = isPending || since ? 'Undone since.' : undefined;
   else if (isPending)
-    later = stillStands(proposal.id, refusal) ? undefined : 'What stood in its way has passed.';
+    later = refusalStillHolds(proposal.id, refusal)
+      ? undefined
+      : 'What stood in its way has passed.';
   else if (since) later = `${WORDS[since].done} since.`;
   else if (loaded === 'wholly' && refusal.code !== 'proposalNotFound')
     later = 'It is no longer pending.';

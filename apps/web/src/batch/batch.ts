@@ -5,14 +5,8 @@ import { freezeList, inbox, moveOnFrom } from '../navigation/inbox';
 import { splitSelection } from '../navigation/selection';
 import { startGlance } from '../proposal/decision';
 import { forgetDecided, recordDecision, undoable, type Decision } from '../proposal/receipts';
-import {
-  requestFor,
-  mayRefresh,
-  WORDS,
-  type Act,
-  type Result,
-  type Verdict,
-} from '../proposal/requests';
+import { mayRefresh } from '../proposal/refusals';
+import { requestFor, WORDS, type Act, type Result, type Verdict } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { askUntilAnswered, sendAndVerify, showProgress } from '../server/mutations';
 import { queries } from '../server/queries';

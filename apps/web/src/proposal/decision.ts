@@ -9,15 +9,8 @@ import { queries, serving } from '../server/queries';
 import { Store } from '../store';
 import { nameOf } from './labels';
 import { recordDecision } from './receipts';
-import {
-  requestFor,
-  isAboutStaleness,
-  stillStands,
-  WHY_UNKNOWN,
-  WORDS,
-  type Result,
-  type Verdict,
-} from './requests';
+import { canRefresh, refusalStillHolds } from './refusals';
+import { requestFor, WHY_UNKNOWN, WORDS, type Result, type Verdict } from './requests';
 import { ticks } from './ticks';
 import { showUnrewrittenLinks } from './unrewritten-links';
 
@@ -41,15 +34,6 @@ export function markShown(proposal: ProposalDetail, element: HTMLElement): () =>
 /** For the next `GLANCE_MS`, `decide` does not act on a proposal that the page opened unasked. */
 export function startGlance(): void {
   quietSince = performance.now();
-}
-
-/** Whether to offer a refresh. A view that calls this must subscribe to `mutations`. */
-export function canRefresh({ id, staleReason, reconcileOutcome }: ProposalDetail): boolean {
-  if (staleReason === null || staleReason === 'invalidPath') return false;
-  if (reconcileOutcome) return reconcileOutcome !== 'kept';
-  // The server has not said what a refresh would do, so one is offered until it is refused.
-  const failure = findFailure(id);
-  return !(failure?.intent === 'refresh' && isAboutStaleness(failure.refusal));
 }
 
 /** Acts on the open proposal, but only if the person has had the chance to see it. */
@@ -93,7 +77,7 @@ export async function sendVerdict(
         refetchWhere('proposal', (one) => one.id === id),
         queries.invalidateQueries({ queryKey: ['locks'] }),
       ]),
-    stillHolds: (one) => stillStands(id, one.refusal) && !isPastOutage(one),
+    stillHolds: (one) => refusalStillHolds(id, one.refusal) && !isPastOutage(one),
   });
   // The cause can pass before it is shown, but the person must still hear of the refusal.
   if (!isDone && !findFailure(id))

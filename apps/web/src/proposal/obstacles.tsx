@@ -18,8 +18,9 @@ import { findFailure, mutations, useIsRunning } from '../server/mutations';
 import { useStore } from '../store';
 import { Path } from '../text/text';
 import { Time } from '../text/time';
-import { canRefresh, decide } from './decision';
-import { isAboutStaleness, NOT_CARRIED } from './requests';
+import { decide } from './decision';
+import { canRefresh, isAboutStaleness } from './refusals';
+import { NOT_CARRIED } from './requests';
 import { SetStaleAside } from './split';
 
 /** The advice is for when a refresh cannot help. */

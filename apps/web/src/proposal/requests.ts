@@ -5,11 +5,9 @@ import {
   type Accepted,
   type ListedProposal,
   type ReconcileAnswer,
-  type Refusal,
   type Rejected,
   type Resolution,
 } from '#proposals';
-import { knownLocks } from '../server/locks';
 import { awaitResolution, resolutions, queue } from '../queue/pending';
 import type { VerifiableRequest } from '../server/mutations';
 import { queries } from '../server/queries';
@@ -46,12 +44,6 @@ const RESOLUTIONS: Record<Verdict, Resolution> = {
   reject: 'rejected',
   refresh: 'reissued',
 };
-const STALE_CODES = [
-  'contentDrifted',
-  'sourceMissing',
-  'targetAlreadyExists',
-  'destinationOccupied',
-];
 
 export function requestFor(
   act: Act,
@@ -151,28 +143,4 @@ export function successorOf(
       sameLabel(agentLabel, old.agentLabel) && timestamp >= old.timestamp && id !== old.id,
   );
   return newer.findLast(({ path }) => paths.includes(foldName(path)));
-}
-
-/** Whether a refresh can carry it over, as far as its row in the list tells. */
-export function mayRefresh({ operation, staleReason }: ListedProposal): boolean {
-  if (staleReason === null || staleReason === 'invalidPath') return false;
-  if (operation === 'delete') return staleReason === 'sourceMissing';
-  return operation === 'changeset' || ['contentDrifted', 'sourceMissing'].includes(staleReason);
-}
-
-export function isAboutStaleness({ code }: Refusal): boolean {
-  return STALE_CODES.includes(code);
-}
-
-/** False once the proposal is gone, or the staleness or lock for which it was refused has passed. */
-export function stillStands(id: string, refusal: Refusal): boolean {
-  const proposal = queue.find(id);
-  if (!proposal) return false;
-  if (isAboutStaleness(refusal)) return proposal.staleReason !== null;
-  if (refusal.code !== 'softLocked') return true;
-  return knownLocks().some(
-    ({ path, holder }) =>
-      holder === refusal.holder &&
-      (proposal.operation === 'changeset' || foldName(path) === foldName(proposal.path)),
-  );
 }
