@@ -1,6 +1,6 @@
 // A browser that blocks storage throws on any use of it. The page then just forgets on reload.
 
-/** `sessionStorage` is for this tab's next page only. */
+/** What is in `sessionStorage` outlives a reload, but not the tab. */
 type Place = 'localStorage' | 'sessionStorage';
 
 export function recall(name: string, place: Place = 'localStorage'): string | null {

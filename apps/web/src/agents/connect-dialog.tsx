@@ -7,6 +7,7 @@ import {
   settingsByFile,
   type Client,
 } from '#clients';
+import { lastPart } from '#markdown';
 import type { IssuedKey } from '#proposals';
 import { Action } from '../controls/action';
 import { Choice } from '../controls/choice';
@@ -45,16 +46,8 @@ export function showIssuedKey(key: NewToken): void {
 
 export function IssuedKeyDialog(): ReactNode {
   const [key, ...rest] = useStore(issued).keys;
-  if (!key) return null;
-  const { label, token, isRotated } = key;
   return (
-    <ConnectDialog
-      key={token}
-      label={label}
-      token={token}
-      isRotated={isRotated}
-      onClose={() => issued.set({ keys: rest })}
-    />
+    key && <ConnectDialog key={key.token} {...key} onClose={() => issued.set({ keys: rest })} />
   );
 }
 
@@ -101,7 +94,7 @@ export function ConnectDialog({ label, token, isRotated, onClose }: ConnectDialo
           {settingsByFile(guard.settings).map(({ file, text }) => (
             <Fragment key={file}>
               <p className="muted">Add this to {file}.</p>
-              <Copyable what={file.slice(file.lastIndexOf('/') + 1)} text={text} />
+              <Copyable what={lastPart(file)} text={text} />
             </Fragment>
           ))}
         </>

@@ -6,12 +6,12 @@ import { describeAbility, LABEL, type ProposalList } from '#proposals';
 import { ModeField } from '../rules/mode-field';
 import { RuleSummary } from '../rules/rule-summary';
 import { RulesDialog } from '../rules/rules-dialog';
-import { isKnownKey, type KeyGrant } from '../server/keys';
+import { isKnownKey, type KeyAccess } from '../server/keys';
 import { queries } from '../server/queries';
 import { admin } from '../server/request';
 
 /** A key that is yet to be made. */
-export type KeyDraft = KeyGrant & { label: string; takeOver: boolean };
+export type KeyDraft = KeyAccess & { label: string; takeOver: boolean };
 
 export const BLANK_KEY: KeyDraft = { label: '', mode: 'propose', rules: [], takeOver: false };
 
@@ -56,8 +56,8 @@ export function NewKeyFields(props: {
       title="Folders for the new key"
       action="Use these rules"
       initial={draft}
-      onSave={(grant) => {
-        change(grant);
+      onSave={(access) => {
+        change(access);
         setIsChoosing(false);
       }}
       onClose={() => setIsChoosing(false)}
@@ -77,7 +77,7 @@ export function NewKeyFields(props: {
             onChange={({ target }) => change({ label: target.value, takeOver: false })}
           />
         </label>
-        <ModeField grant={draft} onChange={(mode) => change({ mode })} />
+        <ModeField access={draft} onChange={(mode) => change({ mode })} />
         <button type="button" onClick={() => setIsChoosing(true)}>
           Choose folders
         </button>
@@ -100,7 +100,7 @@ export function NewKeyFields(props: {
           </label>
         </div>
       )}
-      <GrantSummary grant={draft} />
+      <AccessSummary access={draft} />
       {/* Outside the form, which the dialog's buttons would otherwise submit. */}
       {isChoosing && createPortal(rulesDialog, document.querySelector('main')!)}
     </>
@@ -108,13 +108,13 @@ export function NewKeyFields(props: {
 }
 
 /** What a key's mode and rules allow, in words. `children` starts the paragraph. */
-export function GrantSummary(props: {
-  grant: KeyGrant;
+export function AccessSummary(props: {
+  access: KeyAccess;
   missingFolders?: string[];
   children?: ReactNode;
 }): ReactNode {
-  const { rules } = props.grant;
-  const { most, meaning } = describeAbility(props.grant);
+  const { rules } = props.access;
+  const { most, meaning } = describeAbility(props.access);
   return (
     <>
       <p className={most === 'write' ? 'cautious' : 'muted'}>

@@ -29,7 +29,7 @@ export function ShowDialog({ agent, paths, onConfirm, onClose }: ShowDialogProps
   const { folders, error } = useFolders();
   const { mode, rules } = agent;
   const access = useMemo(() => new Access({ mode, rules }), [mode, rules]);
-  const [released, left] = useMemo(() => split(agent.stillHidden, paths), [agent, paths]);
+  const [released, left] = useMemo(() => partition(agent.stillHidden, paths), [agent, paths]);
   const notesIn = useMemo(
     () => new Map(folders?.map(({ path, totalNotes }) => [path, totalNotes])),
     [folders],
@@ -91,7 +91,7 @@ export function ShowDialog({ agent, paths, onConfirm, onClose }: ShowDialogProps
 }
 
 /** The entries at or below these paths, and the others. `/` stands only for its own entry. */
-function split(entries: StillHidden[], paths: string[]): [StillHidden[], StillHidden[]] {
+function partition(entries: StillHidden[], paths: string[]): [StillHidden[], StillHidden[]] {
   const named = new Set(paths.map(foldName));
   const isCovered = (path: string): boolean =>
     [...ancestorsOf(path), path].some((place) => named.has(place));

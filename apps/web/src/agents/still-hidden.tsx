@@ -16,7 +16,11 @@ const PATHS_PER_REQUEST = LIMITS.changesetFiles;
 
 const subjectOf = (label: string): string => `still hidden ${label}`;
 
-function decide(label: string, choice: 'show' | 'keepHidden', paths: string[]): Promise<boolean> {
+function saveChoice(
+  label: string,
+  choice: 'show' | 'keepHidden',
+  paths: string[],
+): Promise<boolean> {
   const [only] = paths.length === 1 ? paths : [];
   const what = only === VAULT ? 'the vault' : (only ?? count(paths.length, 'item'));
   const isShow = choice === 'show';
@@ -67,7 +71,7 @@ export function StillHiddenNotice({ agent }: { agent: Key }): ReactNode {
     return (
       <div key={name} className="buttons" role="group" aria-label={name}>
         {entries.some((entry) => !entry.kept) && (
-          <Action busy={isBusy} onClick={() => void decide(label, 'keepHidden', paths)}>
+          <Action busy={isBusy} onClick={() => void saveChoice(label, 'keepHidden', paths)}>
             Keep {all} {stateOf(entries)}
           </Action>
         )}
@@ -112,7 +116,7 @@ export function StillHiddenNotice({ agent }: { agent: Key }): ReactNode {
           paths={asked}
           onConfirm={(paths) => {
             setAsked(null);
-            void decide(label, 'show', paths);
+            void saveChoice(label, 'show', paths);
           }}
           onClose={() => setAsked(null)}
         />

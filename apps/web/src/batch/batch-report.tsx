@@ -17,7 +17,13 @@ import { serving } from '../server/queries';
 import { useStore } from '../store';
 import { Path } from '../text/text';
 import { askToConfirm } from './batch';
-import { countAnswered, dismissReports, reports, type Refused, type Tally } from './reports';
+import {
+  countAnswered,
+  dismissReports,
+  reports,
+  type RefusedProposal,
+  type Tally,
+} from './reports';
 
 const INTERRUPTIONS = {
   outage: 'Lettuce could not take the next request.',
@@ -109,7 +115,7 @@ function Outcomes({ tally }: { tally: Tally }): ReactNode {
         <>
           <p>{number(refused.length)} refused:</p>
           <SomeOf className="refused" items={refused} first={50}>
-            {(one) => <RefusedProposal {...one} act={act} />}
+            {(one) => <RefusedItem {...one} act={act} />}
           </SomeOf>
         </>
       )}
@@ -122,7 +128,7 @@ function Outcomes({ tally }: { tally: Tally }): ReactNode {
   );
 }
 
-function RefusedProposal({ proposal, refusal, since, act }: Refused & { act: Act }): ReactNode {
+function RefusedItem({ proposal, refusal, since, act }: RefusedProposal & { act: Act }): ReactNode {
   // `refusalStillHolds` reads the queue and the locks, so a change of either must render this again.
   const { loaded } = useStore(queue);
   void useLocks().data;

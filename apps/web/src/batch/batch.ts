@@ -8,12 +8,13 @@ import { forgetDecided, recordDecision, undoable, type Decision } from '../propo
 import { mayRefresh } from '../proposal/refusals';
 import { requestFor, WORDS, type Act, type Result, type Verdict } from '../proposal/requests';
 import { queue } from '../queue/pending';
-import { askUntilAnswered, sendAndVerify, showProgress } from '../server/mutations';
-import { queries } from '../server/queries';
+import { askUntilAnswered, sendAndVerify } from '../server/lost-answers';
+import { showProgress } from '../server/mutations';
+import { refetch } from '../server/queries';
 import { refusalOf } from '../server/request';
 import { recall, remember } from '../remembered';
 import { Store } from '../store';
-import { emptyTally, fileReport, isClean, type Tally } from './reports';
+import { emptyTally, addReport, isClean, type Tally } from './reports';
 
 export interface Question {
   act: Act;
@@ -154,11 +155,11 @@ async function addOutcome(
 async function finishBatch(tally: Tally, doneIds: string[]): Promise<void> {
   // The report says whether each refusal still applies, so refetch the queue and locks first.
   if (!isClean(tally) || tally.act === 'undo') {
-    await Promise.all([queue.reload(), queries.invalidateQueries({ queryKey: ['locks'] })]);
+    await Promise.all([queue.reload(), refetch('locks')]);
   }
   keepForReload(null);
   showProgress(SUBJECT, null);
-  fileReport(tally, doneIds);
+  addReport(tally, doneIds);
   batch.set({ running: null });
   if (isClean(tally)) showToast(`${WORDS[tally.act].done} ${count(tally.done, 'proposal')}.`);
 }

@@ -9,22 +9,22 @@ import { OperationTag, Title } from '../proposal/labels';
 import { WORDS } from '../proposal/requests';
 import { queue } from '../queue/pending';
 import { useLocks } from '../server/locks';
-import { queries } from '../server/queries';
+import { refetch } from '../server/queries';
 import { admin, refusalOf } from '../server/request';
 import { useStore } from '../store';
 import { Text } from '../text/text';
 import { batch, countFiles, runBatch, type Question } from './batch';
-import { forecastRefusals, reachesFurther, type Obstacle, type Reach } from './forecast';
+import { forecastRefusals, mayChangeOtherFiles, type Cause, type Impact } from './forecast';
 
 type Warnings = NonNullable<ListedProposal['warnings']>;
-type Reviews = Map<string, Reach & { warnings: Warnings }>;
+type Reviews = Map<string, Impact & { warnings: Warnings }>;
 
 const NO_REVIEWS: Reviews = new Map();
 
-const OBSTACLES: Record<Obstacle, { tag: string; words: string }> = {
+const CAUSES: Record<Cause, { tag: string; words: string }> = {
   stale: { tag: 'Stale', words: 'stale' },
   locked: { tag: 'Locked', words: 'locked' },
-  overtaken: { tag: 'Overlaps', words: 'on a note that an earlier one changes' },
+  overlaps: { tag: 'Overlaps', words: 'on a note that an earlier one changes' },
   gone: { tag: 'Gone', words: 'no longer pending' },
 };
 
@@ -59,7 +59,7 @@ function AcceptConfirmation({ question }: { question: Question }): ReactNode {
     queryKey: ['batch', ids],
     queryFn: ({ signal }) => readReviews(question.proposals, signal),
     // The rows alone tell all of a batch of plain edits, so that need not wait.
-    placeholderData: question.proposals.some(reachesFurther) ? undefined : NO_REVIEWS,
+    placeholderData: question.proposals.some(mayChangeOtherFiles) ? undefined : NO_REVIEWS,
     gcTime: 0,
   });
   if (!reviews) {
@@ -76,7 +76,7 @@ function AcceptConfirmation({ question }: { question: Question }): ReactNode {
 
   const pending = new Map(proposals.map((one) => [one.id, one]));
   const lockedPaths = locks.map(({ path }) => path);
-  const refusals = forecastRefusals(ids, { pending, reaches: reviews, lockedPaths });
+  const refusals = forecastRefusals(ids, { pending, impacts: reviews, lockedPaths });
   const accepted = question.proposals.filter(({ id }) => !refusals.has(id));
   const { files, deletes } = countFiles(accepted);
   const warningsOf = ({ id }: ListedProposal): Warnings =>
@@ -92,10 +92,10 @@ function AcceptConfirmation({ question }: { question: Question }): ReactNode {
     warningsOf(one).length > 0 ? 2 : Number(refusals.has(one.id));
   const listed = question.proposals.toSorted((a, b) => weight(b) - weight(a));
   const marks = (proposal: ListedProposal): ReactNode => {
-    const obstacle = refusals.get(proposal.id);
+    const cause = refusals.get(proposal.id);
     return (
       <>
-        {obstacle && <span className="tag warning">{OBSTACLES[obstacle].tag}</span>}
+        {cause && <span className="tag warning">{CAUSES[cause].tag}</span>}
         {warningsOf(proposal).map(({ kind, text }) => (
           <p key={kind} className="warned">
             <Text>{text}</Text>
@@ -136,9 +136,9 @@ function AcceptConfirmation({ question }: { question: Question }): ReactNode {
 
 /** Brings the rows and the locks up to date, and reads the reviews that tell more than their row. */
 async function readReviews(proposals: ListedProposal[], signal: AbortSignal): Promise<Reviews> {
-  await Promise.all([queue.recheck(proposals), queries.invalidateQueries({ queryKey: ['locks'] })]);
+  await Promise.all([queue.recheck(proposals), refetch('locks')]);
   const reviews: Reviews = new Map();
-  for (const { id } of proposals.filter(reachesFurther)) {
+  for (const { id } of proposals.filter(mayChangeOtherFiles)) {
     signal.throwIfAborted();
     try {
       const review = await admin<ProposalDetail>('GET', `/proposals/${id}`);
@@ -153,13 +153,13 @@ async function readReviews(proposals: ListedProposal[], signal: AbortSignal): Pr
   return reviews;
 }
 
-function describeRefusals(obstacles: Obstacle[]): string {
-  const parts = Object.entries(OBSTACLES).flatMap(([obstacle, { words }]) => {
-    const { length } = obstacles.filter((one) => one === obstacle);
+function describeRefusals(causes: Cause[]): string {
+  const parts = Object.entries(CAUSES).flatMap(([cause, { words }]) => {
+    const { length } = causes.filter((one) => one === cause);
     return length > 0 ? `${number(length)} ${words}` : [];
   });
   return parts.length > 0
-    ? ` ${count(obstacles.length, 'proposal')} will be refused: ${parts.join(', ')}.`
+    ? ` ${count(causes.length, 'proposal')} will be refused: ${parts.join(', ')}.`
     : '';
 }
 

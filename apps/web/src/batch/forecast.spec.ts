@@ -1,18 +1,18 @@
 import type { ListedProposal } from '#proposals';
-import { forecastRefusals, type Reach } from './forecast';
+import { forecastRefusals, type Impact } from './forecast';
 
-type Sketch = Partial<Reach> & { path?: string; isStale?: true };
+type Sketch = Partial<Impact> & { path?: string; isStale?: true };
 
 function forecast(sketches: Record<string, Sketch>, lockedPaths: string[] = []) {
   const pending = new Map<string, ListedProposal>();
-  const reaches = new Map<string, Reach>();
+  const impacts = new Map<string, Impact>();
   for (const [id, { path, isStale, paths, ...more }] of Object.entries(sketches)) {
     const staleReason = isStale ? 'contentDrifted' : null;
     if (path ?? paths) pending.set(id, { id, path, staleReason } as ListedProposal);
-    if (paths) reaches.set(id, { paths, overlaps: [], linkOverlaps: [], ...more });
+    if (paths) impacts.set(id, { paths, overlaps: [], linkOverlaps: [], ...more });
   }
   return Object.fromEntries(
-    forecastRefusals(Object.keys(sketches), { pending, reaches, lockedPaths }),
+    forecastRefusals(Object.keys(sketches), { pending, impacts, lockedPaths }),
   );
 }
 
@@ -23,7 +23,7 @@ describe('the forecast of a batch', () => {
       b: { path: 'oak.md' },
       c: { paths: ['Elm.md', 'Oak.md'] },
     };
-    expect(forecast(batch)).toEqual({ b: 'overtaken', c: 'overtaken' });
+    expect(forecast(batch)).toEqual({ b: 'overlaps', c: 'overlaps' });
   });
 
   it('lets one that is refused stand in nobody’s way', () => {
@@ -39,11 +39,11 @@ describe('the forecast of a batch', () => {
   it('counts a link rewrite against later proposals only', () => {
     const move = { paths: ['Elm.md'], linkOverlaps: ['before', 'after'] };
     const batch = { before: { path: 'A.md' }, move, after: { path: 'B.md' } };
-    expect(forecast(batch)).toEqual({ after: 'overtaken' });
+    expect(forecast(batch)).toEqual({ after: 'overlaps' });
   });
 
   it('refuses a move to a path that an earlier one takes', () => {
     const batch = { create: { path: 'New.md' }, move: { paths: ['Old.md'], overlaps: ['create'] } };
-    expect(forecast(batch)).toEqual({ move: 'overtaken' });
+    expect(forecast(batch)).toEqual({ move: 'overlaps' });
   });
 });

@@ -6,10 +6,10 @@ import { session } from '../server/session';
 import { Store } from '../store';
 
 /** Enough to name a proposal. A report outlives a reload, so it holds none of a note's text. */
-export type Named = Pick<ListedProposal, 'id' | 'path' | 'summary'>;
+export type ProposalName = Pick<ListedProposal, 'id' | 'path' | 'summary'>;
 
-export interface Refused {
-  proposal: Named;
+export interface RefusedProposal {
+  proposal: ProposalName;
   refusal: Refusal;
   /** What a later batch has done with it. */
   since?: Act;
@@ -19,11 +19,11 @@ export interface Tally {
   act: Act;
   total: number;
   done: number;
-  refused: Refused[];
+  refused: RefusedProposal[];
   /** A refresh withdrew these, since the vault already has their change. */
-  withdrawn: Named[];
+  withdrawn: ProposalName[];
   /** The answer was lost, and they are no longer pending. */
-  unknown: Named[];
+  unknown: ProposalName[];
   /** Files whose links an accept could not rewrite. */
   skipped: string[];
   cutShortBy?: 'outage' | 'reload';
@@ -59,7 +59,7 @@ export function isClean({ done, total, skipped, cutShortBy }: Tally): boolean {
 }
 
 /** Adds a batch's report if it needs one, and notes in earlier ones what it has done. */
-export function fileReport(tally: Tally, doneIds: string[]): void {
+export function addReport(tally: Tally, doneIds: string[]): void {
   const done = new Set(doneIds);
   const earlier = reports.get().tallies.map((old) => ({
     ...old,

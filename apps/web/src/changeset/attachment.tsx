@@ -5,12 +5,12 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { count, number } from '#clients';
 import { DiffView, useComparison } from '../diff/diff-view';
 import { fetchImage, isImage } from '../preview/embeds';
-import type { View } from '../proposal/change-view';
+import type { TextView } from '../proposal/text-view';
 import { spellOutHidden } from '../text/hidden-characters';
 
 interface WrittenProps {
   change: { path: string; newPath?: string; beforeBase64?: string; afterBase64: string };
-  view: View | 'short';
+  view: TextView | 'short';
 }
 
 /** A picture before and after, and text as a diff. An SVG is both, since it draws only part of itself. */

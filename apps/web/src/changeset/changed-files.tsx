@@ -12,7 +12,8 @@ import { changedLines, count } from '#clients';
 import type { Excerpt } from '#proposals';
 import { useShortcuts } from '../controls/shortcuts';
 import type { Target } from '../diff/diff-view';
-import { LineCounts, type View } from '../proposal/change-view';
+import { LineCounts } from '../proposal/labels';
+import type { TextView } from '../proposal/text-view';
 import { clearTicks, toggleTicks } from '../proposal/ticks';
 import { FileList } from './file-list';
 import { GroupDiff } from './group-diff';
@@ -21,7 +22,7 @@ import type { FileGroup } from './groups';
 interface ChangedFilesProps {
   id: string;
   groups: FileGroup[];
-  view: View;
+  view: TextView;
   viewChoice: ReactNode;
   scroller: HTMLElement;
   /** The file or line to scroll to. Each click makes a new object, so one can be asked for twice. */
@@ -42,7 +43,7 @@ export function ChangedFiles(props: ChangedFilesProps): ReactNode {
   const top = useRef<HTMLDivElement>(null);
   const diffs = useRef<HTMLUListElement>(null);
   const [scrollMargin, setScrollMargin] = useState(0);
-  // The notices above the diffs come, go and unfold.
+  // Where the diffs start changes as the notices above them come, go and unfold.
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => setScrollMargin(diffs.current?.offsetTop ?? 0));
     for (const child of scroller.children) observer.observe(child);
@@ -62,7 +63,7 @@ export function ChangedFiles(props: ChangedFilesProps): ReactNode {
   });
   const height = virtualizer.getTotalSize();
 
-  const sought = useMemo(
+  const jumpedTo = useMemo(
     () => groups.findIndex(({ files }) => files.some(({ position }) => position === jump?.change)),
     [groups, jump],
   );
@@ -75,7 +76,7 @@ export function ChangedFiles(props: ChangedFilesProps): ReactNode {
 
   // Diffs change height as they load, so a jump is held until the person scrolls by themselves.
   const [released, setReleased] = useState<Excerpt>();
-  const held = jump === released ? -1 : sought;
+  const held = jump === released ? -1 : jumpedTo;
   useEffect(() => {
     if (held < 0) return;
     if (!line) return virtualizer.scrollToIndex(held, { align: 'start' });
@@ -135,8 +136,8 @@ export function ChangedFiles(props: ChangedFilesProps): ReactNode {
             <GroupDiff
               id={id}
               group={groups[index]!}
-              shown={index === sought ? jump?.change : undefined}
-              target={index === sought ? target : undefined}
+              shown={index === jumpedTo ? jump?.change : undefined}
+              target={index === jumpedTo ? target : undefined}
               view={view}
               heightWhileLoading={size - (groups[index]!.text ? GROUP_FRAME : 0)}
               onShowList={hasSeveral ? showList : undefined}

@@ -3,7 +3,7 @@ import { useMemo, useState, type ReactNode } from 'react';
 import type { ChangesetDetail, Excerpt } from '#proposals';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
-import { useView } from '../proposal/change-view';
+import { useTextView } from '../proposal/text-view';
 import { Consequences } from '../proposal/consequences';
 import { Obstacles } from '../proposal/obstacles';
 import { Warnings } from '../proposal/warnings';
@@ -19,7 +19,7 @@ interface ChangesetProps {
 
 export function ChangesetView({ proposal, scroller }: ChangesetProps): ReactNode {
   const groups = useMemo(() => groupsOf(proposal), [proposal]);
-  const { view, viewChoice, leavePreview } = useView();
+  const { view, viewChoice, leavePreview } = useTextView();
   const [jump, setJump] = useState<Excerpt>();
   const show = (excerpt: Excerpt): void => {
     if (excerpt.line) leavePreview();

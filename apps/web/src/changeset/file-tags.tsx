@@ -12,7 +12,7 @@ const TAGS: Record<WarningKind, string> = {
   danglingLinks: 'Links',
   divertedLinks: 'Links',
   brokenLinks: 'Links',
-  leftBehind: 'Passed over',
+  leftBehind: 'Left behind',
   mentions: 'Old name',
 };
 

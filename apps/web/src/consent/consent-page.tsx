@@ -6,7 +6,7 @@ import { fetchKeys, useKeys, type Key } from '../server/keys';
 import {
   BLANK_KEY,
   countProposals,
-  GrantSummary,
+  AccessSummary,
   NewKeyFields,
   useLeftProposals,
   type KeyDraft,
@@ -61,7 +61,7 @@ async function answer(verdict: Verdict, key: ChosenKey): Promise<string | undefi
     verify: async () =>
       verdict === 'deny' || (await fetchRequest()).allowedAs ? send() : undefined,
     onSuccess: (taken) => void (returnTo = taken.returnTo),
-    reread: () => queries.invalidateQueries(),
+    refetchOnFailure: () => queries.invalidateQueries(),
   });
   return returnTo;
 }
@@ -193,9 +193,9 @@ function Consent({ request, label, keys, onAnswered }: ConsentProps): ReactNode 
           </label>
           {!picked && <NewKeyFields draft={draft} leftProposals={left} onChange={setDraft} />}
           {pickedKey && (
-            <GrantSummary grant={pickedKey} missingFolders={pickedKey.missingFolders}>
+            <AccessSummary access={pickedKey} missingFolders={pickedKey.missingFolders}>
               It shares this key’s proposals with whoever has the key now.{' '}
-            </GrantSummary>
+            </AccessSummary>
           )}
         </fieldset>
       )}

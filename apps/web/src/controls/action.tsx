@@ -9,7 +9,7 @@ export const GLANCE_MS = 450;
 const MIN_SHIFT_PX = 8;
 
 /** Where a button's middle is on the screen, and the state of the elements that it scrolls in. */
-interface Place {
+interface ScreenPosition {
   x: number;
   y: number;
   scrollTop: number;
@@ -18,7 +18,7 @@ interface Place {
 
 interface Watched {
   /** Null while the button is hidden, disabled or behind a dialog. */
-  place: Place | null;
+  position: ScreenPosition | null;
   arrivedAt: number;
   timer?: ReturnType<typeof setTimeout>;
 }
@@ -31,13 +31,13 @@ interface ActionProps extends ComponentProps<'button'> {
   local?: boolean;
 }
 
-/** A button whose effect cannot be undone. It ignores the pointer just after it appears or moves. */
+/** A button that changes something. It ignores the pointer just after it appears or moves. */
 export function Action({ busy, local, disabled, onClick, ...props }: ActionProps): ReactNode {
   const button = useRef<HTMLButtonElement>(null);
   const { isServing } = useStore(serving);
   useLayoutEffect(() => {
     const element = button.current!;
-    watched.set(element, { place: null, arrivedAt: 0 });
+    watched.set(element, { position: null, arrivedAt: 0 });
     return () => void watched.delete(element);
   }, []);
   return (
@@ -93,9 +93,9 @@ function trackButtons(): void {
   const dialogs = [...document.querySelectorAll('dialog[open]')];
   for (const [button, state] of watched) {
     const isCovered = dialogs.length > 0 && !dialogs.some((dialog) => dialog.contains(button));
-    const [old, place] = [state.place, isCovered || button.disabled ? null : placeOf(button)];
-    state.place = place;
-    if (!place || (old && shiftBetween(old, place) < MIN_SHIFT_PX)) continue;
+    const [old, now] = [state.position, isCovered || button.disabled ? null : positionOf(button)];
+    state.position = now;
+    if (!now || (old && shiftBetween(old, now) < MIN_SHIFT_PX)) continue;
     state.arrivedAt = performance.now();
     button.ariaDisabled = 'true';
     clearTimeout(state.timer);
@@ -103,22 +103,22 @@ function trackButtons(): void {
   }
 }
 
-function placeOf(button: HTMLElement): Place | null {
+function positionOf(button: HTMLElement): ScreenPosition | null {
   const { x, y, width, height } = button.getBoundingClientRect();
   if (width === 0) return null;
-  const place = { x: x + width / 2, y: y + height / 2, scrollTop: 0, scrollHeight: 0 };
+  const position = { x: x + width / 2, y: y + height / 2, scrollTop: 0, scrollHeight: 0 };
   for (let above = button.parentElement; above; above = above.parentElement) {
-    place.scrollTop += above.scrollTop;
-    place.scrollHeight += above.scrollHeight;
+    position.scrollTop += above.scrollTop;
+    position.scrollHeight += above.scrollHeight;
   }
-  return place;
+  return position;
 }
 
 /**
  * How far a button has moved, apart from the person's own scrolling. A scroll that comes with a new
  * height is the browser's, as when a list that is scrolled to its end loses a row.
  */
-function shiftBetween(old: Place, now: Place): number {
+function shiftBetween(old: ScreenPosition, now: ScreenPosition): number {
   const scrolled = now.scrollHeight === old.scrollHeight ? now.scrollTop - old.scrollTop : 0;
   return Math.hypot(now.x - old.x, now.y - old.y + scrolled);
 }

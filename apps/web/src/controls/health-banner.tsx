@@ -1,7 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { count, listNames, number } from '#clients';
 import type { Health } from '#proposals';
-import { refetch } from '../queue/live';
+import { refetchAll } from '../queue/live';
 import { queue } from '../queue/pending';
 import { useHealth } from '../server/queries';
 import { refusalOf } from '../server/request';
@@ -18,7 +18,7 @@ export function HealthBanner(): ReactNode {
   const down = isError || data?.status === 'unavailable';
   const wasDown = useRef(false);
   useEffect(() => {
-    if (wasDown.current && !down) void refetch();
+    if (wasDown.current && !down) void refetchAll();
     wasDown.current = down;
   }, [down]);
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { PERSON, type Refusal } from '#proposals';
-import { refetch } from '../queue/live';
+import { refetchAll } from '../queue/live';
 import type { Failure } from '../server/mutations';
 import { refusalOf } from '../server/request';
 import { Revealed, Text } from '../text/text';
@@ -81,7 +81,7 @@ export function LoadFailure({ error }: { error: unknown }): ReactNode {
           <Sentence>{hint}</Sentence>
         </p>
       )}
-      <button type="button" onClick={() => void refetch()}>
+      <button type="button" onClick={() => void refetchAll()}>
         Retry
       </button>
     </Notice>

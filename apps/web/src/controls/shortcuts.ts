@@ -9,7 +9,7 @@ export function useShortcuts(actions: Record<string, () => unknown>): void {
   const takenAt = useRef(-Infinity);
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    // A field passes a key on by giving up the focus, but for Esc, which only leaves the field.
+    // A field that gives up the focus on a key passes it on as a shortcut. Esc is not passed on.
     const field = event.key === 'Escape' ? event.target : document.activeElement;
     const isTyped = field instanceof Element && field.closest(TYPED_INTO);
     if (isTyped || document.querySelector('dialog[open]')) {

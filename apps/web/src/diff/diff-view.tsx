@@ -5,15 +5,15 @@ import type { Passage } from '#proposals';
 import { Path } from '../text/text';
 import { compare, type Comparison } from './compare';
 import { LineText } from './line-text';
-import { findFates, markDifferences, type Fate } from './passages';
-import { changedFrom, firstRows, type Fold, type Line, type Place, type Row } from './rows';
+import { findPassageLines, markDifferences, type PassageLine } from './passages';
+import { changedFrom, firstRows, type Fold, type Line, type LinePosition, type Row } from './rows';
 
 const MORE_LINES = 400;
 const FEW_LINES = 20;
 const SIGNS = { same: '', edited: '±', removed: '−', added: '+' };
 
 /** A line to show and point out. `ref` gets its element, in order to scroll there. */
-export interface Target extends Place {
+export interface Target extends LinePosition {
   ref: RefCallback<HTMLElement>;
 }
 
@@ -58,8 +58,8 @@ function Diff(props: DiffViewProps & { onShowStart: () => void }): ReactNode {
     () => firstRows(comparison, { context: short ? 1 : 2, limit, unfolded, leaving, target }),
     [comparison, short, limit, unfolded, leaving, target],
   );
-  const leavingFates = findFates(rows, 'removed', leaving);
-  const arrivingFates = findFates(rows, 'added', arriving);
+  const leavingLines = findPassageLines(rows, 'removed', leaving);
+  const arrivingLines = findPassageLines(rows, 'added', arriving);
   const usualEnd = comparison.before[0]?.endsWith('\r\n') ? '\r\n' : '\n';
 
   const fold = ({ id, lines }: Fold): ReactNode => {
@@ -86,14 +86,14 @@ function Diff(props: DiffViewProps & { onShowStart: () => void }): ReactNode {
     if (!line) return <div className="diff-line absent" />;
     const kind = side && line.kind === 'edited' ? side : line.kind;
     const isOld = (side ?? kind) === 'removed';
-    const leaves = side === 'added' ? undefined : leavingFates.get(line);
-    const arrives = side === 'removed' ? undefined : arrivingFates.get(line);
+    const leaves = side === 'added' ? undefined : leavingLines.get(line);
+    const arrives = side === 'removed' ? undefined : arrivingLines.get(line);
     const moves = `${leaves?.passage.path ? 'moves-out' : ''} ${arrives ? 'moves-in' : ''}`;
     const isTarget = line === found && (!side || isOld === (target?.side === 'before'));
     return (
       <Fragment key={keyOf(line)}>
-        <PassageLabel fate={leaves} direction="to" />
-        <PassageLabel fate={arrives} direction="from" />
+        <PassageLabel line={leaves} direction="to" />
+        <PassageLabel line={arrives} direction="from" />
         <div
           className={`diff-line ${line.kind} sign-${kind} ${moves}`}
           aria-current={isTarget ? 'location' : undefined}
@@ -143,9 +143,15 @@ function Diff(props: DiffViewProps & { onShowStart: () => void }): ReactNode {
   );
 }
 
-function PassageLabel({ fate, direction }: { fate?: Fate; direction: 'to' | 'from' }): ReactNode {
-  if (!fate?.starts) return null;
-  const { path, differs = [] } = fate.passage;
+function PassageLabel({
+  line,
+  direction,
+}: {
+  line?: PassageLine;
+  direction: 'to' | 'from';
+}): ReactNode {
+  if (!line?.starts) return null;
+  const { path, differs = [] } = line.passage;
   if (path === null) return <p className="passage lost">Text is lost here</p>;
   return (
     <p className="passage">

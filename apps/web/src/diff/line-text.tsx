@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { count } from '#clients';
 import { Revealed } from '../text/text';
 import type { MarkedPiece } from './passages';
-import type { Piece } from './words';
+import { splitsPair, type Piece } from './words';
 
 const LINE_END = /\r?\n$/;
 const MAX_CHARACTERS = { same: 900, removed: 4000, added: 4000 };
@@ -63,7 +63,7 @@ function Clipped({ kind, text, spaces }: Piece & { spaces?: boolean }): ReactNod
   if (text === '') return null;
   if (text.length <= limit) return show(text);
 
-  const cut = (at: number): number => at + Number(/[\uDC00-\uDFFF]/.test(text.charAt(at)));
+  const cut = (at: number): number => at + Number(splitsPair(text, at));
   const [from, to] = [cut(limit - 3 * KEPT_AT_END), cut(text.length - KEPT_AT_END)];
   return (
     <>

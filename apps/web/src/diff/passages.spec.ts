@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { asText, type Change, oneNoteEffect, type Passage, traceText } from '#proposals';
 import { compare } from './compare';
-import { findFates, markDifferences } from './passages';
+import { findPassageLines, markDifferences } from './passages';
 import { firstRows, type Line } from './rows';
 
 type Side = 'removed' | 'added';
@@ -11,7 +11,7 @@ function paint(before: string, after: string, side: Side, passages: Passage[]) {
   const leaving = side === 'removed' ? passages : [];
   const options = { context: 2, limit: 400, unfolded: new Map(), leaving };
   const { rows } = firstRows(compare(before, after), options);
-  const fates = findFates(rows, side, passages);
+  const fates = findPassageLines(rows, side, passages);
   const painted = { moved: '', marked: '' };
   for (const row of rows.filter((one): one is Line => one.kind !== 'fold')) {
     const fate = fates.get(row);

@@ -2,8 +2,8 @@ import type { Mark, Passage } from '#proposals';
 import type { Line, Row } from './rows';
 import type { Piece } from './words';
 
-/** What a proposal does with one side of a line. */
-export interface Fate {
+/** A line that is in a passage which moves or is lost. */
+export interface PassageLine {
   passage: Passage;
   /** This is the first line of its passage that the diff shows. */
   starts: boolean;
@@ -15,12 +15,12 @@ export interface Fate {
 export type MarkedPiece = Piece & { differs?: true };
 
 /** Finds the lines whose `side` is in one of the passages, and blank lines next to moved text. */
-export function findFates(
+export function findPassageLines(
   rows: Row[],
   side: 'removed' | 'added',
   passages: Passage[] = [],
-): Map<Line, Fate> {
-  const fates = new Map<Line, Fate>();
+): Map<Line, PassageLine> {
+  const found = new Map<Line, PassageLine>();
   const started = new Set<Passage>();
   for (const row of passages.length > 0 ? rows : []) {
     if (row.kind !== side && row.kind !== 'edited') continue;
@@ -30,18 +30,22 @@ export function findFates(
     const passage = passages.find(within(0));
     if (passage) {
       const differs = passage.differs?.filter(({ line }) => line === number) ?? [];
-      fates.set(row, { passage, starts: !started.has(passage), differs });
+      found.set(row, { passage, starts: !started.has(passage), differs });
       started.add(passage);
     } else if (row.pieces.every(({ text }) => text.trim() === '')) {
       const near = passages.find(within(1));
-      if (near?.path) fates.set(row, { passage: near, starts: false, differs: [] });
+      if (near?.path) found.set(row, { passage: near, starts: false, differs: [] });
     }
   }
-  return fates;
+  return found;
 }
 
 /** A line's pieces, cut wherever moved text starts or stops to differ from its other copy. */
-export function markDifferences({ pieces }: Line, leaves?: Fate, arrives?: Fate): MarkedPiece[] {
+export function markDifferences(
+  { pieces }: Line,
+  leaves?: PassageLine,
+  arrives?: PassageLine,
+): MarkedPiece[] {
   if (!leaves?.differs.length && !arrives?.differs.length) return pieces;
   const inOld = rangesByPiece(pieces, 'added', leaves?.differs);
   const inNew = rangesByPiece(pieces, 'removed', arrives?.differs);

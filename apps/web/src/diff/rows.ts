@@ -20,7 +20,7 @@ export interface Fold {
 export type Row = Line | Fold;
 
 /** A line of the text before or after, counted from 1. */
-export interface Place {
+export interface LinePosition {
   side: 'before' | 'after';
   line: number;
 }
@@ -32,7 +32,7 @@ interface RowOptions {
   unfolded: ReadonlyMap<number, { top: number; bottom: number }>;
   leaving?: Passage[];
   /** A line that has to be among the rows, however far down it is. */
-  target?: Place;
+  target?: LinePosition;
 }
 
 interface Rows {
@@ -80,14 +80,14 @@ export function firstRows(comparison: Comparison, options: RowOptions): Rows {
   return result;
 }
 
-function isAt({ kind, oldLine, newLine }: Line, { side, line }: Place): boolean {
+function isAt({ kind, oldLine, newLine }: Line, { side, line }: LinePosition): boolean {
   return side === 'before'
     ? kind !== 'added' && oldLine === line - 1
     : kind !== 'removed' && newLine === line - 1;
 }
 
 /** Cuts the unchanged stretch that holds the line in two, so that the line is in no fold. */
-function breakAt(comparison: Comparison, { side, line }: Place): Comparison {
+function breakAt(comparison: Comparison, { side, line }: LinePosition): Comparison {
   const stretches = comparison.stretches.flatMap((stretch) => {
     const { same, oldFrom, oldTo, newFrom } = stretch;
     const above = line - 1 - (side === 'before' ? oldFrom : newFrom);

@@ -46,6 +46,11 @@ export function wordsOf(line: string): Set<string> {
   return new Set(line.slice(0, SAMPLE).toLowerCase().match(WORDS));
 }
 
+/** Whether a cut at this index would fall between the halves of a surrogate pair. */
+export function splitsPair(text: string, at: number): boolean {
+  return /[\uDC00-\uDFFF]/.test(text.charAt(at));
+}
+
 function tokens(text: string): string[] {
   return text.match(TOKENS) ?? [];
 }
@@ -54,11 +59,10 @@ function tokens(text: string): string[] {
 function wholeWordEnds(before: string, after: string): [number, number] {
   let [head, tail] = commonEnds(before, after);
   const [nearHead, nearTail] = [Math.max(0, head - SAMPLE), Math.max(0, tail - SAMPLE)];
-  const splitsPair = (at: number): boolean => /[\uDC00-\uDFFF]/.test(before.charAt(at));
   while (head > nearHead && before[head - 1] !== ' ') head--;
   while (tail > nearTail && before[before.length - tail] !== ' ') tail--;
-  if (head > 0 && splitsPair(head)) head--;
-  if (tail > 0 && splitsPair(before.length - tail)) tail--;
+  if (head > 0 && splitsPair(before, head)) head--;
+  if (tail > 0 && splitsPair(before, before.length - tail)) tail--;
   return [head, tail];
 }
 

@@ -22,7 +22,7 @@ function leave(field: HTMLElement): void {
 export function FilterBar(): ReactNode {
   const { proposals, loaded } = useStore(queue);
   const { filters, listed } = useStore(inbox);
-  const ticked = splitSelection().chosen.length;
+  const selected = splitSelection().chosen.length;
   const filtered = Object.values(filters).some(Boolean);
   const search = useRef<HTMLInputElement>(null);
   useShortcuts({
@@ -64,8 +64,10 @@ export function FilterBar(): ReactNode {
         <label>
           <input
             type="checkbox"
-            checked={ticked > 0 && ticked === listed.length}
-            ref={(box) => void (box && (box.indeterminate = ticked > 0 && ticked < listed.length))}
+            checked={selected > 0 && selected === listed.length}
+            ref={(box) =>
+              void (box && (box.indeterminate = selected > 0 && selected < listed.length))
+            }
             disabled={listed.length === 0 || loaded !== 'wholly'}
             onChange={toggleAllSelected}
           />

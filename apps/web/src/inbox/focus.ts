@@ -3,7 +3,7 @@ export function focusReading(): void {
   document.querySelector<HTMLElement>('.proposal-body, .skim-list')?.focus();
 }
 
-/** The same, unless the person is using a control. */
+/** Like `focusReading`, unless the person is using a control. */
 export function focusReadingIfIdle(): void {
   if (!document.activeElement?.matches('select, input[type=search], :focus-visible'))
     focusReading();

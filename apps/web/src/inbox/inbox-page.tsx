@@ -26,7 +26,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
   const { proposals } = useStore(queue);
   const { listed, open, sought, pane, selected } = useStore(inbox);
 
-  // While the selection bar is up shortcuts act on the selection, even if all of it has gone.
+  // While the selection bar is up, shortcuts act on the selection, even if all of it has gone.
   const resolve = (verdict: Verdict): void => {
     if (inbox.get().selected.size > 0) askAboutSelection(verdict);
     else if (skim) showToast('Select with x first, or press o to open this one.');
@@ -67,7 +67,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
         <h1 className="visually-hidden">Skim proposals</h1>
         <FilterBar />
         {listed.length === 0 && nothingMatches}
-        <LongList className="skim-list" typicalHeight={150} isRead>
+        <LongList isSkim>
           {(proposal, state) => <SkimCard proposal={proposal} {...state} />}
         </LongList>
       </div>
@@ -78,9 +78,7 @@ export function InboxPage({ skim }: { skim: boolean }): ReactNode {
       <div className="review" data-pane={hasProposal ? narrowPane : 'list'}>
         <section className="list-pane" aria-label="Queue">
           <FilterBar />
-          <LongList className="row-list" typicalHeight={62}>
-            {(proposal, state) => <ListRow proposal={proposal} {...state} />}
-          </LongList>
+          <LongList>{(proposal, state) => <ListRow proposal={proposal} {...state} />}</LongList>
         </section>
         <div className="proposal-pane">
           {open && <OpenProposal key={open.id} listed={open} />}

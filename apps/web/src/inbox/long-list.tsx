@@ -16,26 +16,26 @@ import { indexAfter } from '../queue/queue';
 import { focusReadingIfIdle } from './focus';
 
 interface LongListProps {
-  className: string;
-  typicalHeight: number;
-  /** It is what the person reads, so it takes the focus, and is found again as it was left. */
-  isRead?: boolean;
+  /** The Skim list takes the focus, and opens again where the person left it. */
+  isSkim?: boolean;
   children: (proposal: ListedProposal, state: { open: boolean; selected: boolean }) => ReactNode;
 }
 
+/** Typical heights, for items that have not been measured yet. */
+const [ROW_HEIGHT, CARD_HEIGHT] = [62, 150];
 /** An item with less than this much showing does not count as on screen. */
 const MIN_VISIBLE_PX = 48;
 
-/** How the list that is read was left. */
-let left:
+/** Where the person left the Skim list. */
+let lastSkim:
   | { filters: Filters; openId?: string; top: ListedProposal; inset: number; sizes: VirtualItem[] }
   | undefined;
 
 /** The listed proposals, of which only those near the viewport are in the document. */
-export function LongList({ className, typicalHeight, isRead, children }: LongListProps): ReactNode {
+export function LongList({ isSkim, children }: LongListProps): ReactNode {
   const { listed, filters, open, openedBy, selected, pane } = useStore(inbox);
   const [resumed] = useState(
-    isRead && left && sameFilters(left.filters, filters) ? left : undefined,
+    isSkim && lastSkim && sameFilters(lastSkim.filters, filters) ? lastSkim : undefined,
   );
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
@@ -43,7 +43,7 @@ export function LongList({ className, typicalHeight, isRead, children }: LongLis
     count: listed.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => listed[index]!.id, [listed]),
-    estimateSize: () => typicalHeight,
+    estimateSize: () => (isSkim ? CARD_HEIGHT : ROW_HEIGHT),
     initialMeasurementsCache: resumed?.sizes,
     overscan: 6,
     scrollPaddingEnd: 72,
@@ -93,7 +93,7 @@ export function LongList({ className, typicalHeight, isRead, children }: LongLis
     const item = virtualizer.getVirtualItemForOffset(offset);
     const top = item && listed[item.index];
     const openId = inbox.get().open?.id;
-    left = top && {
+    lastSkim = top && {
       filters,
       openId,
       top,
@@ -102,16 +102,16 @@ export function LongList({ className, typicalHeight, isRead, children }: LongLis
     };
   });
   useLayoutEffect(() => {
-    if (!isRead) return;
+    if (!isSkim) return;
     resume();
     return () => leave();
-  }, [isRead]);
+  }, [isSkim]);
 
   return (
     <div
       ref={scroller}
-      className={`long-list ${className}`}
-      tabIndex={isRead ? -1 : undefined}
+      className={isSkim ? 'long-list skim-list' : 'long-list'}
+      tabIndex={isSkim ? -1 : undefined}
       onScroll={({ currentTarget }) => (drawn.current.offset = currentTarget.scrollTop)}
     >
       <ul className="virtual" aria-label="Proposals" style={{ height: virtualizer.getTotalSize() }}>

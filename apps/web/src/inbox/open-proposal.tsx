@@ -11,7 +11,7 @@ import { useStore } from '../store';
 import { PathChange, Text } from '../text/text';
 import { Time } from '../text/time';
 import { Actions, Pager } from '../proposal/actions';
-import { NoteView } from '../proposal/change-view';
+import { NoteView } from '../proposal/note-view';
 import { markShown, startGlance } from '../proposal/decision';
 import { OperationTag } from '../proposal/labels';
 import { Gone } from './gone';

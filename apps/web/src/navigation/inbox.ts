@@ -11,13 +11,13 @@ interface Inbox {
   filters: Filters;
   /** The proposals that pass the filters. */
   listed: ListedProposal[];
-  /** Only the person's own act replaces it. When it is resolved elsewhere it stays, as `gone`. */
+  /** Only the person opens another. If it is resolved elsewhere it stays open, and `gone` is set. */
   open: ListedProposal | null;
   gone: boolean;
   /** The proposal that the address names, until it is found. No other opens in its place. */
   sought: { id: string; searched: boolean; by?: string } | null;
-  /** Where the open proposal's predecessor stood in the list. Next and Previous go on from there. */
-  standsAt: Position | null;
+  /** Where the proposal that the open one replaced stood. Next and Previous go on from there. */
+  predecessor: Position | null;
   /**
    * `page`: the page opened it unasked, so a key press may have been meant for the one before.
    * `step`: the person went to the next or previous one, or changed the filters or the address.
@@ -52,7 +52,7 @@ export const inbox = new Store<Inbox>({
   open: null,
   gone: false,
   sought: null,
-  standsAt: null,
+  predecessor: null,
   openedBy: 'step',
   ...NO_SELECTION,
   pane: 'proposal',
@@ -105,27 +105,27 @@ export function freezeList(freeze: boolean): void {
 function show(
   open: ListedProposal | null,
   openedBy: Inbox['openedBy'],
-  standsAt: Position | null = null,
+  predecessor: Position | null = null,
 ): void {
-  inbox.set({ open, openedBy, gone: false, sought: null, standsAt });
+  inbox.set({ open, openedBy, gone: false, sought: null, predecessor });
   const next = neighbour(1);
   if (next) prefetchProposal(next.id);
 }
 
 /** The listed proposal after or before the open one. */
 export function neighbour(direction: 1 | -1): ListedProposal | undefined {
-  const { listed, open, standsAt } = inbox.get();
+  const { listed, open, predecessor } = inbox.get();
   if (!open) return undefined;
-  const after = indexAfter(listed, standsAt ?? open);
+  const after = indexAfter(listed, predecessor ?? open);
   const index = direction === 1 ? after : after - 1;
   return listed[listed[index]?.id === open.id ? index + direction : index];
 }
 
 /** Opens what has replaced the open proposal. That is filed at the end, but the place is kept. */
 export function openSuccessor(id: string, by: Inbox['openedBy']): void {
-  const { open, standsAt } = inbox.get();
+  const { open, predecessor } = inbox.get();
   const successor = queue.find(id);
-  if (successor) show(successor, by, standsAt ?? open);
+  if (successor) show(successor, by, predecessor ?? open);
 }
 
 export function moveCursor(id: string, by: Inbox['openedBy'] = 'cursor'): void {

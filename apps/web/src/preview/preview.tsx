@@ -10,6 +10,7 @@ import {
   type RefCallback,
 } from 'react';
 import { count } from '#clients';
+import { isBase, isCanvas } from '#markdown';
 import type { EmbeddedNote } from '#proposals';
 import { Notice } from '../controls/notice';
 import { spellOutHidden } from '../text/hidden-characters';
@@ -58,7 +59,7 @@ export function Preview({ text, ...origin }: Origin & { text: string }): ReactNo
 }
 
 function Note({ text, path, proposal, isEmbedded }: Source & { text: string }): ReactNode {
-  const isMarkdown = !/\.(base|canvas)$/i.test(path);
+  const isMarkdown = !isBase(path) && !isCanvas(path);
   const { data, error } = useQuery({
     queryKey: ['preview', text],
     queryFn: ({ signal }) => parse(text.replaceAll('\r\n', '\n'), signal),

@@ -5,7 +5,7 @@ import { showToast } from '../controls/toast';
 import { inbox, moveOnFrom, openSuccessor } from '../navigation/inbox';
 import { queue, refetchWhere } from '../queue/pending';
 import { findFailure, mutations, perform, showFailure, type Failure } from '../server/mutations';
-import { queries, serving } from '../server/queries';
+import { refetch, serving } from '../server/queries';
 import { Store } from '../store';
 import { nameOf } from './labels';
 import { recordDecision } from './receipts';
@@ -71,11 +71,11 @@ export async function sendVerdict(
     progress: `${doing} ${nameOf(proposal)}`,
     failure,
     onSuccess: (result) => moveOn(verdict, proposal, result),
-    reread: () =>
+    refetchOnFailure: () =>
       Promise.all([
         queue.recheck([proposal]),
         refetchWhere('proposal', (one) => one.id === id),
-        queries.invalidateQueries({ queryKey: ['locks'] }),
+        refetch('locks'),
       ]),
     stillHolds: (one) => refusalStillHolds(id, one.refusal) && !isPastOutage(one),
   });

@@ -1,6 +1,6 @@
 // How a proposal is named and tagged wherever it is listed.
 import type { ReactNode } from 'react';
-import { count } from '#clients';
+import { count, number } from '#clients';
 import type { ListedProposal, Operation } from '#proposals';
 import { Path, Text } from '../text/text';
 
@@ -43,4 +43,21 @@ export function OperationTag(props: { operation: Operation; files?: number }): R
 
 export function StaleTag(): ReactNode {
   return <span className="tag warning">Stale</span>;
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }): ReactNode {
+  return (
+    <>
+      {added > 0 && (
+        <span className="lines-added" title="Lines added">
+          +{number(added)}
+        </span>
+      )}
+      {removed > 0 && (
+        <span className="lines-removed" title="Lines removed">
+          −{number(removed)}
+        </span>
+      )}
+    </>
+  );
 }

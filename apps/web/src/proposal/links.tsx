@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import { count, filesToRelink } from '#clients';
+import { isMarkdown } from '#markdown';
 import type { ProposalDetail } from '#proposals';
 import { Notice } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { Path } from '../text/text';
 
-/** The links that follow a proposal. Those that do not are among its warnings. */
+/** The links that an accept rewrites. Those that it cannot are among the proposal's warnings. */
 export function Links({ proposal }: { proposal: ProposalDetail }): ReactNode {
   const { operation, affectedLinks, incomplete, staleReason } = proposal;
   const { paths, omitted } = filesToRelink(proposal);
-  const noun = omitted === 0 && paths.every((path) => /\.md$/i.test(path)) ? 'note' : 'file';
+  const noun = omitted === 0 && paths.every(isMarkdown) ? 'note' : 'file';
   // The server does not look at links for a path that is not allowed.
   const noneAffected =
     affectedLinks.length + proposal.mentions.length === 0 &&

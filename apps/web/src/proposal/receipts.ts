@@ -21,7 +21,7 @@ export const decisions = new Store<{
   isHidden: boolean;
 }>({ made: [], isHidden: false });
 
-/** One without a receipt is recorded too, so that Undo is not taken to mean it. */
+/** A decision without a receipt is recorded too, or Undo would take back the one before it. */
 export function recordDecision(decision: Decision): void {
   const made = [...decisions.get().made, decision];
   const forgotten = made.length > MAX_DECISIONS ? made.shift() : undefined;

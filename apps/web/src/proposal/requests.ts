@@ -9,7 +9,7 @@ import {
   type Resolution,
 } from '#proposals';
 import { awaitResolution, resolutions, queue } from '../queue/pending';
-import type { VerifiableRequest } from '../server/mutations';
+import type { VerifiableRequest } from '../server/lost-answers';
 import { queries } from '../server/queries';
 import { admin, refusalOf, RequestFailed } from '../server/request';
 import { receipts } from './receipts';

@@ -65,7 +65,7 @@ async function split(
     send: () => admin('POST', `/proposals/${id}/split`, { paths }),
     verify: async () => ((await isPending(id)) ? undefined : {}),
     onSuccess: (answer) => openHalf(proposal, answer, opens),
-    reread: () => refetchWhere('proposal', (one) => one.id === id),
+    refetchOnFailure: () => refetchWhere('proposal', (one) => one.id === id),
   });
 }
 

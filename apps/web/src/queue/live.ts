@@ -1,20 +1,22 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { foldName } from '#markdown';
 import type { Announcement, ProposalSummary } from '#proposals';
-import { queries } from '../server/queries';
+import { queries, refetch } from '../server/queries';
 import { send } from '../server/request';
+import { sleep } from '../sleep';
 import { resolutions, queue, refetchWhere } from './pending';
 
 const BATCH_DELAY_MS = 80;
 const HIDDEN_POLL_MS = 10_000;
 const RECONNECT_MS = 1000;
 
+/** Events that have arrived, and are applied together. */
 const gathered: Announcement[] = [];
 
 /** Keeps the queue current until the returned function is called. */
 export function stayLive(): () => void {
   let stream = new AbortController();
-  const catchUp = (): void => void refetch();
+  const onFocus = (): void => void refetchAll();
   // A browser allows six connections to a host, so hidden tabs must not each hold a stream.
   const listenWhileVisible = (): void => {
     stream.abort();
@@ -24,7 +26,7 @@ export function stayLive(): () => void {
 
   const poll = setInterval(() => document.hidden && void queue.catchUp(), HIDDEN_POLL_MS);
   document.addEventListener('visibilitychange', listenWhileVisible);
-  addEventListener('focus', catchUp);
+  addEventListener('focus', onFocus);
   listenWhileVisible();
   queue.set({ failure: null });
   void queue.reload();
@@ -33,7 +35,7 @@ export function stayLive(): () => void {
     stream.abort();
     clearInterval(poll);
     document.removeEventListener('visibilitychange', listenWhileVisible);
-    removeEventListener('focus', catchUp);
+    removeEventListener('focus', onFocus);
   };
 }
 
@@ -42,8 +44,8 @@ async function listen(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await readStream(signal).catch(() => undefined);
     if (signal.aborted) return;
-    void queries.invalidateQueries({ queryKey: ['health'] });
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    void refetch('health');
+    await sleep(RECONNECT_MS);
   }
 }
 
@@ -52,7 +54,7 @@ async function readStream(signal: AbortSignal): Promise<void> {
   const response = await send('GET', '/events', { signal });
   const text = response.body!.pipeThrough(new TextDecoderStream());
   const events = text.pipeThrough(new EventSourceParserStream()).getReader();
-  void refetch();
+  void refetchAll();
   for (let next = await events.read(); !next.done; next = await events.read()) {
     const event = JSON.parse(next.value.data) as Announcement;
     if (event.type === 'proposalResolved') resolutions.set(event.id, event.outcome);
@@ -61,7 +63,7 @@ async function readStream(signal: AbortSignal): Promise<void> {
   }
 }
 
-export async function refetch(): Promise<void> {
+export async function refetchAll(): Promise<void> {
   await Promise.all([
     queue.reload(),
     queries.invalidateQueries(undefined, { cancelRefetch: false }),
@@ -85,7 +87,7 @@ function apply(announcements: Announcement[]): void {
   }
 
   if (announcements.some(({ type }) => type === 'keyChanged')) {
-    void queries.invalidateQueries({ queryKey: ['keys'] });
+    void refetch('keys');
   }
   queue.remove([...resolved]);
   if (filed.size > 0) void queue.catchUp([...filed]);

@@ -15,6 +15,7 @@ import { endOutdatedFailures } from '../server/mutations';
 import { queries } from '../server/queries';
 import { admin, refusalOf } from '../server/request';
 import { session } from '../server/session';
+import { sleep } from '../sleep';
 import { Queue } from './queue';
 
 type Cached = { proposal: ProposalDetail; change: ChangeDetail };
@@ -33,10 +34,10 @@ queue.subscribe(endOutdatedFailures);
 /** How each proposal was resolved, as far as this page has heard from the events. */
 export const resolutions = new Map<string, Resolution>();
 
-/** The event has a connection of its own, so it can come after an answer that was sent later. */
+/** Waits a little for the proposal's event, which can arrive after a later request's answer. */
 export async function awaitResolution(id: string): Promise<Resolution | undefined> {
   for (let waited = 0; !resolutions.has(id) && waited < EVENT_DELAY_MS; waited += LOOK_AGAIN_MS) {
-    await new Promise((resolve) => setTimeout(resolve, LOOK_AGAIN_MS));
+    await sleep(LOOK_AGAIN_MS);
   }
   return resolutions.get(id);
 }
@@ -76,7 +77,7 @@ export function prefetchProposal(id: string): void {
   void queries.prefetchQuery(detail(id));
 }
 
-/** Reads those proposals, or changes of changesets, again that pass the test. */
+/** Refetches the cached proposals, or changes of changesets, that pass the test. */
 export function refetchWhere<Kind extends keyof Cached>(
   kind: Kind,
   test: (cached: Cached[Kind]) => boolean,

@@ -1,4 +1,5 @@
 import { oldestFirst, type ListedProposal, type Position, type ProposalList } from '#proposals';
+import { sleep } from '../sleep';
 import { Store } from '../store';
 
 interface QueueState {
@@ -27,9 +28,11 @@ export class Queue extends Store<QueueState> {
   private endDue = false;
   /** How many were pending by the server's last count. */
   private total = 0;
-  private readonly suspects = new Set<Position>();
+  /** The proposals whose pages are to be read again. */
+  private readonly toRecheck = new Set<Position>();
+  /** The ids that events have announced, and that the list may not have yet. */
   private readonly expected = new Set<string>();
-  /** Resolved since the page in flight was asked for, which may therefore still list them. */
+  /** The ids resolved since the page in flight was asked for. That page may still list them. */
   private readonly resolved = new Set<string>();
   /** The round of reading that has been asked for, and has yet to start. */
   private nextRound?: Promise<void>;
@@ -53,7 +56,7 @@ export class Queue extends Store<QueueState> {
 
   /** Reads these again, since they may have become stale or fresh. */
   async recheck(proposals: Position[]): Promise<void> {
-    for (const proposal of proposals) this.suspects.add(proposal);
+    for (const proposal of proposals) this.toRecheck.add(proposal);
     if (proposals.length > 0) await this.read();
   }
 
@@ -87,20 +90,20 @@ export class Queue extends Store<QueueState> {
         setTimeout(() => this.get().failure && void this.read(), RETRY_MS);
       });
     // Whatever is asked for during the pause is served by one more round.
-    this.idle = this.nextRound.then(() => new Promise((resolve) => setTimeout(resolve, PAUSE_MS)));
+    this.idle = this.nextRound.then(() => sleep(PAUSE_MS));
     return this.nextRound;
   }
 
   private async readWhatIsDue(): Promise<void> {
     const { everythingDue, endDue } = this;
-    const suspects = [...this.suspects].sort(oldestFirst);
+    const toRecheck = [...this.toRecheck].sort(oldestFirst);
     const expected = [...this.expected];
     this.nextRound = undefined;
     this.everythingDue = this.endDue = false;
-    this.suspects.clear();
+    this.toRecheck.clear();
 
     if (everythingDue) this.bookmarks = [];
-    else await this.readAround(suspects);
+    else await this.readPagesOf(toRecheck);
     if (everythingDue || endDue) await this.readToEnd();
 
     // One that was restored, by an undo or from a backup, has an old timestamp, so it is not at the end.
@@ -120,10 +123,10 @@ export class Queue extends Store<QueueState> {
     }
   }
 
-  private async readAround(suspects: Position[]): Promise<void> {
+  private async readPagesOf(toRecheck: Position[]): Promise<void> {
     let reached: Bookmark | undefined;
-    for (const suspect of suspects) {
-      const isBefore = ({ after }: Bookmark): boolean => oldestFirst(after, suspect) < 0;
+    for (const position of toRecheck) {
+      const isBefore = ({ after }: Bookmark): boolean => oldestFirst(after, position) < 0;
       if (reached && !isBefore(reached)) continue;
       reached = this.bookmarks.findLast(isBefore);
       do reached = await this.readPage(reached);

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
-import { foldName } from '#markdown';
+import { foldName, lastPart, parentOf } from '#markdown';
 import type { Access, AccessLevel, FolderList, FolderRule } from '#proposals';
 import { admin } from '../server/request';
 
@@ -42,12 +42,10 @@ export function useFolders(): { folders?: Folder[]; error: unknown } {
 function linkFolders({ folders }: FolderList): Folder[] {
   const byPath = new Map<string, Folder>();
   for (const { path, notes } of folders) {
-    const cut = path.lastIndexOf('/');
-    const parent = byPath.get(cut > 0 ? path.slice(0, cut) : VAULT);
-    const name = path.slice(cut + 1);
+    const parent = byPath.get(parentOf(path) || VAULT);
     const folder = {
       path,
-      name,
+      name: lastPart(path),
       folded: foldName(path),
       parent,
       children: [],

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
-import { fetchKey, isKnownKey, keyRoute, type Key, type KeyGrant } from '../server/keys';
+import { fetchKey, isKnownKey, keyRoute, type Key, type KeyAccess } from '../server/keys';
 import { showToast } from '../controls/toast';
 import { perform, useFailureInPlace, useIsRunning } from '../server/mutations';
 import { admin, RequestFailed } from '../server/request';
@@ -11,13 +11,13 @@ export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): Reac
   const [opened] = useState(props.agent);
   const { label } = opened;
   const subject = `rules ${label}`;
-  const save = async (grant: KeyGrant): Promise<void> => {
+  const save = async (access: KeyAccess): Promise<void> => {
     const isSaved = await perform<unknown>({
       subject,
       progress: `Saving the rules of ${label}`,
       failure: `The rules of ${label} were not saved`,
-      send: () => saveGrant(opened, grant),
-      verify: async () => hasGrant(await fetchKey(label), grant) || undefined,
+      send: () => saveAccess(opened, access),
+      verify: async () => hasAccess(await fetchKey(label), access) || undefined,
       onSuccess: () => showToast(`Saved the rules of ${label}.`),
       stillHolds: () => isKnownKey(label),
     });
@@ -31,27 +31,27 @@ export function KeyRulesDialog(props: { agent: Key; onClose: () => void }): Reac
       stillHidden={props.agent.stillHidden}
       isSaving={useIsRunning(subject)}
       failure={useFailureInPlace(subject)}
-      onSave={(grant) => void save(grant)}
+      onSave={(access) => void save(access)}
       onClose={props.onClose}
     />
   );
 }
 
-function hasGrant(key: Key | undefined, grant: KeyGrant): boolean {
-  const spell = ({ mode, rules }: KeyGrant): string =>
-    JSON.stringify([mode, rules.map(({ folder, access }) => [foldName(folder), access]).sort()]);
-  return key !== undefined && spell(key) === spell(grant);
+function hasAccess(key: Key | undefined, access: KeyAccess): boolean {
+  const describe = ({ mode, rules }: KeyAccess): string =>
+    JSON.stringify([mode, rules.map((rule) => [foldName(rule.folder), rule.access]).sort()]);
+  return key !== undefined && describe(key) === describe(access);
 }
 
 /** A save replaces all the rules, so it would drop one that was added since the dialog opened. */
-async function saveGrant(opened: Key, grant: KeyGrant): Promise<void> {
+async function saveAccess(opened: Key, access: KeyAccess): Promise<void> {
   const present = await fetchKey(opened.label);
-  if (present && !hasGrant(present, opened)) {
+  if (present && !hasAccess(present, opened)) {
     throw new RequestFailed({
       code: 'contentDrifted',
       message: 'This key’s mode or rules have changed. Nothing was saved.',
       hint: 'Cancel, and open its folders again to see them as they are now.',
     });
   }
-  await admin('PATCH', keyRoute(opened.label), grant);
+  await admin('PATCH', keyRoute(opened.label), access);
 }

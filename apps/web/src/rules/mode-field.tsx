@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { describeAbility, KEY_MODES, type KeyMode } from '#proposals';
-import type { KeyGrant } from '../server/keys';
+import type { KeyAccess } from '../server/keys';
 import { LEVEL_NAMES } from './folders';
 
 export function ModeField(props: {
-  grant: KeyGrant;
+  access: KeyAccess;
   onChange: (mode: KeyMode) => void;
 }): ReactNode {
-  const { mode, rules } = props.grant;
+  const { mode, rules } = props.access;
   return (
     <label className="field">
       Mode

@@ -2,7 +2,7 @@ import './rules.css';
 import { useMemo, useState, type ReactNode } from 'react';
 import { foldName } from '#markdown';
 import { Access, type AccessLevel, type StillHidden } from '#proposals';
-import type { KeyGrant } from '../server/keys';
+import type { KeyAccess } from '../server/keys';
 import { Action } from '../controls/action';
 import { Dialog } from '../controls/dialog';
 import { FailureNotice, LoadFailure } from '../controls/notice';
@@ -16,12 +16,12 @@ import { NoteCounts } from './note-counts';
 interface RulesDialogProps {
   title: string;
   action: string;
-  initial: KeyGrant;
+  initial: KeyAccess;
   /** What no change of mode or rules shows to the key. */
   stillHidden?: StillHidden[];
   isSaving?: boolean;
   failure?: Failure;
-  onSave: (grant: KeyGrant) => void;
+  onSave: (access: KeyAccess) => void;
   onClose: () => void;
 }
 
@@ -46,7 +46,7 @@ export function RulesDialog(props: RulesDialogProps): ReactNode {
     <Dialog title={props.title} onClose={props.onClose}>
       <div className="rules">
         <div className="rules-mode">
-          <ModeField grant={{ mode, rules }} onChange={setMode} />
+          <ModeField access={{ mode, rules }} onChange={setMode} />
           <p className="muted">
             A rule covers a folder and all that is in it. The deepest rule decides, and with none
             the mode does.

@@ -4,7 +4,7 @@ import { queries } from './queries';
 import { admin } from './request';
 
 export type Key = ListedKey;
-export type KeyGrant = Pick<Key, 'mode' | 'rules'>;
+export type KeyAccess = Pick<Key, 'mode' | 'rules'>;
 
 export function fetchKeys(): Promise<KeyList> {
   return admin('GET', '/keys');

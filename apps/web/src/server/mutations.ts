@@ -3,15 +3,10 @@
 import { useLayoutEffect } from 'react';
 import type { Refusal } from '#proposals';
 import { Store, useStore } from '../store';
-import { queries } from './queries';
-import { awaitEarlierCommands, refusalOf, RequestFailed } from './request';
+import { sendAndVerify, type VerifiableRequest } from './lost-answers';
+import { queries, refetch } from './queries';
+import { refusalOf } from './request';
 import { session } from './session';
-
-export interface VerifiableRequest<Answer> {
-  send: () => Promise<Answer>;
-  /** When the answer was lost: reads one from the server's state, or undefined if nothing changed. */
-  verify: () => Promise<Answer | undefined>;
-}
 
 interface Mutation<Answer> extends VerifiableRequest<Answer> {
   /** What is changed, such as a proposal. A subject has one request at a time, and one failure. */
@@ -23,11 +18,8 @@ interface Mutation<Answer> extends VerifiableRequest<Answer> {
   /** Such as "The key of Scribe was not revoked". */
   failure: string;
   onSuccess: (answer: Answer) => void | Promise<void>;
-  /**
-   * Run after a failure, to refetch what `stillHolds` reads. Without it, keys and locks are
-   * refetched, after a success too.
-   */
-  reread?: () => Promise<unknown>;
+  /** Refetches what `stillHolds` reads. Without it, keys and locks are, whatever the outcome. */
+  refetchOnFailure?: () => Promise<unknown>;
   /** Whether the failure is still worth showing. If left out, it is until it is dismissed. */
   stillHolds?: (failure: Failure) => boolean;
   /** What the failure's notice offers, where nothing else on the page could ask again. */
@@ -54,8 +46,6 @@ interface Mutations {
   shownInPlace: string[];
 }
 
-const ASK_AGAIN_MS = 1000;
-
 export const mutations = new Store<Mutations>({
   running: new Map(),
   failures: [],
@@ -70,7 +60,7 @@ addEventListener('beforeunload', (event) => {
 
 /** Resolves to whether the change was made. */
 export async function perform<Answer>(mutation: Mutation<Answer>): Promise<boolean> {
-  const { subject, intent, progress, stillHolds, reread = rereadKeysAndLocks } = mutation;
+  const { subject, intent, progress, stillHolds } = mutation;
   if (mutations.get().running.has(subject)) return false;
   dismissFailure(subject);
   showProgress(subject, `${progress}…`);
@@ -79,11 +69,11 @@ export async function perform<Answer>(mutation: Mutation<Answer>): Promise<boole
       showProgress(subject, `${progress}: no answer yet. Asking the server what happened…`),
     );
     await mutation.onSuccess(answer);
-    if (!mutation.reread) await reread();
+    if (!mutation.refetchOnFailure) await refetchKeysAndLocks();
     return true;
   } catch (error) {
-    void queries.invalidateQueries({ queryKey: ['health'] });
-    await reread();
+    void refetch('health');
+    await (mutation.refetchOnFailure ?? refetchKeysAndLocks)();
     const refusal = refusalOf(error);
     const remedy = mutation.remedy?.(refusal);
     showFailure({ subject, intent, title: mutation.failure, refusal, stillHolds, remedy });
@@ -93,49 +83,8 @@ export async function perform<Answer>(mutation: Mutation<Answer>): Promise<boole
   }
 }
 
-function rereadKeysAndLocks(): Promise<unknown> {
-  return Promise.all(
-    ['keys', 'locks'].map((name) => queries.invalidateQueries({ queryKey: [name] })),
-  );
-}
-
-/** Sends a request. If its answer is lost, asks the server what happened until it can say. */
-export async function sendAndVerify<Answer>(
-  { send, verify }: VerifiableRequest<Answer>,
-  onLost: () => void,
-): Promise<Answer> {
-  try {
-    return await send();
-  } catch (error) {
-    const { code } = refusalOf(error);
-    if (code === 'unavailable') throw notTaken();
-    if (code !== 'outcomeUnknown') throw error;
-  }
-  onLost();
-  const answer = await askUntilAnswered(verify);
-  if (answer === undefined) throw notTaken();
-  return answer;
-}
-
-export async function askUntilAnswered<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
-  for (;;) {
-    let hasCaughtUp = false;
-    try {
-      await awaitEarlierCommands();
-      hasCaughtUp = true;
-      return await ask();
-    } catch (error) {
-      const { code } = refusalOf(error);
-      if (code !== 'unavailable' && (hasCaughtUp || code !== 'outcomeUnknown')) throw error;
-      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
-    }
-  }
-}
-
-/** The message is in the past tense, since it may be read after the server is back. */
-function notTaken(): RequestFailed {
-  const message = 'Lettuce could not take the request just then. Nothing has changed.';
-  return new RequestFailed({ code: 'unavailable', message, hint: 'Try again.' });
+function refetchKeysAndLocks(): Promise<unknown> {
+  return Promise.all([refetch('keys'), refetch('locks')]);
 }
 
 export function showProgress(subject: string, words: string | null): void {

@@ -10,6 +10,10 @@ export const queries = new QueryClient({
   },
 });
 
+export function refetch(name: 'health' | 'keys' | 'locks'): Promise<void> {
+  return queries.invalidateQueries({ queryKey: [name] });
+}
+
 const health = queryOptions({
   queryKey: ['health'],
   queryFn: fetchHealth,

@@ -16,7 +16,7 @@ import { inbox, lookForProposal } from '../navigation/inbox';
 import { InboxPage } from '../inbox/inbox-page';
 import { RevealQuestion } from '../proposal/reveal-question';
 import { UnrewrittenLinks } from '../proposal/unrewritten-links';
-import { refetch, stayLive } from '../queue/live';
+import { refetchAll, stayLive } from '../queue/live';
 import { queue, refetchWhere } from '../queue/pending';
 import { mutations, dismissFailure } from '../server/mutations';
 import { useHealth } from '../server/queries';
@@ -103,7 +103,7 @@ function useLocksAndRules(): void {
   const earlierRules = useRef(rules);
   useEffect(() => void refetchWhere('proposal', () => true), [locks]);
   useEffect(() => {
-    if (earlierRules.current !== undefined) void refetch();
+    if (earlierRules.current !== undefined) void refetchAll();
     earlierRules.current = rules;
   }, [rules]);
 }

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { count, number } from '#clients';
+import { lastPart } from '#markdown';
 import { undecided, useKeys } from '../server/keys';
 import { useShortcuts } from '../controls/shortcuts';
 import { inbox, type View } from '../navigation/inbox';
@@ -53,7 +54,7 @@ export function TopBar(): ReactNode {
         )}
       </nav>
       <span className="vault muted clipped" title={vault}>
-        <Text>{vault?.split('/').at(-1) ?? ''}</Text>
+        <Text>{lastPart(vault ?? '')}</Text>
       </span>
       <NotifyButton />
       <button className="quiet shortcuts" onClick={() => setHelp(true)}>

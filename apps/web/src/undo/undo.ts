@@ -51,7 +51,7 @@ async function undo(proposal: ListedProposal, overrideLock?: true): Promise<void
       inbox.set({ pane: 'proposal' });
       showToast(`Undone. ${name} is pending again.`);
     },
-    reread: () => Promise.resolve(),
+    refetchOnFailure: () => Promise.resolve(),
     stillHolds: () => receipts.has(id) && !queue.find(id),
     remedy: ({ code }) =>
       code === 'softLocked'
