@@ -91,6 +91,11 @@ export function countLines({ stretches }: Comparison): { added: number; removed:
   };
 }
 
+/** As the server counts lines: a CR alone ends one only in a text that has no LF. */
 function splitLines(text: string): string[] {
-  return text.match(/[^\n]+\n?|\n/g) ?? [];
+  return text.match(text.includes('\n') ? /[^\n]+\n?|\n/g : /[^\r]+\r?|\r/g) ?? [];
+}
+
+export function lineEndOf(line: string): string {
+  return /\r\n$|[\r\n]$/.exec(line.slice(-2))?.[0] ?? '';
 }

@@ -3,7 +3,7 @@ import { Fragment, memo, useMemo, useState, type ReactNode, type RefCallback } f
 import { count } from '#clients';
 import type { Passage } from '#proposals';
 import { Path } from '../text/text';
-import { compare, type Comparison } from './compare';
+import { compare, lineEndOf, type Comparison } from './compare';
 import { LineText } from './line-text';
 import { findPassageLines, markDifferences, type PassageLine } from './passages';
 import { changedFrom, firstRows, type Fold, type Line, type LinePosition, type Row } from './rows';
@@ -60,7 +60,7 @@ function Diff(props: DiffViewProps & { onShowStart: () => void }): ReactNode {
   );
   const leavingLines = findPassageLines(rows, 'removed', leaving);
   const arrivingLines = findPassageLines(rows, 'added', arriving);
-  const usualEnd = comparison.before[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+  const usualEnd = lineEndOf(comparison.before[0] ?? '') || '\n';
 
   const fold = ({ id, lines }: Fold): ReactNode => {
     if (short) return id > 0 && id < comparison.stretches.length - 1 && <hr key={`fold ${id}`} />;

@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { count } from '#clients';
 import { Revealed } from '../text/text';
+import { lineEndOf } from './compare';
 import type { MarkedPiece } from './passages';
 import { splitsPair, type Piece } from './words';
 
-const LINE_END = /\r?\n$/;
+const END_NAMES: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' };
 const MAX_CHARACTERS = { same: 900, removed: 4000, added: 4000 };
 const MORE_CHARACTERS = 20_000;
 const KEPT_AT_END = 200;
@@ -22,7 +23,9 @@ export function LineText({ pieces, edited, usualEnd, without }: LineTextProps): 
   return pieces.map(({ kind, text, differs }, index) => {
     if (kind === without) return null;
     const className = differs && 'differs';
-    const end = LINE_END.exec(text.slice(-2))?.[0] ?? '';
+    const isLast = index === pieces.length - 1;
+    // A CR inside a line is a hidden character, and is shown as one.
+    const end = isLast || text.endsWith('\n') ? lineEndOf(text) : '';
     const body = text.slice(0, text.length - end.length);
     if (kind === 'same') {
       return (
@@ -33,16 +36,13 @@ export function LineText({ pieces, edited, usualEnd, without }: LineTextProps): 
     }
 
     const Tag = kind === 'added' ? 'ins' : 'del';
-    const isLast = index === pieces.length - 1;
     const words = isLast || end !== '' || body.trim() === '' ? body.trimEnd() : body;
     return (
       <Tag key={index} className={className}>
         <Clipped kind={kind} text={words} />
         <Clipped kind={kind} text={body.slice(words.length)} spaces />
         {(edited ? end !== '' : isLast && end !== usualEnd) && (
-          <span className="line-end">
-            {end === '' ? 'no line end' : end === '\n' ? 'LF' : 'CRLF'}
-          </span>
+          <span className="line-end">{END_NAMES[end] ?? 'no line end'}</span>
         )}
       </Tag>
     );
