@@ -50,6 +50,7 @@ export function FileList({ groups, current, onJump }: FileListProps): ReactNode 
             >
               <TickBox files={files} text={text} />
               <button
+                className="plain-button"
                 aria-current={index === current}
                 title={spellOutHidden(text ?? (newPath ? `${path} → ${newPath}` : path))}
                 onClick={() => onJump({ path, change: position })}

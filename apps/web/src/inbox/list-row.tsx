@@ -17,7 +17,11 @@ export const ListRow = memo(function ListRow({ proposal, open, selected }: RowPr
   return (
     <div className="list-row" data-open={open}>
       <SelectBox proposal={proposal} selected={selected} />
-      <button aria-current={open} onClick={() => openProposal(proposal.id)}>
+      <button
+        className="plain-button"
+        aria-current={open}
+        onClick={() => openProposal(proposal.id)}
+      >
         <span className="line">
           <Title proposal={proposal} />
           {proposal.staleReason && <StaleTag />}

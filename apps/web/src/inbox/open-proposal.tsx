@@ -74,7 +74,7 @@ function Pending({ listed }: { listed: ListedProposal }): ReactNode {
           </p>
         )}
         {data && body ? <Loaded proposal={data} scroller={body} /> : <LoadFailure error={error} />}
-        {!data && !error && <p className="loading">Loading the change…</p>}
+        {!data && !error && <p className="loading muted">Loading the change…</p>}
       </div>
     </article>
   );

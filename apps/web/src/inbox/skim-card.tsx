@@ -25,7 +25,12 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
       <div className="skim-head">
         <SelectBox proposal={proposal} selected={selected} />
         <div className="skim-title">
-          <button aria-current={open} title="Open in full" onClick={review}>
+          <button
+            className="plain-button"
+            aria-current={open}
+            title="Open in full"
+            onClick={review}
+          >
             <Title proposal={proposal} />
           </button>
           <span className="muted clipped">
@@ -38,7 +43,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
       {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}
       {data && data.operation !== 'changeset' && <ShortChange proposal={data} />}
       {!data && <LoadFailure error={error} />}
-      {!data && !error && <p className="skim-waiting loading">Loading the change…</p>}
+      {!data && !error && <p className="skim-waiting loading muted">Loading the change…</p>}
     </div>
   );
 });

@@ -76,7 +76,11 @@ function Branch(props: { folder: Folder; pinned: Set<Folder>; tree: TreeProps })
     <>
       <Row folder={folder} tree={tree}>
         {folder.children.length > 0 ? (
-          <button className="folder-name" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
+          <button
+            className="plain-button folder-name"
+            aria-expanded={isOpen}
+            onClick={() => setIsOpen(!isOpen)}
+          >
             {name}
           </button>
         ) : (
