@@ -27,7 +27,7 @@ export function Toast(): ReactNode {
   return (
     <div ref={element} className="toast" role="status" popover="manual">
       {[...running].map(([subject, words]) => (
-        <p key={subject} className="loading">
+        <p key={subject} className="working">
           <Text>{words}</Text>
         </p>
       ))}
