@@ -4,6 +4,12 @@ import { defaultClientConditions, defineConfig } from 'vite';
 
 const source = (path: string) => fileURLToPath(new URL(`../../libs/${path}`, import.meta.url));
 
+// The page calls only a few pure functions of the libraries. The rest stays out of its bundles.
+const rolldownOptions = {
+  external: [/^node:/],
+  treeshake: { moduleSideEffects: (id: string) => /\/apps\/web\/|\.css$/.test(id) },
+};
+
 export default defineConfig({
   plugins: [react()],
   resolve: {
@@ -19,10 +25,7 @@ export default defineConfig({
     outDir: '../../dist/web',
     emptyOutDir: true,
     reportCompressedSize: false,
-    // The page calls only a few pure functions of the libraries. The rest stays out of its bundle.
-    rolldownOptions: {
-      external: [/^node:/],
-      treeshake: { moduleSideEffects: (id) => /\/apps\/web\/|\.css$/.test(id) },
-    },
+    rolldownOptions,
   },
+  worker: { rolldownOptions },
 });

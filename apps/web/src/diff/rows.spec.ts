@@ -18,6 +18,13 @@ function changes(before: string, after: string) {
 }
 
 describe('the diff', () => {
+  it('ends a line at a CR alone, but only in a text that has no LF', () => {
+    expect(compare('one\rtwo\r', 'one\rtwo\n')).toMatchObject({
+      before: ['one\r', 'two\r'],
+      after: ['one\rtwo\n'],
+    });
+  });
+
   it('holds both texts exactly, and never cuts a character in two', () => {
     const parts = [
       'a',

@@ -5,18 +5,18 @@ import remarkParse from 'remark-parse';
 import remarkRehype from 'remark-rehype';
 import { unified } from 'unified';
 import { parse as parseYaml } from 'yaml';
-import { remarkMath } from './math';
-import { markCalloutsAndTasks, remarkWikilinks } from './obsidian';
+import { findFrontmatter } from '#markdown';
+import { markCalloutsAndTasks } from './callouts-and-tasks';
+import { remarkWikilinks, withFormulas } from './inline-syntax';
 import type { Parsed, Property, Tree, Value } from './parse';
 
 const MAX_NESTING = 20;
-const FRONTMATTER = /^\uFEFF?---\n((?:[^]*?\n)??)---(?:\n|$)/;
 
-const processor = unified()
+const markdown = unified()
   .use(remarkParse)
   // In Obsidian only two tildes strike text out. One means "about", or a range.
   .use(remarkGfm, { singleTilde: false })
-  .use([remarkWikilinks, remarkMath, remarkHighlightMark, remarkBreaks])
+  .use([remarkWikilinks, remarkHighlightMark, remarkBreaks])
   .use(remarkRehype, {
     // HTML then stays in the tree as `raw` nodes, which the page shows as text.
     allowDangerousHtml: true,
@@ -30,8 +30,14 @@ const processor = unified()
   });
 
 addEventListener('message', ({ data }: MessageEvent<string>) => {
-  const [block = '', frontmatter] = FRONTMATTER.exec(data) ?? [];
-  const body = processor.runSync(processor.parse(data.slice(block.length))) as Tree;
+  const block = findFrontmatter(data);
+  const frontmatter = block ? data.slice(block.from, block.to) : undefined;
+  // The parser would skip a byte order mark here, and then miscount the formulas' offsets.
+  const { text, remarkFormulas } = withFormulas(
+    data.slice(block?.bodyStart).replace(/^\uFEFF/, ''),
+  );
+  const processor = markdown().use(remarkFormulas);
+  const body = processor.runSync(processor.parse(text)) as Tree;
   markCalloutsAndTasks(body);
   const parsed: Parsed = { properties: frontmatter && propertiesIn(frontmatter), body };
   postMessage(

@@ -62,7 +62,7 @@ function Note({ text, path, proposal, isEmbedded }: Source & { text: string }): 
   const isMarkdown = !isBase(path) && !isCanvas(path);
   const { data, error } = useQuery({
     queryKey: ['preview', text],
-    queryFn: ({ signal }) => parse(text.replaceAll('\r\n', '\n'), signal),
+    queryFn: ({ signal }) => parse(text.replace(/\r\n?/g, '\n'), signal),
     enabled: isMarkdown,
     staleTime: 'static',
     structuralSharing: false,
