@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ancestorsOf, isInside, realPath } from '#vault/settings';
+import { foldersAbove, isInside, realPath } from '#vault/settings';
 import { failure } from '../exit-codes';
 import { confirm } from '../terminal/questions';
 import { visibleLine } from '../terminal/visible';
@@ -16,7 +16,7 @@ export function isAround(vault: string): boolean {
 export function enclosingVault(): string | undefined {
   const isVault = (folder: string): boolean =>
     ['.lettuce', '.obsidian'].some((name) => fs.existsSync(path.join(folder, name)));
-  return [process.cwd(), ...ancestorsOf(process.cwd())].find(
+  return [process.cwd(), ...foldersAbove(process.cwd())].find(
     (folder) => !holdsHome(folder) && isVault(folder),
   );
 }

@@ -19,7 +19,7 @@ export function isInside(file: string, folder: string): boolean {
 }
 
 /** The folders above an absolute path, the nearest first. */
-export function ancestorsOf(file: string): string[] {
+export function foldersAbove(file: string): string[] {
   const parent = path.dirname(file);
-  return parent === file ? [] : [parent, ...ancestorsOf(parent)];
+  return parent === file ? [] : [parent, ...foldersAbove(parent)];
 }

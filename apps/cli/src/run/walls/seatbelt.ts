@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { clientOfCommand } from '#clients';
-import { ancestorsOf, isInside, realPath } from '#vault/settings';
+import { foldersAbove, isInside, realPath } from '#vault/settings';
 import { entryFile } from '../../connect/places';
 import { failure } from '../../exit-codes';
 import { withOwnSandbox } from './own-sandbox';
@@ -37,7 +37,7 @@ function profile(copy: string, closed: string[]): string {
   const quoted = (file: string): string => `"${file.replace(/["\\]/g, '\\$&')}"`;
   const filters = (kind: string, files: string[]): string =>
     files.map((file) => `(${kind} ${quoted(file)})`).join(' ');
-  const aroundClosed = [...new Set(closed.flatMap(ancestorsOf))];
+  const aroundClosed = [...new Set(closed.flatMap(foldersAbove))];
   return [
     '(version 1)',
     '(allow default)',
@@ -45,7 +45,7 @@ function profile(copy: string, closed: string[]): string {
     ...closed.map(
       (file) => `(deny network-outbound (remote unix-socket (subpath ${quoted(file)})))`,
     ),
-    `(allow file-read-metadata ${filters('literal', ancestorsOf(copy))})`,
+    `(allow file-read-metadata ${filters('literal', foldersAbove(copy))})`,
     `(allow file-read* file-write* (subpath ${quoted(copy)}))`,
     // The rules go by path, so no folder on the way to a closed one may be renamed.
     `(deny file-write-unlink ${filters('literal', [...aroundClosed, copy])})`,

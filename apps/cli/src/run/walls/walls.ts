@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {
-  ancestorsOf,
+  foldersAbove,
   copiesFolder,
   outermost,
   realPath,
@@ -34,7 +34,7 @@ export function foldersToHide({ privatePaths }: Server, vault: string): string[]
   fs.mkdirSync(userStateFolder(), { recursive: true, mode: 0o700 });
   const paths = [vault, ...privatePaths, userStateFolder(), spareSocketFolder(), copiesFolder()];
   // A repository around the vault has the hidden notes in its history.
-  const histories = ancestorsOf(vault).map((folder) => path.join(folder, '.git'));
+  const histories = foldersAbove(vault).map((folder) => path.join(folder, '.git'));
   return outermost([...paths, ...histories].filter((each) => fs.existsSync(each)).map(realPath));
 }
 
