@@ -217,15 +217,19 @@ describe('the agents view', () => {
     save({ 'Seeds.md': 'kale\n' });
     const key = await lettuce.key('Sower');
     const stale = await lettuce.propose(key, 'append_to_note', { path: 'Seeds', content: 'leek' });
-    save({ 'Seeds.md': 'chard\nkale\n' });
+    await lettuce.propose(key, 'write_note', { path: 'Today', content: '# Today\n\nSow\n' });
+    save({ 'Seeds.md': 'chard\nkale\n', 'Today.md': '# Today\n' });
     await arrive();
     await visit('Agents');
     await ofKey('Sower', 'Refresh now').click();
-    await click('Refresh 1 proposal');
+    await click('Refresh 2 proposals');
     await ofKey('Sower', 'Refresh now').waitFor({ state: 'detached' });
 
     const [healed, ...others] = (await admin('GET', '/proposals')).proposals;
-    expect([healed.id === stale, others]).toEqual([false, []]);
+    expect([healed.id === stale, others]).toMatchObject([
+      false,
+      [{ operation: 'modify', staleReason: null }],
+    ]);
     await lettuce.accept(healed.id);
     expect(lettuce.read('Seeds.md')).toBe('chard\nkale\nleek\n');
   });

@@ -224,6 +224,10 @@ describe('an open proposal', () => {
       '---\nplot:\n  size: 1.10\n  beds:\n    - crop: kale\n    - crop: leek\n---',
       '5~10 days, or 15~20, ~~never~~ at $5 for **one** and $10 for two',
       '$a*b*c$ and $$\n\\{x\\} \\\\ *y*\n$$',
+      '$$\na\n\n- **b**\n$$ **after**',
+      '> [!note]\n> $$\n> c\n>\n> # d\n> $$',
+      '- $$\n  e\n\n  **f**\n  $$',
+      '$$ is never **closed**',
       [cells('Harvest'), cells('--:'), cells('1,234,567.89 kg')].join('\n'),
     ];
     await propose('Figures.md', note.join('\n\n'));
@@ -234,6 +238,7 @@ describe('an open proposal', () => {
     expect(await texts('.preview :is(del, strong, .math)')).toEqual([
       ...['never', 'one'],
       ...['$a*b*c$', '$$\n\\{x\\} \\\\ *y*\n$$'],
+      ...['$$\na\n\n- **b**\n$$', 'after', '$$\nc\n\n# d\n$$', '$$\ne\n\n**f**\n$$', 'closed'],
     ]);
     expect(await texts('.properties .properties :is(dt, dd:not(:has(*)))')).toEqual([
       ...['size', '1.10', 'beds'],

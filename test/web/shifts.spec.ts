@@ -97,6 +97,24 @@ describe('the page', () => {
     await see('Unheard.md');
   });
 
+  it('waits for an accept for as long as the worker is busy, and can then undo it', async () => {
+    const [id] = await proposeAll(['Slow.md']);
+    const accept = await hold(`**/${id}/accept`);
+    await person.page.route('**/reconcile', (route) => route.abort());
+    await person.page.clock.install();
+    await arrive();
+    await opened('Slow.md');
+    await press('a');
+    const request = await accept();
+    const asked = person.page.waitForRequest('**/reconcile');
+    await person.page.clock.fastForward(36_000);
+    await asked;
+    await request.continue();
+    await click('Undo');
+    await see('Undone. Slow.md is pending again.');
+    expect('Slow.md' in person.lettuce.notes()).toBe(false);
+  });
+
   it('says that it does not know what became of one accept, and offers no undo', async () => {
     const [id] = await proposeAll(['Unsure.md', 'Bystander.md']);
     await person.page.route('**/events', (route) => route.abort());
