@@ -1,6 +1,7 @@
 import { type FilesNamed, foldName, type PathMap, relocationOf, remembering } from '#markdown';
 import { isNoOp, listsWithPaths, simplest } from '../effects';
 import type { VaultFacts } from '../facts';
+import { forbiddenBelow } from '../forbidden';
 import { carryOver } from '../merge';
 import {
   asText,
@@ -19,7 +20,7 @@ import type { CopyEdit } from '../copy-contract';
 import { folderChanges } from './folders';
 import { type Comparable, likelyMoves, pairByTrait } from './likeness';
 import { followLinks, mendLinks, PendingLinks } from './links';
-import type { Pending } from './pending';
+import { ClaimedPaths, type Pending } from './pending';
 import { textOrTag } from './tags';
 
 /** The `tool` of a proposal that a working copy has filed. */
@@ -29,6 +30,8 @@ export const RUN = 'run';
 export interface Amendment {
   pending?: Pending;
   files: HeldChange[];
+  /** Its changes that are not in the copy. */
+  unshown?: ClaimedPaths;
   isTouched: boolean;
 }
 
@@ -46,6 +49,8 @@ export class Amendments {
   readonly all: Amendment[];
   /** Takes the files that no proposal has. */
   readonly job: Amendment;
+  /** Takes the changes that their own proposal cannot, since it has an unshown one at that path. */
+  private readonly spare: Amendment = { files: [], isTouched: false };
   private readonly byTarget = new Map<string, HeldChange>();
   private readonly bySource = new Map<string, HeldChange>();
   /** How the folded paths at which the changes leave files are spelled. */
@@ -63,17 +68,20 @@ export class Amendments {
     job?: Pending,
   ) {
     this.all = pending.map((each) => {
-      const amendment: Amendment = { pending: each, files: [], isTouched: false };
+      const unshown = new ClaimedPaths();
+      const amendment: Amendment = { pending: each, files: [], unshown, isTouched: false };
       const shown = new Set(each.shown);
       for (const change of each.proposal.changes) {
         const file = { change, amendment, isShown: shown.has(change) };
         amendment.files.push(file);
         if (file.isShown) this.enter(file);
+        else unshown.add(change);
       }
       return amendment;
     });
     this.job = this.all.find((each) => each.pending === job) ?? { files: [], isTouched: false };
     if (!this.job.pending) this.all.push(this.job);
+    this.all.unshift(this.spare);
     this.linksBefore = new PendingLinks(this.shownEffects(), this.filesNamed);
     this.vacated = new Set([...goneFolders, ...this.bySource.keys()]);
     for (const path of this.byTarget.keys()) this.vacated.delete(path);
@@ -150,22 +158,34 @@ export class Amendments {
     if (twin !== undefined && given.newPath !== given.path) return spelledOtherwise(twin);
     const edit = found?.change ? withOthersWork(given, found.change, found.amendment) : given;
     // Work that came through the tools and conflicts with the edit stays, in a proposal of its own.
-    const file = edit && found ? found : { change: null, amendment: this.job, isShown: true };
-    const held = file.change ?? undefined;
+    const amended = edit && found;
+    const held = amended?.change ?? undefined;
     const source = findSource(edit ?? given, this.vault, held);
+    const forbidden =
+      source && forbiddenBelow('propose', this.vault.access.at(source.path), source.path);
+    if (forbidden) return forbidden;
     // Only one file of the copy can stand for a file of the vault. Any other is new.
     const isTaken = !found && source && this.bySource.has(source.path);
     const change = changeFor(edit ?? given, isTaken ? undefined : source, this.vault, held);
     if (isRefused(change)) return change;
 
-    const done = given.content === undefined ? 'moved' : 'written';
-    if (file !== found) this.job.files.push(file);
-    this.enter(Object.assign(file, { change, done }));
-    file.amendment.isTouched = true;
+    const own = amended?.amendment ?? this.job;
+    const amendment = change && own.unshown?.has(change) ? this.spare : own;
+    if (amended) {
+      amended.change = null;
+      own.isTouched = true;
+    }
+    const file: HeldChange =
+      amended?.amendment === amendment ? amended : { change, amendment, isShown: true };
+    if (file !== amended) amendment.files.push(file);
+    file.change = change;
+    file.done = given.content === undefined ? 'moved' : 'written';
+    this.enter(file);
+    amendment.isTouched = true;
     const { path, newPath } = given;
     if (path !== undefined && newPath === undefined) this.step.deleted.push(path);
     if (path && newPath && path !== newPath) this.step.moves.push({ from: path, to: newPath });
-    return file.amendment;
+    return amendment;
   }
 
   /**

@@ -22,9 +22,25 @@ export interface Pending {
   stored: Proposal;
   /** Every text has its final links, as the key sees them. */
   proposal: Proposal;
-  /** The changes that are in the copy: not those that the key's rules have since put out of reach. */
+  /** The changes that are in the copy: not those that a newer proposal covers, or that the key may no longer make. */
   shown: Change[];
   isStale: boolean;
+}
+
+/** No two changes can be made to one file, or leave their files at one path. */
+export class ClaimedPaths {
+  private readonly sources = new Set<string>();
+  private readonly targets = new Set<string>();
+
+  add(change: Change): void {
+    const [source, target] = [sourceOf(change), targetOf(change)];
+    if (source) this.sources.add(source);
+    if (target) this.targets.add(target);
+  }
+
+  has(change: Change): boolean {
+    return this.sources.has(sourceOf(change) ?? '') || this.targets.has(targetOf(change) ?? '');
+  }
 }
 
 /**
@@ -36,14 +52,7 @@ export function pendingInCopy(
   filesNamed: FilesNamed,
   asked?: ReadonlySet<string>,
 ): Pending[] {
-  const [sources, targets] = [new Set<string>(), new Set<string>()];
-  const claim = (change: Change): boolean => {
-    const [source, target] = [sourceOf(change), targetOf(change)];
-    if ((source && sources.has(source)) || (target && targets.has(target))) return false;
-    if (source) sources.add(source);
-    if (target) targets.add(target);
-    return true;
-  };
+  const claimed = new ClaimedPaths();
   const all = vault.proposals.pending().flatMap(({ id }) => vault.proposals.get(id) ?? []);
   return all.reverse().map((stored) => {
     const proposal = withFinalLinks(stored, vault, filesNamed);
@@ -51,12 +60,14 @@ export function pendingInCopy(
     let isStale = false;
     const shown = proposal.changes.filter((change) => {
       if (!hasAccess(vault.access, oneNoteEffect(change), 'propose')) return false;
-      if (asked && !asked.has(change.path) && !asked.has(change.newPath ?? ''))
-        return claim(change);
-      const inspection = inspect(change, vault.files);
-      const staleReason = isRefused(inspection) ? null : inspection.staleReason;
-      if (staleReason === 'invalidPath' || !claim(change)) return false;
-      isStale ||= staleReason !== null;
+      if (claimed.has(change)) return false;
+      if (!asked || asked.has(change.path) || asked.has(change.newPath ?? '')) {
+        const inspection = inspect(change, vault.files);
+        const staleReason = isRefused(inspection) ? null : inspection.staleReason;
+        if (staleReason === 'invalidPath') return false;
+        isStale ||= staleReason !== null;
+      }
+      claimed.add(change);
       return true;
     });
     return { stored, proposal, shown, isStale };

@@ -1,5 +1,6 @@
 import type { CopyEdit, CopyFiling } from '../copy-contract';
-import { append, given, START } from '../testing/memory-vault';
+import { readProposal } from '../stored-proposal';
+import { append, given, move, START, write } from '../testing/memory-vault';
 
 const LIST = 'one\ntwo\nthree\nfour\nfive\n';
 
@@ -190,6 +191,40 @@ it('keeps what the same key has proposed through the tools in the meantime', () 
   expect(afters).toContain(a!.replace('one', 'ONE'));
   expect(afters.filter((text) => text === b || text.includes('tool'))).toHaveLength(2);
   expect(afters.join()).toContain('four\n5');
+});
+
+describe('a change that a newer proposal covers in the copy is kept beside an edit', () => {
+  const moved = { newPath: 'x.md', content: 'first' };
+  const renamed = { path: 'n.md', newPath: 'a.md', isNote: true, seen: 'second' };
+
+  it.each([
+    ['to its source', moved, write('x.md', 'tool'), { content: 'second' }],
+    ['made before the copy knew', {}, write('a.md', 'tool'), { seen: 'first', content: 'second' }],
+    ['that creates its target', {}, move('a.md', 'b.md'), create('a.md', 'second')],
+    ['that moves a pending file there', {}, move('a.md', 'b.md'), renamed],
+  ])('%s', (_name, first, call, second) => {
+    const copy = copyOf({ 'a.md': 'a' });
+    const other = create('n.md', second === renamed ? 'second' : 'n');
+    copy.file([copy.edit('a.md', { content: 'first', ...first }), other]);
+    copy.propose(call);
+
+    copy.file(['isNote' in second ? second : copy.edit('a.md', { origin: 'a', ...second })]);
+
+    const changes = copy.pending().flatMap((stored) => readProposal(stored)?.changes ?? []);
+    expect(changes.map(({ after }: any) => after.text)).toEqual(
+      expect.arrayContaining(['first', 'second']),
+    );
+  });
+});
+
+it('proposes no move out of a folder that has become read-only since that move was rejected', () => {
+  const copy = copyOf({ 'A/n.md': 'n' });
+  copy.file([copy.edit('A/n.md', { newPath: 'n.md' })]);
+  copy.decide('reject');
+  copy.keys.get('writer')!.rules = [{ folder: 'A', access: 'read' }];
+  const edit = copy.edit('n.md', { seen: 'n', originPath: 'A/n.md', content: 'more' });
+  expect(copy.file([edit]).results).toMatchObject([{ outcome: 'refused' }]);
+  expect(copy.pending()).toEqual([]);
 });
 
 it('applies at once for a write key, unless the note has changed or is locked', () => {
