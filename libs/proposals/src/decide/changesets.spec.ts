@@ -40,7 +40,7 @@ function proposedThen(saves: Saves) {
 describe('accepting a changeset', () => {
   test('makes every change, as a write key does at once', () => {
     const [{ vault, id }, live] = [proposedThen({}), given(NOTES)];
-    expect(vault.when({ type: 'accept', id })).toMatchObject({ status: 'accepted', files: 4 });
+    expect(vault.accept(id)).toMatchObject({ status: 'accepted', files: 4 });
     expect(live.writeLive(JOB, 'live')).toMatchObject({ status: 'applied', files: 4 });
     expect([vault.notes, live.notes]).toEqual([DONE, DONE]);
   });
@@ -56,7 +56,7 @@ describe('accepting a changeset', () => {
     const { vault, id } = proposedThen(saves);
     const before = { ...vault.notes };
     const stale = Object.entries(reasons).map(([path, staleReason]) => ({ path, staleReason }));
-    expect(vault.when({ type: 'accept', id }).error).toMatchObject({
+    expect(vault.accept(id).error).toMatchObject({
       code: stale[0]!.staleReason,
       stale,
     });
@@ -66,15 +66,13 @@ describe('accepting a changeset', () => {
   test('is held up by a lock on any of its notes', () => {
     const { vault, id } = proposedThen({});
     vault.locks.set('C.md', { holder: 'other', expiresAt: '2031-01-01T00:00:00.000Z' });
-    expect(vault.when({ type: 'accept', id })).toEqual(refusedWith('softLocked'));
+    expect(vault.accept(id)).toEqual(refusedWith('softLocked'));
     expect(vault.writeLive(JOB, 'live')).toEqual(refusedWith('softLocked'));
     expect(vault.when({ type: 'accept', id, overrideLock: true }).status).toBe('accepted');
   });
 });
 
 describe('reconciling a changeset', () => {
-  const RECONCILE = { type: 'reconcile', onConflict: 'keep' } as const;
-
   test.each<[string, Saves, Saves]>([
     ['an edit to a moved note', { 'A.md': '1\n2\nthree\n' }, { 'X.md': 'one\n2\nthree\n' }],
     ['a new link to a moved note', { 'B.md': '[[A]]\n![[A]]\n' }, { 'B.md': '[[X]]\n![[X]]\nb\n' }],
@@ -82,7 +80,7 @@ describe('reconciling a changeset', () => {
     ['a rename', { 'A.md': null, 'A2.md': NOTES['A.md'] }, {}],
   ])('carries it over %s', (_name, saves, differences) => {
     const { vault } = proposedThen(saves);
-    vault.when({ type: 'accept', id: vault.when(RECONCILE).results[0].newId });
+    vault.accept(vault.reconcile().results[0].newId);
     expect(vault.notes).toEqual({ ...DONE, ...differences });
   });
 
@@ -97,14 +95,14 @@ describe('reconciling a changeset', () => {
     ['all of it made by hand', { ...DONE, 'A.md': null, 'C.md': null }, 'alreadyApplied'],
   ])('after %s', (_name, saves, outcome) => {
     const { vault } = proposedThen(saves);
-    expect(vault.when(RECONCILE).results).toMatchObject([{ outcome }]);
+    expect(vault.reconcile().results).toMatchObject([{ outcome }]);
     expect(JSON.stringify(vault.pending())).not.toContain('C2.md');
   });
 
   test('waits while a note may be halfway through a save', () => {
     const { vault } = proposedThen({ 'A.md': '' });
     vault.savedAt.set('A.md', vault.clock.now - 100);
-    expect(vault.when({ ...RECONCILE, onConflict: 'withdraw' })).toMatchObject({
+    expect(vault.reconcile('withdraw')).toMatchObject({
       results: [],
       waitMs: 400,
     });

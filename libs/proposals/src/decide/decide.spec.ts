@@ -12,9 +12,9 @@ describe('accepting', () => {
     const vault = given(FERN);
     const { id } = vault.propose(call);
 
-    expect(vault.when({ type: 'accept', id })).toMatchObject({ id, status: 'accepted', path });
+    expect(vault.accept(id)).toMatchObject({ id, status: 'accepted', path });
     expect(vault.notes).toEqual(notes);
-    expect(vault.when({ type: 'accept', id })).toEqual(refusedWith('proposalNotFound'));
+    expect(vault.accept(id)).toEqual(refusedWith('proposalNotFound'));
   });
 
   test.each([
@@ -44,7 +44,7 @@ describe('accepting', () => {
       const { id } = vault.propose(write('Moss.md', 'x'));
       vault.proposals.set(id, { ...vault.proposals.get(id)!, path });
 
-      expect(vault.when({ type: 'accept', id })).toEqual(refusedWith('invalidPath'));
+      expect(vault.accept(id)).toEqual(refusedWith('invalidPath'));
       expect(vault.when({ type: 'reject', id })).toEqual({ id, status: 'rejected' });
     },
   );
@@ -53,13 +53,11 @@ describe('accepting', () => {
 describe('withdrawing', () => {
   test("another agent's id gets the very answer that an unknown id gets", () => {
     const vault = given(FERN);
-    const unknown = vault.when({ type: 'withdraw', id: 'p1' }, vault.agent('other'));
+    const unknown = vault.withdraw('p1', undefined, 'other');
     vault.propose(remove('Fern.md'));
 
-    expect(vault.when({ type: 'withdraw', id: 'p1' }, vault.agent('other'))).toEqual(unknown);
-    expect(vault.when({ type: 'withdraw', id: 'p1' }, vault.agent('Writer')).status).toBe(
-      'withdrawn',
-    );
+    expect(vault.withdraw('p1', undefined, 'other')).toEqual(unknown);
+    expect(vault.withdraw('p1', undefined, 'Writer').status).toBe('withdrawn');
     expect(vault.pending()).toEqual([]);
   });
 });
@@ -81,7 +79,7 @@ describe('soft-locks', () => {
 
       expect(vault.writeLive(call, 'other')).toMatchObject(refusal);
       const { id } = vault.propose(call);
-      expect(vault.when({ type: 'accept', id })).toMatchObject(refusal);
+      expect(vault.accept(id)).toMatchObject(refusal);
       expect(vault.notes).toEqual(FERN);
       expect(vault.when({ type: 'accept', id, overrideLock: true }).status).toBe('accepted');
     },
@@ -159,9 +157,9 @@ describe('the principal', () => {
     vault.notes['Fern.md'] += 'd\n';
     vault.events.length = 0;
 
-    vault.when({ type: 'accept', id: 'p1' });
+    vault.accept('p1');
     vault.when({ type: 'reject', id: 'p2' });
-    vault.when({ type: 'withdraw', id: 'p3' }, vault.agent('writer'));
+    vault.withdraw('p3');
     vault.when({ type: 'reconcile', onConflict: 'keep' }, vault.agent('writer'));
 
     const [person, writer] = [{ kind: 'person' }, { kind: 'key', label: 'writer' }];

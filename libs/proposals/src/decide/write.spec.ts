@@ -1,5 +1,6 @@
 import type { StepCall } from '../commands';
 import { LIMITS } from '../limits';
+import { parseProposal, toStored } from '../stored-proposal';
 import {
   append,
   changeset,
@@ -224,5 +225,88 @@ describe('replacing a note at once', () => {
 
   test('a create that is sent again changes nothing, and is not refused', () => {
     expect(given({ 'Fern.md': 'new' }).writeLive(blind, 'live').status).toBe('unchanged');
+  });
+});
+
+describe('an attachment', () => {
+  const attach = (path: string, text: string): StepCall => ({
+    tool: 'write_attachment',
+    path,
+    text,
+  });
+
+  test('is created, replaced and moved, across amendments', () => {
+    const vault = given({ 'a.csv': 'a', 'b.csv': 'b' });
+    let { id } = vault.propose(changeset(attach('a.csv', '1'), attach('new.png', '2')));
+    ({ id } = vault.propose(changeset(move('a.csv', 'c.csv'), attach('new.png', '3')), {
+      amend: id,
+    }));
+    ({ id } = vault.propose(changeset(attach('b.csv', '4'), attach('b.csv', 'b')), { amend: id }));
+    expect(vault.pending()).toMatchObject([{ changes: [{ path: 'a.csv' }, { path: 'new.png' }] }]);
+    vault.accept(id);
+    expect(vault.notes).toEqual({ 'b.csv': 'b', 'c.csv': '1', 'new.png': '3' });
+  });
+
+  test('is compared byte for byte, and a refresh never merges it', () => {
+    const vault = given({ 'a.csv': 'a' });
+    const { id } = vault.propose(attach('a.csv', '1'));
+    vault.notes['a.csv'] = 'b';
+    expect(vault.accept(id)).toEqual(refusedWith('contentDrifted'));
+    expect(vault.reconcile().results).toMatchObject([{ outcome: 'kept', conflicts: ['a.csv'] }]);
+    vault.notes['a.csv'] = '1';
+    expect(vault.reconcile().results).toMatchObject([{ outcome: 'alreadyApplied' }]);
+  });
+
+  test.each<[object, string]>([
+    [{}, 'invalidArguments'],
+    [{ text: '', base64: '' }, 'invalidArguments'],
+    ...['QUJD!', 'QUJDR', 'QQ==QQ==', 'data:image/png;base64,QQ=='].map(
+      (base64): [object, string] => [{ base64 }, 'invalidArguments'],
+    ),
+    [{ text: 'x'.repeat(10 * 2 ** 20 + 1) }, 'tooLarge'],
+    [{ path: 'a.md', text: '' }, 'unsupportedFile'],
+    [{ path: 'a.Canvas', text: '' }, 'unsupportedFile'],
+    [{ path: '.obsidian/a.js', text: '' }, 'invalidPath'],
+  ])('is refused in case %#, and nothing is filed', (args, code) => {
+    const vault = given();
+    expect(vault.propose({ tool: 'write_attachment', path: 'a.png', ...args })).toEqual(
+      refusedWith(code),
+    );
+    expect(vault.pending()).toEqual([]);
+  });
+
+  test('may be in base64 with line breaks, or without padding', () => {
+    const vault = given();
+    vault.writeLive({ tool: 'write_attachment', path: 'a.png', base64: '/wD+\r\nQQ' }, 'scribe');
+    expect(vault.notes).toEqual({ 'a.png': '\xff\x00\xfeA' });
+  });
+
+  test('has a name that write_note does not turn into a note', () => {
+    const vault = given();
+    for (const path of ['chart.SVG', 'memo.3gp', 'cv.doc'])
+      expect(vault.propose(write(path, ''))).toEqual(refusedWith('unsupportedFile'));
+    for (const path of ['Node.js', 'chart.svg.md'])
+      expect(vault.propose(write(path, '')).status).toBe('proposed');
+  });
+
+  test('never becomes a note, by a move or through a proposal file', () => {
+    const vault = given();
+    expect(vault.propose(changeset(attach('a.txt', 'a'), move('a.txt', 'a.md')))).toEqual(
+      refusedWith('unsupportedFile'),
+    );
+    const { id } = vault.propose(attach('a.txt', 'a'));
+    vault.proposals.set(
+      id,
+      JSON.parse(JSON.stringify(vault.pending()[0]).replaceAll('a.txt', 'a.md')),
+    );
+    expect(vault.accept(id)).toEqual(refusedWith('invalidPath'));
+  });
+
+  test('is read back from its proposal file, unless its bytes are damaged', () => {
+    const vault = given({ 'a.csv': 'a' });
+    const { id } = vault.propose(changeset(attach('a.csv', 'new'), move('a.csv', 'b.csv')));
+    const json = JSON.stringify(vault.pending()[0]);
+    expect(toStored(parseProposal(json, id)!)).toEqual(vault.pending()[0]);
+    expect(parseProposal(json.replace(btoa('new'), 'bm!3'), id)).toBeUndefined();
   });
 });

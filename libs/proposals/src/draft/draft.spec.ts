@@ -12,6 +12,7 @@ import {
   retitle,
   write,
 } from '../testing/memory-vault';
+import { SAVED } from '../testing/reviewed';
 
 const changesOf = (stored: any) => stored.changes ?? [stored];
 
@@ -115,12 +116,7 @@ describe('the net effect', () => {
     ).toEqual(['[[H/index]]', '[[G/index]]\n[[H/index]]\n', '[[F3/index]]']);
   });
 
-  test.each([
-    ['CRLF', (text: string) => text.replaceAll('\n', '\r\n')],
-    ['a byte order mark', (text: string) => `\ufeff${text}`],
-    ['decomposed accents', (text: string) => text.normalize('NFD')],
-    ['no final newline', (text: string) => text.trimEnd()],
-  ])('notes saved with %s change only in what is renamed', (_name, saved) => {
+  test.each(SAVED)('notes saved with %s change only in what is renamed', (_name, saved) => {
     const notes = {
       'Thé.md': saved('# Été\né [[#Été]] #café\n'),
       'B.md': saved('#café é\n[[Thé#Été]]\n'),

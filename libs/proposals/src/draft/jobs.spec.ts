@@ -3,6 +3,7 @@ import {
   given,
   move,
   refusedWith,
+  replace,
   retag,
   retitle,
   write,
@@ -10,7 +11,6 @@ import {
 } from '../testing/memory-vault';
 
 const property = (key, newKey, folder?): any => ({ tool: 'rename_property', key, newKey, folder });
-const replace = (oldText, newText): any => ({ tool: 'replace_text', oldText, newText });
 const props = (yaml: string) => `---\n${yaml}\n---\n`;
 
 /** The vault after an accept of the call. */
@@ -18,7 +18,7 @@ function after(notes, call) {
   const vault = given(notes);
   const answer = vault.propose(call);
   if (answer.error) return answer;
-  vault.when({ type: 'accept', id: answer.id });
+  vault.accept(answer.id);
   return vault.notes;
 }
 
@@ -50,7 +50,7 @@ describe('rename_property', () => {
       '2 notes are left as they are. The frontmatter of x/bad.md is broken YAML. x/both.md has both "a" and "B".',
     );
     expect(vault.proposals.get(id)!.jobs).toEqual([property('a', 'b', 'x')]);
-    vault.when({ type: 'accept', id });
+    vault.accept(id);
     expect(vault.notes).toEqual({ ...notes, 'x/a.md': props('b: 1') });
   });
 

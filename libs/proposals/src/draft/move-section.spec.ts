@@ -10,10 +10,17 @@ import {
 } from '#markdown';
 import { pathMapOf } from '../proposal';
 import { parseProposal } from '../stored-proposal';
-import { changeset, given, move, refusedWith, remove, retitle } from '../testing/memory-vault';
+import {
+  changeset,
+  given,
+  move,
+  refusedWith,
+  remove,
+  replace,
+  retitle,
+  section,
+} from '../testing/memory-vault';
 import { reviewed } from '../testing/reviewed';
-
-const section = (path, heading, newPath): any => ({ tool: 'move_section', path, heading, newPath });
 
 /** The vault after each call has amended the last, with the links in other notes rewritten as an accept does. */
 function after(notes, ...calls) {
@@ -27,7 +34,7 @@ function after(notes, ...calls) {
   const proposal = parseProposal(JSON.stringify(vault.proposals.get(id)), id)!;
   const relocation = relocationOf(pathMapOf(proposal), filesNamedAmong(Object.keys(notes)));
   const changed = proposal.changes.map(({ path, newPath = path }) => newPath);
-  vault.when({ type: 'accept', id });
+  vault.accept(id);
   return Object.fromEntries(
     Object.entries(vault.notes).map(([path, text]) => [
       path,
@@ -229,7 +236,6 @@ it('warns of a link that will lead to a namesake of its heading', () => {
   const later = { 'n.md': '[[G#A]]', 'slug.md': '[a](G.md#a)', 'other.md': '[[P#A]]' };
   expect(diverted(notes, section('G.md', 'A', 'P.md'), later)).toEqual(['n.md']);
 
-  const replace = { tool: 'replace_text', oldText: 'shed', newText: 'hut' };
   const twins = { 'a.md': '# shed\n# hut\n[[#hut]]', 'b.md': '[[a#hut]]', 'c.md': '[[a#shed]]' };
-  expect(diverted(twins, replace)).toEqual(['b.md', 'a.md']);
+  expect(diverted(twins, replace('shed', 'hut'))).toEqual(['b.md', 'a.md']);
 });

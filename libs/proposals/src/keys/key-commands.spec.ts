@@ -1,5 +1,5 @@
-import type { ScheduleRequest } from '../commands';
 import { edit, given, refusedWith, START } from '../testing/memory-vault';
+import type { ScheduleRequest } from './schedule';
 
 const HOUR = 3_600_000;
 

@@ -1,6 +1,6 @@
 import { foldName, isTextFile, mayHoldBase, nameKey } from '#markdown';
 import { Access, FULL_ACCESS, type KeyMode } from '../keys/access';
-import type { Lock } from '../answers';
+import type { Lock, OnConflict } from '../answers';
 import type { Action, StepCall, WriteCall } from '../commands';
 import { decide } from '../decide/decide';
 import type { VaultFacts } from '../facts';
@@ -50,11 +50,10 @@ export function given(first: Record<string, string> = {}) {
       file: { size: Buffer.byteLength(notes[path]!), modified: '' },
     };
   };
+  const isOf = (label: string | undefined, { agentLabel }: StoredProposal) =>
+    label === undefined || sameLabel(agentLabel, label);
   const pending = (label?: string) =>
-    [...proposals.values()]
-      .filter(({ agentLabel }) => label === undefined || sameLabel(agentLabel, label))
-      .sort(oldestFirst);
-
+    [...proposals.values()].filter((each) => isOf(label, each)).sort(oldestFirst);
   const loaded = (label?: string) => pending(label).map(fromStored);
 
   const savedAt = new Map<string, number>();
@@ -63,6 +62,10 @@ export function given(first: Record<string, string> = {}) {
   const viewOf = (principal = THE_PERSON): VaultFacts => {
     const owner = principal.kind === 'person' ? undefined : principal.label;
     const key = keys.get(foldLabel(owner ?? ''));
+    const get = (id: string) => {
+      const stored = proposals.get(id);
+      return stored && isOf(owner, stored) ? fromStored(stored) : undefined;
+    };
     return {
       access: key ? new Access(key) : FULL_ACCESS,
       stillHidden: () => [],
@@ -92,11 +95,8 @@ export function given(first: Record<string, string> = {}) {
       },
       proposals: {
         pendingBytes: () => disk.pendingBytes,
-        get: (id) => loaded(owner).find((proposal) => proposal.id === id),
-        summary: (id) =>
-          loaded(owner)
-            .map(summarize)
-            .find((proposal) => proposal.id === id),
+        get,
+        summary: (id) => get(id) && summarize(get(id)!),
         pending: (label = owner) => loaded(label).map(summarize),
         pendingOn: (path) =>
           loaded(owner)
@@ -151,8 +151,13 @@ export function given(first: Record<string, string> = {}) {
     when({ type: 'write', call: { ...call, ifVersion } as WriteCall, ...more }, agent(agentLabel));
   const writeLive = (call: WriteCall, label: string) =>
     when({ type: 'write', call }, agent(label, 'write'));
+  const accept = (id: string) => when({ type: 'accept', id });
+  const withdraw = (id: string, paths?: string[], label = 'writer') =>
+    when({ type: 'withdraw', id, paths }, agent(label));
+  const reconcile = (onConflict: OnConflict = 'keep') => when({ type: 'reconcile', onConflict });
+  const commands = { when, propose, writeLive, accept, withdraw, reconcile };
   const state = { notes, denied, proposals, locks, keys, clock, savedAt, disk, events };
-  return { ...state, viewOf, agent, pending, when, propose, writeLive };
+  return { ...state, viewOf, agent, pending, ...commands };
 }
 
 export const write = (path: string, content: string): StepCall => ({
@@ -191,6 +196,17 @@ export const edit = (path: string, oldText: string, newText: string): StepCall =
   tool: 'apply_edits',
   path,
   edits: [{ oldText, newText }],
+});
+export const section = (path: string, heading: string, newPath: string): StepCall => ({
+  tool: 'move_section',
+  path,
+  heading,
+  newPath,
+});
+export const replace = (oldText: string, newText: string): StepCall => ({
+  tool: 'replace_text',
+  oldText,
+  newText,
 });
 
 export const changeset = (...steps: StepCall[]): WriteCall => ({ tool: 'apply_changes', steps });
