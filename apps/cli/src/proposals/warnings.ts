@@ -114,4 +114,3 @@ function warning(text: string): string {
 function someOf(names: string[], omitted?: number): string {
   return visibleLine(listNames(names, MAX_NAMES, omitted));
 }
-export { describeWarnings as warningsOf };

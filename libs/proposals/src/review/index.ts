@@ -9,4 +9,3 @@ export { findReveals, type Flows, flowsOf, keyViewsOf } from './reveals';
 export { traceText } from './trace/trace-text';
 export { unifiedDiff } from './unified-diff';
 export type * from './warning';
-export { finish, type Work } from '../work';

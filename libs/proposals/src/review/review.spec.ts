@@ -2,7 +2,8 @@ import type { StepCall } from '../commands';
 import { fromStored } from '../stored-proposal';
 import { append, edit, move, remove, retag, retitle, write } from '../testing/memory-vault';
 import { type Notes, reviewed, SAVED } from '../testing/reviewed';
-import { finish, inReadingOrder } from '.';
+import { finish } from '../work';
+import { inReadingOrder } from '.';
 
 const lostIn = (notes: Notes, steps: StepCall[]) =>
   [...reviewed(notes, steps).traces.values()].flatMap(({ lost }) => lost.map(({ text }) => text));

@@ -2,7 +2,8 @@ import type { StepCall } from '../commands';
 import { append, edit, move, remove, retag, write } from '../testing/memory-vault';
 import { type Notes, reviewed, SAVED } from '../testing/reviewed';
 import { CASES, moved, props, renameKey, replace, section } from '../testing/warning-cases';
-import { BOUNDS, checkSelfContained, finish, isSelfContained, warningsOf } from '.';
+import { finish } from '../work';
+import { BOUNDS, checkSelfContained, isSelfContained, warningsOf } from '.';
 import type { WarningKind } from './warning';
 
 test.each(SAVED)(

@@ -10,8 +10,9 @@ import {
 import type { StepCall } from '../commands';
 import type { Key } from '../keys/key';
 import type { Effect } from '../proposal';
-import { BOUNDS, Checks, finish, type LinkIndex, type Setting, warningsOf } from '../review';
+import { BOUNDS, Checks, type LinkIndex, type Setting, warningsOf } from '../review';
 import { fromStored } from '../stored-proposal';
+import { finish } from '../work';
 import { changeset, given } from './memory-vault';
 
 export type Notes = Record<string, string>;
