@@ -19,11 +19,11 @@ export interface VaultFacts {
   asOwner(agentLabel: string): VaultFacts;
   lockOn(path: string, now: number): Lock | null;
   key(label: string): Key | undefined;
-  /** Only the person is told. */
+  /** What has left a hidden folder and stays hidden from the key. Empty unless the person asks. */
   stillHidden(key: Key): StillHidden[];
 
-  // These two look past what is hidden, in the whole index.
-  /** Whether the effect on links keeps a change that the key may write from being made at once. */
+  // These two use the whole index, hidden files included.
+  /** Whether it affects links in such a way that even a key which may write it must propose it. */
   needsReview(effect: Effect): boolean;
   /** The effect as it is to be proposed. Its texts may name hidden files: never answer with them. */
   withActualLinks(effect: Effect): Effect;
@@ -78,7 +78,7 @@ export interface Facts {
 }
 
 export type Write = Change & {
-  /** It becomes the note's last writer. With null it has none, and without it the last one stays. */
+  /** The note's new last writer. Null clears that, and undefined keeps it. */
   agentLabel?: string | null;
   /** A delete that puts nothing in the trash. */
   discards?: true;

@@ -84,7 +84,7 @@ export interface Effect {
   headings: HeadingRename[];
   /** The final paths of changed files whose links could not be rewritten. */
   skipped: string[];
-  /** The jobs that made it, by which a review finds the files that they have passed over. */
+  /** The jobs that made it, by which a review finds the files that they have missed. */
   jobs?: Job[];
   /**
    * A changeset's texts have their final links. Any other effect is one change to one note, and is

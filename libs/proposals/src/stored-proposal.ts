@@ -35,7 +35,7 @@ type BytesChange = { path: string; before: null; after: null; afterBase64: strin
 
 export type StoredChange = NoteChange | AttachmentChange | BytesChange;
 
-/** `path` only names it, and is not read. A list that is empty is left out. */
+/** `path` is only for people who look at the file. A list that is empty is left out. */
 export interface StoredChangeset extends Partial<EffectLists> {
   operation: 'changeset';
   path: string;

@@ -7,7 +7,7 @@ import {
   type CopyListing,
   type CopyQuery,
   Overlay,
-  type PendingFile,
+  type OverlayFile,
   sizeOf,
   textOrTag,
   type Work,
@@ -34,7 +34,7 @@ export class CopyView {
     this.overlay = new Overlay(view, this.isIncomplete ? NO_LINKS : view.index, asked);
   }
 
-  /** A full listing goes by names. It is `read` that decides whether the key may have a file. */
+  /** A full listing checks only paths against the key's rules. `read` checks each file's bytes too. */
   *list(): Work<CopyListing> {
     const { overlay, query, isIncomplete } = this;
     const entries: Entries = query.paths ? new Map<string, null>() : yield* this.everything();
@@ -93,12 +93,12 @@ export class CopyView {
     return this.overlay.goneFolders.some((gone) => isWithin(folder, gone));
   }
 
-  private file(path: string, pending: PendingFile | null | undefined): CopyFile | null {
+  private file(path: string, pending: OverlayFile | null | undefined): CopyFile | null {
     if (pending === undefined) return this.inVault(path);
     return pending && this.pendingFile(path, pending);
   }
 
-  private pendingFile(path: string, { content, origin }: PendingFile): CopyFile | null {
+  private pendingFile(path: string, { content, origin }: OverlayFile): CopyFile | null {
     if (content.kind === 'unread') {
       const moved = origin && this.inVault(origin.path);
       return moved ? { ...moved, path } : null;
@@ -129,7 +129,7 @@ export class CopyView {
     return { path, version: versionOf(stats), isNote, seen, originPath: path, ...found.file };
   }
 
-  /** What the disk will not show is not in the copy. */
+  /** A folder that cannot be read is empty in the copy. */
   private namesIn(folder: string): string[] {
     try {
       return fs.readdirSync(`${this.root}/${folder}`).filter((name) => !name.startsWith('.'));
@@ -147,7 +147,7 @@ export class CopyView {
   }
 }
 
-/** A file that was saved just now could change again and keep its stamp, so its version is never met again. */
+/** A file that was saved just now could change again and keep its stamp, so it gets a random version. */
 function versionOf(stats: fs.Stats): string {
   const { size, modified, changed, inode, settled } = stampOf(stats);
   return settled ? `${size} ${modified} ${changed} ${inode}` : randomUUID();

@@ -15,7 +15,7 @@ import {
   textIn,
 } from '../proposal';
 import { isRefused, type Refused } from '../refusal';
-import { changeFor, checkEdit, findSource, joined, spelledOtherwise } from './change';
+import { changeFor, checkEdit, findSource, joinedChange, spelledOtherwise } from './change';
 import type { CopyEdit } from '../copy-contract';
 import { folderChanges } from './folders';
 import { type Comparable, likelyMoves, pairByTrait } from './likeness';
@@ -35,10 +35,12 @@ export interface Amendment {
   isTouched: boolean;
 }
 
+/** A change that one of the proposals holds. */
 interface HeldChange {
   /** Null once the file is as in the vault again. */
   change: Change | null;
   amendment: Amendment;
+  /** Whether the copy has it. */
   isShown: boolean;
   /** What the edits that are being filed have done to the file. */
   done?: 'written' | 'moved';
@@ -47,17 +49,20 @@ interface HeldChange {
 /** Puts a working copy's edits into the key's proposals. A file stays in the proposal that has it. */
 export class Amendments {
   readonly all: Amendment[];
-  /** Takes the files that no proposal has. */
-  readonly job: Amendment;
+  /** The run's own proposal, which takes the files that no proposal has. */
+  readonly run: Amendment;
   /** Takes the changes that their own proposal cannot, since it has an unshown one at that path. */
   private readonly spare: Amendment = { files: [], isTouched: false };
   private readonly byTarget = new Map<string, HeldChange>();
   private readonly bySource = new Map<string, HeldChange>();
-  /** How the folded paths at which the changes leave files are spelled. */
+  /** The paths in `byTarget`, by their folded forms. */
   private readonly spellings = new Map<string, string>();
   private readonly filesNamed: FilesNamed = remembering((key) => this.vault.index.filesNamed(key));
   /** The moves and deletes among the edits, by the paths that the files had in the copy. */
-  private readonly step: Required<Pick<PathMap, 'moves' | 'deleted'>> = { moves: [], deleted: [] };
+  private readonly pathMap: Required<Pick<PathMap, 'moves' | 'deleted'>> = {
+    moves: [],
+    deleted: [],
+  };
   private readonly linksBefore: PendingLinks;
   private readonly vacated: Set<string>;
 
@@ -65,7 +70,7 @@ export class Amendments {
     private readonly vault: VaultFacts,
     private readonly goneFolders: string[],
     pending: Pending[] = [],
-    job?: Pending,
+    run?: Pending,
   ) {
     this.all = pending.map((each) => {
       const unshown = new ClaimedPaths();
@@ -79,8 +84,8 @@ export class Amendments {
       }
       return amendment;
     });
-    this.job = this.all.find((each) => each.pending === job) ?? { files: [], isTouched: false };
-    if (!this.job.pending) this.all.push(this.job);
+    this.run = this.all.find((each) => each.pending === run) ?? { files: [], isTouched: false };
+    if (!this.run.pending) this.all.push(this.run);
     this.all.unshift(this.spare);
     this.linksBefore = new PendingLinks(this.shownEffects(), this.filesNamed);
     this.vacated = new Set([...goneFolders, ...this.bySource.keys()]);
@@ -92,10 +97,10 @@ export class Amendments {
   /** Gives for each edit the proposal that has taken it, or why none has. */
   add(edits: readonly CopyEdit[]): (Amendment | Refused)[] {
     for (const { path, newPath } of edits) if (path && path !== newPath) this.vacated.add(path);
-    // All are looked up first, since one file may take the place of another.
+    // All the held changes are found first, since one file may take the place of another.
     const taken = new Set<HeldChange | undefined>();
     const held = edits.map((edit) => {
-      const file = this.heldFor(edit);
+      const file = this.findHeld(edit);
       if (!file || taken.has(file)) return undefined;
       taken.add(file);
       return file;
@@ -124,9 +129,9 @@ export class Amendments {
     const old = pending?.proposal ?? NO_LISTS;
     const folders = [...old.folders.map(({ path }) => path), ...this.goneFolders];
     const redirects = old.redirects.filter(
-      ({ path, redirectTo }) => deleted.has(path) && !this.step.deleted.includes(redirectTo),
+      ({ path, redirectTo }) => deleted.has(path) && !this.pathMap.deleted.includes(redirectTo),
     );
-    const moved = new Map(this.step.moves.map(({ from, to }) => [from, to]));
+    const moved = new Map(this.pathMap.moves.map(({ from, to }) => [from, to]));
     const lists = listsWithPaths({ ...old, redirects }, moved);
     return {
       changes,
@@ -142,7 +147,7 @@ export class Amendments {
   }
 
   /** The pending change on the edit's file. A new file revives one that is to be deleted there. */
-  private heldFor({ path, newPath = '', originPath = '' }: CopyEdit): HeldChange | undefined {
+  private findHeld({ path, newPath = '', originPath = '' }: CopyEdit): HeldChange | undefined {
     const file = this.byTarget.get(path ?? newPath);
     if (file) return file;
     // A copy that never got the answer to its move or delete still has the file at the old path.
@@ -169,7 +174,7 @@ export class Amendments {
     const change = changeFor(edit ?? given, isTaken ? undefined : source, this.vault, held);
     if (isRefused(change)) return change;
 
-    const own = amended?.amendment ?? this.job;
+    const own = amended?.amendment ?? this.run;
     const amendment = change && own.unshown?.has(change) ? this.spare : own;
     if (amended) {
       amended.change = null;
@@ -183,8 +188,8 @@ export class Amendments {
     this.enter(file);
     amendment.isTouched = true;
     const { path, newPath } = given;
-    if (path !== undefined && newPath === undefined) this.step.deleted.push(path);
-    if (path && newPath && path !== newPath) this.step.moves.push({ from: path, to: newPath });
+    if (path !== undefined && newPath === undefined) this.pathMap.deleted.push(path);
+    if (path && newPath && path !== newPath) this.pathMap.moves.push({ from: path, to: newPath });
     return amendment;
   }
 
@@ -196,7 +201,7 @@ export class Amendments {
     const changesOf = (
       operation: 'delete' | 'create',
     ): (Comparable & { file: HeldChange; change: Change })[] =>
-      this.job.files.flatMap((file) => {
+      this.run.files.flatMap((file) => {
         const { change, isShown } = file;
         if (!isShown || change?.operation !== operation) return [];
         const content = change.after ?? change.before;
@@ -214,7 +219,7 @@ export class Amendments {
       ),
     ];
     for (const [deleted, created] of pairs) {
-      const change = joined(deleted.change, created.change, this.vault);
+      const change = joinedChange(deleted.change, created.change, this.vault);
       if (!change) continue;
       deleted.file.change = null;
       this.enter(Object.assign(created.file, { change, done: 'written' }));
@@ -224,11 +229,11 @@ export class Amendments {
 
   /** Puts the links in the amended texts right, and drops the changes that an accept makes anyway. */
   private followMoves(hasJoined: boolean): void {
-    const step = relocationOf(this.step, this.linksBefore.whole.filesNamed);
+    const byEdits = relocationOf(this.pathMap, this.linksBefore.whole.filesNamed);
     const links = new PendingLinks(this.shownEffects(), this.filesNamed);
-    const inView = { ...step, filesNamed: links.whole.filesNamed };
+    const inCopy = { ...byEdits, filesNamed: links.whole.filesNamed };
     const hasOtherMoves = hasJoined || this.linksBefore.keys.size > 0;
-    const hasMoves = hasJoined || this.step.moves.length > 0;
+    const hasMoves = hasJoined || this.pathMap.moves.length > 0;
     for (const file of this.all.flatMap(({ files, isTouched }) => (isTouched ? files : []))) {
       const { change, done } = file;
       const path = change && targetOf(change);
@@ -237,12 +242,9 @@ export class Amendments {
         if (isNoOp(change)) file.change = null;
         continue;
       }
-      const followed = (done === 'written' ? mendLinks : followLinks)(
-        path,
-        change.after.text,
-        inView,
-      );
-      // The copy may not yet have had the links follow the moves that were filed before.
+      const relink = done === 'written' ? mendLinks : followLinks;
+      const followed = relink(path, change.after.text, inCopy);
+      // The copy's links may still lag behind the moves that were filed earlier.
       const text =
         hasOtherMoves && (done || hasJoined) ? mendLinks(path, followed, links.whole) : followed;
       const before = textIn(change.before);

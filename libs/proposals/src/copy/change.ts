@@ -68,7 +68,7 @@ export function findSource(edit: CopyEdit, vault: VaultFacts, held?: Change): So
   return origin?.path === path && hasTextOrTag(here, origin.known) ? origin : { path, known: seen };
 }
 
-/** Null if the edit leaves the vault as it is. The change is stale if the vault has moved on. */
+/** Null if the edit leaves the vault as it is. The change is stale if the source has changed since. */
 export function changeFor(
   edit: CopyEdit,
   source: Source | undefined,
@@ -103,7 +103,11 @@ export function changeFor(
 }
 
 /** The one change that turns the deleted file into the created one, if there is one. */
-export function joined(deleted: Change, created: Change, vault: VaultFacts): Change | undefined {
+export function joinedChange(
+  deleted: Change,
+  created: Change,
+  vault: VaultFacts,
+): Change | undefined {
   const [{ path, before }, { path: newPath, after }] = [deleted, created];
   const isNote = before?.kind === 'text';
   if (!before || !after || after.kind !== (isNote ? 'text' : 'bytes')) return undefined;
@@ -117,7 +121,7 @@ function unreadAt({ path, known }: Source, vault: VaultFacts): Content & { kind:
   return file ? { kind: 'unread', ...file } : unreadWithTag(known);
 }
 
-/** Nobody has kept the bytes of a file that has since changed. Giving none makes the change stale. */
+/** If the file has since changed, its old bytes are lost. Empty ones then make the change stale. */
 function bytesAt({ path, known }: Source, vault: VaultFacts): Content | Refused {
   const found = vault.files.note(path, { exact: true, withBytes: true });
   if (found.kind !== 'unreadable' || !hasTextOrTag(found, known)) return asBytes(Buffer.alloc(0));

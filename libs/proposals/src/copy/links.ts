@@ -31,7 +31,7 @@ export class PendingLinks {
     this.keys = new Set(this.relocations.flatMap(([, { keys }]) => [...keys]));
   }
 
-  /** The text as accepting the effects would leave it. `own` has put its links right already. */
+  /** The text as accepting the effects would leave it. `own` wrote the text, and is not applied again. */
   follow(path: string, text: string, own?: Effect): string {
     return this.relocations.reduce(
       (result, [effect, relocation]) =>
@@ -47,7 +47,7 @@ export function followLinks(path: string, text: string, relocation: Relocation):
   return checkSize(result) ? text : result;
 }
 
-/** For a text that the command wrote with the moves in view: only a link that leads nowhere follows. */
+/** For a text that the command wrote knowing of the moves: only its broken links are rewritten. */
 export function mendLinks(path: string, text: string, relocation: Relocation): string {
   return followLinks(path, text, {
     ...relocation,

@@ -13,7 +13,7 @@ import {
 import { PendingLinks } from './links';
 import { pendingInCopy } from './pending';
 
-export interface PendingFile {
+export interface OverlayFile {
   content: Content;
   /** Left out for a new file. */
   origin?: { path: string; content: Content };
@@ -32,7 +32,7 @@ export class Overlay {
   private readonly links: PendingLinks;
   /** By the path at which each leaves its file. */
   private readonly arriving = new Map<string, { change: Change; effect: Effect }>();
-  /** By each path that a change is made to, where it leaves the file. */
+  /** From each change's source to its target. */
   private readonly leaving = new Map<string, string | undefined>();
   /** The files whose links an accept may rewrite. */
   private readonly linking: Set<string>;
@@ -62,7 +62,7 @@ export class Overlay {
     }));
   }
 
-  /** The paths that were asked for, and where their files go. Or else all that may differ. */
+  /** The `asked` paths and where their files go, or without those all that may differ from the vault. */
   paths(): string[] {
     const { asked, leaving, arriving, linking } = this;
     if (!asked) return [...new Set([...leaving.keys(), ...arriving.keys(), ...linking])];
@@ -70,7 +70,7 @@ export class Overlay {
   }
 
   /** Null if a file has left the path, and undefined if it is as in the vault. */
-  at(path: string): PendingFile | null | undefined {
+  at(path: string): OverlayFile | null | undefined {
     const { change, effect } = this.arriving.get(path) ?? {};
     if (change?.after) {
       const { before, after } = change;

@@ -18,7 +18,7 @@ import { holds, inspect, type Inspection, isSamePath } from '../staleness';
 import { asSeenWith, isNoOp, withChanges } from '../effects';
 import type { VaultFacts } from '../facts';
 
-type Carried<Result> = Result | 'alreadyApplied' | 'conflict';
+type Carried = Change | 'alreadyApplied' | 'conflict';
 
 /** The paths of the changes that cannot be carried over. */
 interface Conflicts {
@@ -70,14 +70,14 @@ export class Carrier {
     this.filled = new Set([...map.moves.map(({ to }) => to), ...(map.created ?? [])]);
   }
 
-  carryOver(inspection: Inspection): Carried<Change> {
+  carryOver(inspection: Inspection): Carried {
     const { change, staleReason, note, missingTarget } = inspection;
     if (staleReason === 'invalidPath' || missingTarget || note.kind === 'offloaded')
       return 'conflict';
     if (this.isAlreadyApplied(inspection)) return 'alreadyApplied';
     if (change.operation === 'delete') return deleteAgain(change, note);
     if (change.after.kind === 'bytes') return 'conflict';
-    if (change.operation === 'create') return this.fillNote(change, note);
+    if (change.operation === 'create') return this.createAsEdit(change, note);
     const [before, after] = [textIn(change.before), textIn(change.after)];
     if (before === null || after === null) {
       const size = staleReason === 'contentDrifted' && 'file' in note ? note.file?.size : undefined;
@@ -102,8 +102,8 @@ export class Carrier {
     return hasLeft && hasArrived();
   }
 
-  /** A create becomes an edit if the note that has appeared, as a daily note does, loses no line by it. */
-  private fillNote(create: Change, note: NoteState): Carried<Change> {
+  /** The note has appeared, as a daily note does. A create that keeps all its lines becomes an edit. */
+  private createAsEdit(create: Change, note: NoteState): Carried {
     if (note.kind !== 'present' || !isSamePath(note.path, create.path)) return 'conflict';
     const after = textIn(create.after) ?? '';
     if (!hasAllLines(after, note.text)) return 'conflict';
@@ -113,7 +113,7 @@ export class Carrier {
   }
 
   /** Looks for the one note that has since arrived with the very text that the change expects. */
-  private followMovedNote(change: Change, before: string): Carried<Change> {
+  private followMovedNote(change: Change, before: string): Carried {
     const since = Date.parse(this.proposal.timestamp);
     const [path, other] = before ? this.vault.index.arrivals(before, since) : [];
     if (path === undefined || other !== undefined) return 'conflict';
@@ -122,7 +122,7 @@ export class Carrier {
     return { ...change, operation: 'modify', path, newPath: undefined } as Change;
   }
 
-  private merge(change: Change, before: string, after: string, current: string): Carried<Change> {
+  private merge(change: Change, before: string, after: string, current: string): Carried {
     const path = change.newPath ?? change.path;
     const relink = (text: string): string =>
       this.proposal.isChangeset ? relinked(path, text, this.relocation) : text;
@@ -139,7 +139,7 @@ export class Carrier {
 }
 
 /** A delete still stands if only the note's link targets have changed, as when those files move. */
-function deleteAgain(change: Change, note: NoteState): Carried<Change> {
+function deleteAgain(change: Change, note: NoteState): Carried {
   const before = textIn(change.before);
   if (before === null || note.kind !== 'present' || !isSamePath(note.path, change.path))
     return 'conflict';

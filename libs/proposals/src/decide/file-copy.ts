@@ -14,7 +14,7 @@ import { type Effect, type Filing, sameEffect } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import { inspect } from '../staleness';
 import { bytesOf, checkQueueLimits, MAX_FILED } from './filing';
-import { refresh } from './refresh-copy';
+import { carryEachOver } from './carry-each-over';
 import { applyAtOnce, mayApplyAtOnce } from './write';
 
 type FileCopy = CommandOf<'fileCopy'>;
@@ -26,17 +26,22 @@ type FileCopy = CommandOf<'fileCopy'>;
 export const fileCopy: Decider<'fileCopy'> = (command, facts) => {
   const { vault } = facts;
   const pending = pendingInCopy(vault, (key) => vault.index.filesNamed(key));
-  const amendments = new Amendments(vault, command.goneFolders, pending, jobOf(command, pending));
+  const amendments = new Amendments(
+    vault,
+    command.goneFolders,
+    pending,
+    proposalOfRun(command, pending),
+  );
   const live = liveEdits(command, amendments, facts);
   const proposed = command.edits.filter((edit) => !live.edits.has(edit));
-  const taken = new Map(amendments.add(proposed).map((result, at) => [proposed[at], result]));
+  const outcomes = new Map(amendments.add(proposed).map((result, at) => [proposed[at], result]));
 
   const filing = fileAmendments(command, amendments, facts);
   if (isRefused(filing)) return filing;
   const results = command.edits.map((edit): EditResult => {
-    const result = taken.get(edit);
+    const result = outcomes.get(edit);
     if (!result) return { outcome: 'applied' };
-    if (!isRefused(result)) return { outcome: 'proposed', isInJob: result === amendments.job };
+    if (!isRefused(result)) return { outcome: 'proposed', isInJob: result === amendments.run };
     const isHidden = edit.path !== undefined && !vault.access.canSee(edit.path);
     return { outcome: 'refused', why: result.error.message, isHidden };
   });
@@ -55,7 +60,7 @@ export function mayRelinkAtOnce({ edits }: CopyFiling, { access }: VaultFacts): 
 }
 
 /** The run's proposal, unless the edits might take it past a changeset's limits. */
-function jobOf({ job, edits }: CopyFiling, pending: Pending[]): Pending | undefined {
+function proposalOfRun({ job, edits }: CopyFiling, pending: Pending[]): Pending | undefined {
   const paths = new Set(job);
   const found = pending.find(
     ({ stored, shown }) =>
@@ -74,14 +79,14 @@ function jobOf({ job, edits }: CopyFiling, pending: Pending[]): Pending | undefi
 /** The edits that are applied at once: those in `write` folders to files that are as the command saw them. */
 function liveEdits(
   { edits, goneFolders, onlyPropose, principal }: FileCopy,
-  pending: Amendments,
+  amendments: Amendments,
   { vault, now }: Facts,
 ): { edits: Set<CopyEdit>; effect?: Effect | null } {
   const isFree = (path: string | undefined): boolean => {
     if (path === undefined) return true;
     const lock = vault.lockOn(path, now);
     const isLocked = lock && !sameLabel(lock.holder, labelOf(principal));
-    return vault.access.at(path) === 'write' && !isLocked && !pending.has(path);
+    return vault.access.at(path) === 'write' && !isLocked && !amendments.has(path);
   };
   const isCurrent = ({ path, newPath = '', seen, isNote }: CopyEdit): boolean => {
     const found = vault.files.note(path ?? newPath, { exact: true, withBytes: !isNote });
@@ -92,15 +97,16 @@ function liveEdits(
     : edits.filter((edit) => isFree(edit.path) && isFree(edit.newPath) && isCurrent(edit));
 
   // A move, or a new file, needs review if it affects links that the key may not rewrite.
+  // So all the edits are tried, then all but the moves, and then only the edits in place.
   const choices = [
     writable,
     writable.filter(({ path, newPath }) => !path || !newPath || path === newPath),
     writable.filter(({ path, newPath }) => path === newPath),
   ];
   for (const chosen of choices.filter(({ length }) => length > 0)) {
-    const amendments = new Amendments(vault, goneFolders);
-    const results = amendments.add(chosen);
-    const effect = simplest(amendments.effectOf(amendments.job));
+    const trial = new Amendments(vault, goneFolders);
+    const results = trial.add(chosen);
+    const effect = simplest(trial.effectOf(trial.run));
     if (effect && !(isFresh(effect, vault) && mayApplyAtOnce(effect, vault))) continue;
     return { edits: new Set(chosen.filter((_, at) => !isRefused(results[at]))), effect };
   }
@@ -122,7 +128,7 @@ function fileAmendments(
   const agentLabel = labelOf(command.principal);
   const [filings, withdrawals]: [StateChange[], StateChange[]] = [[], []];
   let waitMs = 0;
-  // The edits come first, since a command files only so many proposals. They keep their order.
+  // The edited proposals come first, since a command files only so many. Each group is oldest first.
   const all = amendments.all.toReversed().sort((a, b) => Number(b.isTouched) - Number(a.isTouched));
   for (const amendment of all) {
     const { pending, isTouched } = amendment;
@@ -138,12 +144,12 @@ function fileAmendments(
     const position = newPosition(filings.length);
     const filing: Filing = { ...position, agentLabel, tool: old?.tool ?? RUN, reason };
     const drafted = amendments.effectOf(amendment);
-    const refreshed = refresh(drafted, old ?? filing, facts);
-    waitMs = Math.max(waitMs, refreshed.waitMs);
+    const carried = carryEachOver(drafted, old ?? filing, facts);
+    waitMs = Math.max(waitMs, carried.waitMs);
     const hasNewFolders = drafted.folders.length > (old?.folders.length ?? 0);
-    if (!isTouched && !hasNewFolders && refreshed.effect === drafted) continue;
+    if (!isTouched && !hasNewFolders && carried.effect === drafted) continue;
 
-    const simple = simplest(refreshed.effect);
+    const simple = simplest(carried.effect);
     const effect = simple && vault.withActualLinks(simple);
     if (effect && old && sameEffect(effect, old)) continue;
     if (effect && !vault.proposals.identicalTo(effect, agentLabel)) {

@@ -138,6 +138,7 @@ test("whatever happened before, a pass touches no note and no other's proposal, 
   );
   const onConflict = fc.constantFrom<OnConflict>('keep', 'withdraw');
 
+  let reissues = 0;
   fc.assert(
     fc.property(fc.array(step, { minLength: 4, maxLength: 25 }), onConflict, (steps, choice) => {
       const vault = given({ 'a.md': LIST, 'b.md': LIST });
@@ -148,7 +149,7 @@ test("whatever happened before, a pass touches no note and no other's proposal, 
       }
       const untouched = [{ ...vault.notes }, vault.pending('other')];
 
-      reconcile(vault, choice);
+      reissues += reconcile(vault, choice).results.filter(({ newId }) => newId).length;
       const afterOne = vault.pending();
       const second = reconcile(vault, choice);
 
@@ -158,6 +159,7 @@ test("whatever happened before, a pass touches no note and no other's proposal, 
     }),
     { seed: 20301, numRuns: 400 },
   );
+  expect(reissues).toBeGreaterThan(20);
 });
 
 describe('a stale proposal', () => {

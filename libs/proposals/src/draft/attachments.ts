@@ -8,7 +8,7 @@ import { type DraftFile, newFile, pathOf } from './history';
 
 type Call = Extract<StepCall, { tool: 'write_attachment' }>;
 
-/** It leaves out endings that notes' titles have too, as in "Node.js" or "example.com". */
+/** Left out are the endings that notes' titles have too, as in "Node.js" or "example.com". */
 const ATTACHMENT_ENDINGS = new Set(
   [
     'png jpg jpeg gif webp svg avif bmp heic heif tif tiff ico psd',
@@ -42,7 +42,9 @@ export function writeAttachment(draft: Draft, call: Call): Refused | undefined {
 
   const file = found.kind === 'file' ? found.file : create(draft, found.path);
   const before = file.bytes ? file.bytes.before : bytesOnDisk(draft, file);
-  return isRefused(before) ? before : void draft.setBytes(file, { before, after });
+  if (isRefused(before)) return before;
+  draft.setBytes(file, { before, after });
+  return undefined;
 }
 
 /** Unlike a note, an attachment that an earlier step deleted at this path still goes to the trash. */
@@ -81,7 +83,7 @@ function decode({ text, base64 }: Call): Buffer | Refused {
   return isRefused(bytes) || bytes.length <= LIMITS.attachmentBytes ? bytes : TOO_LARGE;
 }
 
-/** It takes the line breaks that the `base64` command writes, and does without padding. */
+/** Line breaks, which the `base64` command writes, are allowed, and padding is optional. */
 function decodeBase64(base64: string): Buffer | Refused {
   const plain = base64.replace(/[\r\n]/g, '');
   const bytes = Buffer.from(plain, 'base64');

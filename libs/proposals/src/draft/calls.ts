@@ -136,7 +136,8 @@ function editText(draft: Draft, call: TextCall): Refused | undefined {
   if (isRefused(note)) return note;
   const text = textAfter(call, note.text);
   if (isRefused(text)) return text;
-  return checkSize(text) ?? void draft.edit(note.file, text, repeatableArgs(call));
+  draft.edit(note.file, text, repeatableArgs(call));
+  return checkSize(text);
 }
 
 function textAfter(call: TextCall, text: string): string | Refused {
@@ -195,7 +196,8 @@ function arrive(draft: Draft, source: FoundFile, wanted: string): Refused | unde
   if (found.kind !== 'absent') return { error: found.error };
   if (found.badName) return { error: found.badName };
   const misnamed = source.file.text === null ? undefined : checkNoteName(wanted);
-  return misnamed ?? void draft.place(source.file, found.path);
+  if (!misnamed) draft.place(source.file, found.path);
+  return misnamed;
 }
 
 function remove(draft: Draft, call: CallOf<'delete_note'>): Refused | undefined {
@@ -212,7 +214,8 @@ function remove(draft: Draft, call: CallOf<'delete_note'>): Refused | undefined 
     found.file.redirect = target.file;
   }
   draft.tick();
-  return void draft.place(found.file, null);
+  draft.place(found.file, null);
+  return undefined;
 }
 
 function changeFolder(
@@ -226,7 +229,7 @@ function changeFolder(
   if (isRefused(folder)) return folder;
   const forbidden = forbiddenFolder(draft.vault.access, folder);
   if (forbidden) return forbidden;
-  // All leave before any arrives, since one may take the place of another.
+  // All the files leave before any arrives, since one may take the place of another.
   draft.tick();
   const sources = takeFilesOut(draft, folder);
   if (isRefused(sources)) return sources;

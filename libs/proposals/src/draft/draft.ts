@@ -24,12 +24,12 @@ export class Draft {
   folders: FolderChange[] = [];
   /** The files of a pending proposal that the disk no longer has as their `origin` says. */
   readonly stale = new Map<DraftFile, Inspection>();
-  /** The calls over many notes that were made, and a sentence on each note that one had to leave. */
   readonly jobs: Job[] = [];
+  /** A sentence on each note that a job had to leave as it is. */
   readonly leftOut: string[] = [];
   /** The position of the running step of `apply_changes`. */
   step = 0;
-  /** The files that are somewhere now, by their folded paths. Twins in letter case share a list. */
+  /** The files that are not deleted, by their folded paths. Several may differ only in letter case. */
   private readonly current = new Map<string, DraftFile[]>();
   /** By their folded paths: how the folders that files have arrived in are spelled. */
   private readonly spellings = new Map<string, string>();
@@ -136,7 +136,7 @@ export class Draft {
     this.measure(file);
   }
 
-  /** Starts a new moment. All that changes place before the next call does so at once. */
+  /** Advances the history's time. The files that are placed before the next tick move together. */
   tick(): void {
     this.history.now += 1;
   }

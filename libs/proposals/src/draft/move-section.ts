@@ -42,7 +42,7 @@ export function moveSection(draft: Draft, call: Call): Refused | undefined {
   const shadowed = checkShadowed(draft, source, arrived.shadowed, target.path);
   if (shadowed) return shadowed;
 
-  // The links in both parts of the new text follow by the headings that it has, so it is set first.
+  // The texts are set before their links are rewritten, since that needs the new headings.
   draft.edit(source.file, cut.rest);
   draft.edit(target.file, joined);
   draft.tick();

@@ -120,7 +120,7 @@ function setContent(draft: Draft, file: DraftFile, change: Change): void {
   }
   const after = textIn(change.after);
   if (after === null) return;
-  // This brings `unedited` up to date, which without an edit is the new text itself.
+  // Relinking brings `unedited` up to date. For a `linksOnly` change that is the new text itself.
   if (!change.linksOnly) draft.relink(file);
   draft.edit(file, after, change.args);
   if (change.linksOnly) Object.assign(file, { unedited: after, edits: 0 });

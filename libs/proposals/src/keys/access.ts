@@ -58,8 +58,8 @@ export class Access {
   /** By folded folder. The vault's own is empty, and always there. */
   private readonly levels = new Map<string, AccessLevel>();
 
-  /** By folded path, for what is still hidden. */
-  private readonly limits = new Map<string, AccessLevel>();
+  /** By folded path. */
+  private readonly stillHidden = new Map<string, AccessLevel>();
 
   constructor(readonly settings: AccessRules) {
     for (const { folder, access } of settings.rules ?? []) {
@@ -67,8 +67,8 @@ export class Access {
       this.levels.set(folded, lowest([access, this.levels.get(folded) ?? access]));
     }
     for (const { path, access } of settings.stillHidden ?? [])
-      this.limits.set(foldPath(path), access);
-    this.hasRules = this.levels.size + this.limits.size > 0;
+      this.stillHidden.set(foldPath(path), access);
+    this.hasRules = this.levels.size + this.stillHidden.size > 0;
     if (!this.levels.has('')) this.levels.set('', settings.mode);
     this.hidesAny = this.leastWithin('') === 'hidden';
   }
@@ -89,7 +89,7 @@ export class Access {
   }
 
   leastWithin(folder: string): AccessLevel {
-    const inner = [this.levels, this.limits].flatMap((levels) => levelsBelow(folder, levels));
+    const inner = [this.levels, this.stillHidden].flatMap((levels) => levelsBelow(folder, levels));
     return lowest([this.inFolder(folder), ...inner]);
   }
 
@@ -127,10 +127,10 @@ export class Access {
   }
 
   private limited(level: AccessLevel, path: string): AccessLevel {
-    if (this.limits.size === 0) return level;
+    if (this.stillHidden.size === 0) return level;
     const folded = foldName(path);
     const places = ['', ...ancestorsOf(folded), folded];
-    return lowest([level, ...places.flatMap((place) => this.limits.get(place) ?? [])]);
+    return lowest([level, ...places.flatMap((place) => this.stillHidden.get(place) ?? [])]);
   }
 }
 

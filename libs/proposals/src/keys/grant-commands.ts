@@ -4,7 +4,7 @@ import type { OAuthGrant } from './grant';
 import { labelOf } from './principal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import type { Facts } from '../facts';
-import { answerOf, keyNotFound, newKey } from './key-commands';
+import { keyAnswer, keyNotFound, newKey } from './key-commands';
 
 /** How many answers to one repeated refresh stay good. Past that, the oldest is dropped. */
 const MAX_ANSWERS = 100;
@@ -13,7 +13,7 @@ const MAX_ANSWERS = 100;
 export const addGrant: Decider<'addGrant'> = ({ label, create, client, grant }, facts) => {
   const existing = facts.vault.key(label);
   if (existing?.grants?.some(({ id }) => id === grant.id)) {
-    return { events: [], answer: answerOf(existing) };
+    return { events: [], answer: keyAnswer(existing) };
   }
   if (existing && create) {
     const hint = 'Choose another label, or let the client act as that key.';
@@ -29,7 +29,7 @@ export const addGrant: Decider<'addGrant'> = ({ label, create, client, grant }, 
       { type: 'clientApproved', client },
       { type: create ? 'keyCreated' : 'grantAdded', key },
     ],
-    answer: answerOf(key),
+    answer: keyAnswer(key),
   };
 };
 

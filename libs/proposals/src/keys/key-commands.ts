@@ -10,7 +10,7 @@ import type { Facts, VaultFacts } from '../facts';
 
 export const createKey: Decider<'createKey'> = (command, facts) => {
   const key = newKey(command, facts);
-  return isRefused(key) ? key : { events: [{ type: 'keyCreated', key }], answer: answerOf(key) };
+  return isRefused(key) ? key : { events: [{ type: 'keyCreated', key }], answer: keyAnswer(key) };
 };
 
 export function newKey(
@@ -55,7 +55,7 @@ export const changeKey: Decider<'changeKey'> = (
   const events: StateChange[] = [{ type: 'keyChanged', key }];
   if (shown.length > 0) events.push({ type: 'pathsShown', label, paths: shown });
   if (kept.length > 0) events.push({ type: 'pathsKeptHidden', label, paths: kept });
-  return { events, answer: answerOf(key) };
+  return { events, answer: keyAnswer(key) };
 };
 
 /** The paths that are still hidden, and that the person has named themselves or by a folder. */
@@ -112,7 +112,7 @@ function noSuchFolder(path: string, vault: VaultFacts): Refused {
   return refuse('invalidArguments', `There is no folder ${JSON.stringify(path)}.`, hint);
 }
 
-export function answerOf(key: Key): KeyAnswer {
+export function keyAnswer(key: Key): KeyAnswer {
   return { label: key.label, mode: key.mode, rules: rulesOf(key) };
 }
 
@@ -122,7 +122,7 @@ export const rotateKey: Decider<'rotateKey'> = ({ label, hash }, facts) => {
   if (!key) return keyNotFound(label);
   return {
     events: [{ type: 'keyRotated', key: { ...key, hash, grants: undefined } }],
-    answer: answerOf(key),
+    answer: keyAnswer(key),
   };
 };
 

@@ -10,7 +10,7 @@ type Sources = Pick<VaultFacts, 'files' | 'stillHidden'>;
 type Moves = Pick<Effect, 'changes' | 'folders'>;
 
 export interface MoveOutcome {
-  /** The rules from before the first file moves, so that no moment of the move shows the key more. */
+  /** The rules while the files move. They hide both places, so that no moment shows the key more. */
   rulesDuring: FolderRule[];
   rulesAfter: FolderRule[];
   /** Hidden files that go where the key could see them, and that stay hidden all the same. */

@@ -17,7 +17,7 @@ import { inspectorOf } from '../staleness';
 /** A note that the person moved this long before an amendment is still looked for. */
 const MOVE_MEMORY_MS = 60_000;
 
-export interface Refreshed {
+interface Carried {
   /** The very effect that was given, if nothing could be carried over. */
   effect: Effect;
   /** How long until a stale file that may be halfway through a save can be judged. */
@@ -28,7 +28,7 @@ export interface Refreshed {
  * Carries each stale change over to the vault as it is now. Unlike a reconcile pass it goes file by
  * file, so that one conflict does not keep the person's other saves out of the copy.
  */
-export function refresh(effect: Effect, filing: Filing, facts: Facts): Refreshed {
+export function carryEachOver(effect: Effect, filing: Filing, facts: Facts): Carried {
   const { vault } = facts;
   const timestamp = new Date(Date.parse(filing.timestamp) - MOVE_MEMORY_MS).toISOString();
   const carrier = new Carrier({ ...filing, ...effect, timestamp }, vault);
