@@ -51,6 +51,11 @@ export function withLineEnds(text: string, lineEnd: string): string {
   return lineEnd === '\n' ? text : text.replace(/\r?\n/g, lineEnd);
 }
 
+/** Puts LF in the place of each CR that ends a line by itself. The offsets stay as they are. */
+export function withoutLoneCr(text: string): string {
+  return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
+}
+
 export function isLineBreak(character: string | undefined): boolean {
   return character === '\n' || character === '\r';
 }

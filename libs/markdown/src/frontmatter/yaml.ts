@@ -2,7 +2,7 @@ import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, Parser, Schema } from
 import type { CST, ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { quote } from '../refusal';
 import type { WrittenString } from '../syntax/written-string';
-import { startOfNextLine } from '../text';
+import { startOfNextLine, withoutLoneCr } from '../text';
 import { plainValue } from './scalars';
 import type { Values } from './values';
 
@@ -37,8 +37,7 @@ const OPTIONS = {
 
 export function parseYaml(source: string): YamlDocument | YamlFault {
   try {
-    // The parser does not take a lone CR for a line end. The offsets stay as they are.
-    const text = source.replace(/\r(?!\n)/g, '\n');
+    const text = withoutLoneCr(source);
     const composer = new Composer(OPTIONS);
     const [document, second] = composer.compose(tokens(text), true, text.length);
     const [error] = document?.errors ?? [];

@@ -1,4 +1,4 @@
-import { endOfLine, outside, shift, startOfNextLine, type Range } from '../text';
+import { endOfLine, outside, shift, startOfNextLine, withoutLoneCr, type Range } from '../text';
 import { mayHoldTag, scanInline, type Span, type Tag } from './inline';
 import { parseLeaves, TABLE_RULE } from './leaves';
 import { shiftLink, type Link } from './link';
@@ -25,10 +25,11 @@ export function formulasIn(text: string): Range[] {
 
 /** The inline syntax of a text's prose blocks. Its spans are added to `spans`. */
 export function scanBody(
-  text: string,
+  body: string,
   prose: readonly Range[],
   spans?: Span[],
 ): { links: Link[]; tags: Tag[]; formulas: Range[] } {
+  const text = withoutLoneCr(body);
   const links: Link[] = [];
   const tags: Tag[] = [];
   const dollars: Dollar[] = [];
