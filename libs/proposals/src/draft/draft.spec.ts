@@ -108,6 +108,20 @@ describe('the net effect', () => {
     expect(stored(NOTES, ...steps)).toMatchObject(expected);
   });
 
+  test.each([[['R/a.md']], [['R/a.md', 'R/b.md']]])(
+    'a redirect from a note that never existed edits no link in the read-only %j',
+    (paths) => {
+      const vault = given({ 'R/a.md': '[[Ghost0]]', 'R/b.md': '[[Ghost1]]' });
+      vault.agent('writer');
+      vault.keys.get('writer')!.rules = [{ folder: 'R', access: 'read' }];
+      const steps = paths.flatMap((to, n) => [
+        write(`Ghost${n}.md`, ''),
+        remove(`Ghost${n}.md`, to),
+      ]);
+      expect(vault.propose(changeset(...steps))).toEqual(refusedWith('forbidden'));
+    },
+  );
+
   test('links follow among many notes of one name', () => {
     const notes = Array.from({ length: 30 }, (_, n) => [`F${n}/index.md`, `[[F${n + 1}/index]]`]);
     const steps = [move('F1/', 'G'), append('F0/index.md', '[[F2/index]]'), move('F2/', 'H')];

@@ -30,6 +30,10 @@ export function netEffectOf(draft: Draft): Effect | null | Refused {
   // The links of a note that moves alone are rewritten at the accept.
   const movesAlone = files.length === 1 && !hasLists && files[0]?.edits === 0;
   const changes = files.flatMap((file) => changeOf(file, movesAlone ? undefined : draft) ?? []);
+  // With nothing to follow, a rewritten link is an edit like any other, and needs the same access.
+  if (!hasLists && changes.every(({ operation }) => operation === 'modify')) {
+    for (const change of changes) delete change.linksOnly;
+  }
   const changed = new Set(changes.map(({ path, newPath }) => newPath ?? path));
   const isUnreadNote = (file: DraftFile): boolean =>
     file.text === null && isTextFile(pathOf(file) ?? '');
