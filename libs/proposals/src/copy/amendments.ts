@@ -21,7 +21,7 @@ import { folderChanges } from './folders';
 import { type Comparable, likelyMoves, pairByTrait } from './likeness';
 import { followLinks, mendLinks, PendingLinks } from './links';
 import { ClaimedPaths, type Pending } from './pending';
-import { textOrTag } from './tags';
+import { textOrTag } from './fingerprints';
 
 /** The `tool` of a proposal that a working copy has filed. */
 export const RUN = 'run';

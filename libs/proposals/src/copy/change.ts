@@ -7,7 +7,7 @@ import { LIMITS } from '../limits';
 import { asBytes, asText, type Change, changeBetween, type Content, sourceOf } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import type { CopyEdit } from '../copy-contract';
-import { hasTextOrTag, textOrTag, unreadWithTag } from './tags';
+import { hasTextOrTag, textOrTag, unreadWithTag } from './fingerprints';
 
 /** A file of the vault, with the text or tag that the command's work on it rests on. */
 export interface Source {

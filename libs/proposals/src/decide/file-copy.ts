@@ -1,6 +1,6 @@
 import type { CommandOf, Decider } from '../commands';
 import { Amendments, RUN } from '../copy/amendments';
-import { hasTextOrTag } from '../copy/tags';
+import { hasTextOrTag } from '../copy/fingerprints';
 import { type Pending, pendingInCopy } from '../copy/pending';
 import type { CopyEdit, CopyFiling, EditResult } from '../copy-contract';
 import { checkChangesetSize } from '../draft/net-effect';
