@@ -1,8 +1,18 @@
 import { availableParallelism } from 'node:os';
 
+const swc = {
+  jsc: {
+    target: 'es2023',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+  },
+  // Each spec loads its modules anew. These are large, and most specs that import them use none.
+  module: { type: 'commonjs', lazy: ['#queue', 'yaml'] },
+};
+
 const project = {
-  testEnvironment: 'node',
-  transform: { '\\.ts$': ['ts-jest', { tsconfig: 'tsconfig.json', diagnostics: false }] },
+  testEnvironment: '<rootDir>/test/jest/environment.cjs',
+  transform: { '\\.ts$': ['@swc/jest', swc] },
   moduleNameMapper: {
     '^#vault/settings$': '<rootDir>/libs/vault/src/settings/index.ts',
     '^#(clients|markdown|proposals|queue|service|vault)$': '<rootDir>/libs/$1/src/index.ts',
@@ -14,6 +24,7 @@ export default {
   testTimeout: 60_000,
   // Jest would keep one core free, but many of these tests spend their time waiting.
   maxWorkers: availableParallelism() + 1,
+  testSequencer: '<rootDir>/test/jest/sequencer.cjs',
   projects: [
     { ...project, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
     { ...project, displayName: 'system', testMatch: ['<rootDir>/test/**/*.spec.ts'] },
