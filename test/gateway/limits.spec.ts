@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import fs from 'node:fs';
 import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
 import { invalid, refusal, send } from './requests';
@@ -131,16 +131,17 @@ it('reads frontmatter 64 deep, and deeper frontmatter as text', async () => {
 it('keeps 10,000 proposals of one agent, and no more', async () => {
   const busy = await lettuce.key('Busy');
   const stored = { agentLabel: 'Busy', tool: 'write_note', timestamp: '2020-01-01T00:00:00Z' };
+  // Filled elsewhere, since a worker that lists a large folder puts off its next look.
+  const [filled, folder] = [`${lettuce.vault}-filled`, `${lettuce.vault}/.lettuce/proposals`];
+  fs.mkdirSync(filled);
   for (const id of ids(9999)) {
     const change = { operation: 'create', path: `${id}.md`, before: null, after: '' };
-    lettuce.save({
-      [`.lettuce/proposals/${id}.json`]: JSON.stringify({ id, ...stored, ...change }),
-    });
+    fs.writeFileSync(`${filled}/${id}.json`, JSON.stringify({ id, ...stored, ...change }));
   }
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.renameSync(filled, folder);
   const write = (path: string, more = {}) =>
     lettuce.tool(busy, 'write_note', { path, content: path, ...more });
-  // A worker that listed the folder while it was being filled looks again only a second later.
-  await sleep(1100);
   const last = await write('Last');
   expect(last).toMatchObject(OK);
   expect(await write('Extra')).toMatchObject(refusal(429, 'tooManyProposals', '10,000'));
