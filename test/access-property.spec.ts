@@ -2,11 +2,10 @@
 // calls are drawn from the tool list's schemas, so a new tool is covered as it is.
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import fc from 'fast-check';
 import { nameKey } from '#markdown';
-import { bodyOf, type Lettuce, listed, startLettuce } from './system/lettuce';
+import { bodyOf, type Lettuce, listed, startLettuce, step } from './system/lettuce';
+import { connectClient } from './system/mcp-client';
 import { pdfOf } from './system/pdf.cjs';
 
 const RUNS = Number(process.env.LETTUCE_RUNS ?? 4);
@@ -158,21 +157,16 @@ async function prepare(side: (typeof sides)[0], hidden: object, key: (typeof KEY
   for (const { path } of bodyOf(await side.admin('GET', '/locks')).locks) {
     bodyOf(await side.admin('DELETE', `/locks?path=${encodeURIComponent(path)}`));
   }
-  for (const name of fs.readdirSync(side.vault).filter((each) => each !== '.lettuce')) {
-    fs.rmSync(`${side.vault}/${name}`, { recursive: true });
-  }
+  side.replaceFiles({ ...hidden, ...VISIBLE });
   for (const each of Object.keys(CLOSED))
     fs.mkdirSync(`${side.vault}/${each}`, { recursive: true });
-  side.save({ ...hidden, ...VISIBLE });
-  // Renaming a tag compares the disk with the index first.
-  bodyOf(await side.tool(side.free, 'rename_tag', { tag: 'none', newTag: 'other' }));
+  await side.indexed(side.free);
   const body = { label: 'confined', mode: key.mode, rules: listed(key.rules) };
   return bodyOf(await side.admin('POST', '/keys', body)).token;
 }
 
-/** Calls that give the key pending work of each kind, and then read every field that tells of it. */
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 const LATEST = '<proposal 0>';
+/** Calls that give the key pending work of each kind, and then read every field that tells of it. */
 const PENDING_WORK = [
   step('apply_changes', {
     changes: [
@@ -260,10 +254,7 @@ function isHeldForNamesake(withHidden: any, without: any, hidden: object): boole
 }
 
 test('no answer to a key depends on what is in its hidden folders', async () => {
-  const client = new Client({ name: 'test', version: '1' });
-  const requestInit = { headers: { authorization: `Bearer ${sides[0].free}` } };
-  const url = new URL(`${sides[0].url}/mcp`);
-  await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+  const client = await connectClient(sides[0].url, sides[0].free);
   const { tools } = await client.listTools();
   await client.close();
 

@@ -1,8 +1,6 @@
 import fs from 'node:fs';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { codeOf } from './crashes/rig';
-import { bodyOf, type Lettuce, listed, startLettuce } from './system/lettuce';
+import { bodyOf, codeOf, type Lettuce, listed, startLettuce } from './system/lettuce';
+import { connectClient } from './system/mcp-client';
 
 let lettuce: Lettuce;
 let free: string;
@@ -16,7 +14,7 @@ afterAll(() => lettuce.stop());
 /** Saves the files, and makes a key. Each test keeps to folders and note names of its own. */
 async function given(files: Record<string, string>, rules: Record<string, string>, mode?: string) {
   lettuce.save(files);
-  await indexed();
+  await lettuce.indexed(free);
   const label = `key${(serial += 1)}`;
   const token = await lettuce.key(label, mode, rules);
   const call = (tool: string, args?: object) => lettuce.tool(token, tool, args);
@@ -33,8 +31,6 @@ async function given(files: Record<string, string>, rules: Record<string, string
   };
 }
 
-/** Renaming a tag compares the disk with the index first. */
-const indexed = () => lettuce.tool(free, 'rename_tag', { tag: 'none', newTag: 'other' });
 const at = (path: string) => `${lettuce.vault}/${path}`;
 const append = (path: string) => ['append_to_note', { path, content: 'more' }] as const;
 const move = (path: string, newPath: string) => ['move_note', { path, newPath }] as const;
@@ -231,10 +227,7 @@ test('a rule stays on the old folder too, and the reviewer hears when a move wou
 
 test('tools are listed by the most that a key may do, and its instructions name no hidden folder', async () => {
   async function connect(token: string) {
-    const client = new Client({ name: 'test', version: '1' });
-    const requestInit = { headers: { authorization: `Bearer ${token}` } };
-    const url = new URL(`${lettuce.url}/mcp`);
-    await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+    const client = await connectClient(lettuce.url, token);
     const tools = (await client.listTools()).tools.map(({ name }) => name);
     await client.close();
     return { tools, instructions: client.getInstructions() };

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { bodyOf, type Lettuce, startLettuce } from './system/lettuce';
+import { bodyOf, type Lettuce, startLettuce, step } from './system/lettuce';
+import { connectClient } from './system/mcp-client';
 
 const IMAGE = Buffer.from([0x89, 0xff, 0x00]);
 const card = (file: string) => JSON.stringify({ nodes: [{ id: '1', type: 'file', file }] });
@@ -27,13 +26,10 @@ const FILES = {
 };
 
 let lettuce: Lettuce;
-const client = new Client({ name: 'test', version: '1' });
+let client: Awaited<ReturnType<typeof connectClient>>;
 beforeAll(async () => {
   lettuce = await startLettuce({ files: FILES });
-  const requestInit = { headers: { authorization: `Bearer ${await lettuce.key('agent')}` } };
-  await client.connect(
-    new StreamableHTTPClientTransport(new URL(`${lettuce.url}/mcp`), { requestInit }),
-  );
+  client = await connectClient(lettuce.url, await lettuce.key('agent'));
 });
 afterAll(async () => {
   await client.close();
@@ -44,7 +40,6 @@ async function call(name: string, args: Record<string, unknown>) {
   const { content } = await client.callTool({ name, arguments: args });
   return JSON.parse((content as { text: string }[])[0]!.text);
 }
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 const get = async (route: string) => (await lettuce.admin('GET', `/proposals${route}`)).body;
 const onDisk = (file: string) => path.join(lettuce.vault, file);
 

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
-import { bodyOf, type Lettuce, startLettuce } from './system/lettuce';
+import { bodyOf, type Lettuce, startLettuce, step } from './system/lettuce';
 import { eventually } from './system/processes';
 import { readFiles } from './system/files';
 import { startRedisProcess } from './system/redis';
@@ -25,7 +25,6 @@ const post = async (route: string, body: object) =>
   bodyOf(await lettuce.admin('POST', route, body));
 const accept = (id: string) => post(`/proposals/${id}/accept`, { undo: true });
 const bytesAt = (file: string) => fs.readFileSync(path.join(lettuce.vault, file));
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 
 async function allOfRedis() {
   const client = new Redis(redis.socket);

@@ -1,13 +1,12 @@
 import type { Files } from './system/files';
 import { finder } from './system/finder';
-import { bodyOf } from './system/lettuce';
+import { bodyOf, step } from './system/lettuce';
 
 const agent = finder();
 let serial = 0;
 
 /** From the top of the vault `[[Budget]]` is the hidden note. To the key it is the one in Work. */
 const NAMESAKES = { 'Journal/Budget.md': '# Q1\n', 'Work/deep/Budget.md': '# Q1\nwork\n' };
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 const move = (path: string, newPath: string) => step('move_note', { path, newPath });
 const append = (path: string, content: string) => step('append_to_note', { path, content });
 const section = (path: string, heading: string, newPath: string) =>
@@ -17,9 +16,7 @@ const DAY = { 'Journal/day.md': '', 'Work/n.md': '[d](../Journal/day.md)\n' };
 
 /** A key that may write everywhere but in Journal, which is hidden. */
 async function given(files: Files) {
-  const emptied = Object.keys(agent.lettuce.notes()).map((path) => [path, null]);
-  agent.lettuce.save({ ...Object.fromEntries(emptied), 'Journal/keep.md': '', ...files });
-  await agent.call('rename_tag', { tag: 'none', newTag: 'other' });
+  await agent.vaultIs({ 'Journal/keep.md': '', ...files });
   const token = await agent.lettuce.key(`key ${(serial += 1)}`, 'write', { Journal: 'hidden' });
   return (tool: string, args = {}) => agent.call(tool, args, token);
 }

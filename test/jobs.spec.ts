@@ -7,14 +7,7 @@ let serial = 0;
 
 /** A key that proposes, may only read Library, and does not see Journal. */
 async function given(files: Files, mode = 'propose') {
-  const emptied = Object.keys(agent.lettuce.notes()).map((path) => [path, null]);
-  agent.lettuce.save({
-    ...Object.fromEntries(emptied),
-    'Journal/keep.md': '',
-    'Library/keep.md': '',
-    ...files,
-  });
-  await agent.call('rename_tag', { tag: 'none', newTag: 'other' });
+  await agent.vaultIs({ 'Journal/keep.md': '', 'Library/keep.md': '', ...files });
   const rules = { Journal: 'hidden', Library: 'read' };
   const token = await agent.lettuce.key(`key ${(serial += 1)}`, mode, rules);
   return (tool: string, args = {}) => agent.call(tool, args, token);

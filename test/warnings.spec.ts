@@ -1,5 +1,5 @@
 import { newHome, run } from './cli/terminal';
-import { bodyOf, type Lettuce, startLettuce } from './system/lettuce';
+import { bodyOf, type Lettuce, startLettuce, step } from './system/lettuce';
 
 const FILES = {
   '.obsidian/daily-notes.json': '{"folder":"Log"}',
@@ -36,7 +36,6 @@ afterAll(() => lettuce.stop());
 const call = async (key: string, tool: string, args: object) =>
   bodyOf(await lettuce.tool(key, tool, args));
 const get = async (route: string) => bodyOf(await lettuce.admin('GET', `/proposals${route}`));
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 
 test("an agent's warnings hold nothing that is hidden from it, and the person's do", async () => {
   const edits = [{ oldText: 'Bark', newText: 'Skin' }];

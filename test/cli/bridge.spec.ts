@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport as HttpTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { connectClient } from '../system/mcp-client';
 import { eventually } from '../system/processes';
 import { serving, vaultWith } from './serving';
 import { launch, newHome, run } from './terminal';
@@ -65,10 +65,8 @@ test.each([2025, 2026] as const)('a client of %d proposes through the bridge', a
 });
 
 test.each([2025, 2026] as const)("a client of %d gets the gateway's tools whole", async (year) => {
-  const direct = new Client2025(info);
-  const requestInit = { headers: { authorization: `Bearer ${configured.env.LETTUCE_KEY}` } };
+  const direct = await connectClient(server.url, configured.env.LETTUCE_KEY!);
   clients.push(direct);
-  await direct.connect(new HttpTransport(new URL('/mcp', server.url), { requestInit }));
   const { client } = await connect(year);
   const { tools } = await client.listTools();
   expect(tools).toEqual((await direct.listTools()).tools);

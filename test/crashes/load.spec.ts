@@ -3,8 +3,9 @@ import http from 'node:http';
 import { once } from 'node:events';
 import { withRedisTimeout } from '#queue';
 import { send } from '../gateway/requests';
+import { codeOf } from '../system/lettuce';
 import { eventually } from '../system/processes';
-import { codeOf, type Rig, startRig } from './rig';
+import { type Rig, startRig } from './rig';
 
 const MIB = 1024 * 1024;
 
@@ -16,12 +17,6 @@ beforeAll(async () => {
 afterAll(() => rig?.close());
 
 const read = (key: string) => rig.tool(key, 'read_note', { path: 'Log.md' });
-const queued = (count: number) =>
-  eventually(() =>
-    rig.inQueue(async (queue) => {
-      expect(await queue.getJobCountByTypes('wait', 'prioritized')).toBe(count);
-    }),
-  );
 
 test("the person goes first, keys take turns, and each key's commands keep their order", async () => {
   const keys = { a: rig.writer, b: await rig.key('other', 'write') };
@@ -35,7 +30,7 @@ test("the person goes first, keys take turns, and each key's commands keep their
     expect([(await read(key)).status, (await read(key)).status]).toEqual([200, 200]);
   }
   answers.push(rig.accept(id));
-  await queued(3).finally(() => rig.worker.child.kill('SIGCONT'));
+  await rig.queued(3).finally(() => rig.worker.child.kill('SIGCONT'));
 
   expect((await Promise.all(answers)).map(({ status }) => status)).toEqual(Array(6).fill(200));
   expect(rig.read('Log.md').trim().split(/\s+/)).toEqual(['person', 'a1', 'b1', 'a2', 'b2', 'a3']);
@@ -96,13 +91,13 @@ test("the wait for the key's turn counts towards a command's deadline", async ()
     );
   await rig.pauseWorker();
   const first = append('first');
-  await queued(1);
+  await rig.queued(1);
   const [firstDeadline] = await deadlines();
   await eventually(() => expect(Date.now()).toBeGreaterThan(firstDeadline - 1000));
   // The first is given up after its deadline. Only then does this one reach the queue.
   const second = append('second');
   await first;
-  await queued(1);
+  await rig.queued(1);
   const [secondDeadline] = await deadlines();
   await second.finally(() => rig.worker.child.kill('SIGCONT'));
 

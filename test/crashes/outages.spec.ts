@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { codeOf } from '../system/lettuce';
 import { eventually } from '../system/processes';
-import { codeOf, followEvents, type Rig, startRig } from './rig';
+import { followEvents, type Rig, startRig } from './rig';
 
 let rig: Rig;
 beforeAll(async () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { QUEUE_PREFIX } from '#queue';
-import { type Answer, type Lettuce, startLettuce } from '../system/lettuce';
+import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
 import { startRedisProcess } from '../system/redis';
 
@@ -22,6 +22,13 @@ export async function startRig({ files, env }: Parameters<typeof startLettuce>[0
     health: () => lettuce.http('GET', '/health'),
     inQueue: <T>(act: (queue: Queue, connection: Redis) => Promise<T>) =>
       inQueue(lettuce, redis.socket, act),
+    /** Waits until so many commands wait in the queue. */
+    queued: (count: number) =>
+      inQueue(lettuce, redis.socket, (queue) =>
+        eventually(async () =>
+          expect(await queue.getJobCountByTypes('wait', 'prioritized')).toBe(count),
+        ),
+      ),
     /** The worker answers just before it finishes a job, and must not be paused in between. */
     async pauseWorker() {
       await inQueue(lettuce, redis.socket, (queue) =>
@@ -51,10 +58,6 @@ export async function inQueue<T>(
     await queue.close();
     connection.disconnect();
   }
-}
-
-export function codeOf({ status, body }: Answer) {
-  return `${status} ${body.error?.code ?? body.status}`;
 }
 
 /** Collects a gateway's event stream until it ends. */

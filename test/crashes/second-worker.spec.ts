@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
 import { QUEUE_PREFIX } from '#queue';
+import { codeOf } from '../system/lettuce';
 import { eventually, type Running } from '../system/processes';
-import { codeOf, type Rig, startRig } from './rig';
+import { type Rig, startRig } from './rig';
 
 /** Several of a standby's attempts to take over. */
 const WHILE_MS = 800;
@@ -20,14 +21,6 @@ afterAll(() => rig?.close());
 
 function standsBy(worker: Running) {
   return eventually(() => expect(worker.output()).toContain('Standing by'));
-}
-
-function waiting(count: number) {
-  return eventually(() =>
-    rig.inQueue(async (queue) =>
-      expect(await queue.getJobCountByTypes('wait', 'prioritized')).toBe(count),
-    ),
-  );
 }
 
 test('a worker with another state folder stands by too, and can be stopped there', async () => {
@@ -61,7 +54,7 @@ test('after kill -9 the second worker takes the job in hand first, then those wa
   for (const key of keys) {
     const content = `${answers.length + 1}\n`;
     answers.push(rig.tool(key, 'append_to_note', { path: 'Log.md', content }));
-    await waiting(answers.length);
+    await rig.queued(answers.length);
   }
   // This leaves Redis as a worker does that dies just after taking a job.
   await rig.inQueue(async ({ name }, connection) => {
@@ -69,7 +62,7 @@ test('after kill -9 the second worker takes the job in hand first, then those wa
     await taker.getNextJob('a dead worker');
     await taker.close(true);
   });
-  await waiting(3);
+  await rig.queued(3);
   await rig.worker.end();
 
   expect((await Promise.all(answers)).map(codeOf)).toEqual(Array(4).fill('200 applied'));

@@ -5,10 +5,9 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { checkRedis } from '#queue';
 import { removeFolderInUse } from '../system/files';
-import { bodyOf, type Lettuce, startLettuce } from '../system/lettuce';
+import { bodyOf, codeOf, type Lettuce, startLettuce } from '../system/lettuce';
 import { CLI, eventually, scratchFolder } from '../system/processes';
 import { startRedisProcess } from '../system/redis';
-import { codeOf } from './rig';
 
 const DAY_MS = 86_400_000;
 const folder = scratchFolder();

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { removeFolderInUse, saveFiles } from '../system/files';
-import { bodyOf, clientOf } from '../system/lettuce';
+import { bodyOf, clientOf, codeOf } from '../system/lettuce';
 import { CLI, eventually, freePort, scratchFolder } from '../system/processes';
-import { codeOf, type Rig, startRig } from './rig';
+import { type Rig, startRig } from './rig';
 
 describe('while Lettuce runs', () => {
   let rig: Rig;

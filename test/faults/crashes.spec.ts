@@ -1,8 +1,7 @@
 import { cross, PATIENCE_MS, sample, sampleEachStep, seeded, upTo, useCases } from './cases';
-import { FILE_SYSTEMS } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
 import { type Crash, useRig } from './rig';
-import { SCENARIOS } from './scenarios';
+import { ON_EACH_FILE_SYSTEM } from './scenarios';
 import { LOSSES } from './unsynced';
 import { foldersOf } from './view';
 
@@ -10,11 +9,7 @@ jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
 const runCases = useCases();
 
-const settings = cross({ scenario: SCENARIOS, fileSystem: FILE_SYSTEMS }).filter(
-  ({ scenario, fileSystem }) => scenario.changes || fileSystem === 'ordinary',
-);
-
-describe.each(settings)('$scenario.name, on a file system $fileSystem', (setting) => {
+describe.each(ON_EACH_FILE_SYSTEM)('$scenario.name, on a file system $fileSystem', (setting) => {
   const share = setting.fileSystem !== 'ordinary' ? 0.05 : setting.scenario.isSampled ? 0.3 : 1;
   let rehearsal: Rehearsal;
   /** The last is after the last operation. */

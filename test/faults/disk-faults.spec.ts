@@ -1,8 +1,8 @@
 import { cross, PATIENCE_MS, sample, sampleEachStep, upTo, useCases } from './cases';
-import { FILE_SYSTEMS, type Operation, systemError } from './faulty-disk';
+import { type Operation, systemError } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
 import { useRig } from './rig';
-import { SCENARIOS } from './scenarios';
+import { ON_EACH_FILE_SYSTEM } from './scenarios';
 
 jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
@@ -12,11 +12,7 @@ const CODES = ['ENOSPC', 'EIO', 'EACCES'];
 const EXTENTS = ['once', 'that kind of operation', 'every operation'] as const;
 const ENDINGS = ['it clears', 'kill', 'everything'] as const;
 
-const settings = cross({ scenario: SCENARIOS, fileSystem: FILE_SYSTEMS }).filter(
-  ({ scenario, fileSystem }) => scenario.changes || fileSystem === 'ordinary',
-);
-
-test.each(settings)(
+test.each(ON_EACH_FILE_SYSTEM)(
   '$scenario.name is answered truly whichever step fails, on a file system $fileSystem',
   async ({ scenario, fileSystem }) => {
     const rehearsal = await Rehearsal.of(rig, scenario, fileSystem);

@@ -2,16 +2,14 @@ import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
 import { AT_ONCE, type Race, runRace, WAYS } from './editor';
 import { FILE_SYSTEMS } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
-import { useRig } from './rig';
+import { CRASHES, useRig } from './rig';
 import { SCENARIOS } from './scenarios';
-import { LOSSES } from './unsynced';
 import { remainsOf, viewOf } from './view';
 
 jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
 const runCases = useCases();
 
-const CRASHES = ['kill', ...LOSSES] as const;
 const LINKING = 'Log/Day.md';
 
 const settings = SCENARIOS.flatMap((scenario) =>

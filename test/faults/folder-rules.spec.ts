@@ -1,7 +1,6 @@
 import { readFiles } from '../system/files';
 import { cross, PATIENCE_MS, sampleEachStep, upTo, useCases } from './cases';
-import { HELPER, SCRIBE, useRig } from './rig';
-import { LOSSES } from './unsynced';
+import { CRASHES, HELPER, SCRIBE, useRig } from './rig';
 
 jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
@@ -39,7 +38,7 @@ test('a hidden folder stays hidden at every step of its move, and after a crash 
   expect(await rig.deliver(envelope)).toMatchObject({ status: 'applied' });
   expect(faults).toEqual([]);
 
-  const cases = cross({ at: upTo(count), crash: ['kill', ...LOSSES] as const });
+  const cases = cross({ at: upTo(count), crash: CRASHES });
   await runCases('crashes while rules move', sampleEachStep(cases, 1 / 4), async (each, random) => {
     const move = await stageMove();
     rig.onStep((step) => (step === each.at ? rig.kill() : undefined));

@@ -4,8 +4,7 @@ import type { WriteCall } from '#proposals';
 import { attributesAt, setAttributes, withOpen } from '../../apps/worker/src/disk/attributes';
 import { saveFiles } from '../system/files';
 import { cross, PATIENCE_MS, sampleEachStep, upTo, useCases } from './cases';
-import { HELPER, SCRIBE, useRig } from './rig';
-import { LOSSES } from './unsynced';
+import { CRASHES, HELPER, SCRIBE, useRig } from './rig';
 import { notesOf, remainsOf } from './view';
 
 jest.setTimeout(PATIENCE_MS);
@@ -171,7 +170,7 @@ describe('a folder with dot files, symlinks and odd names', () => {
     const rehearse = await propose(move('P/', 'Q'));
     rig.onStep(() => void (count += 1));
     await rehearse();
-    const cases = cross({ at: upTo(count), crash: ['kill', ...LOSSES] as const });
+    const cases = cross({ at: upTo(count), crash: CRASHES });
     await runCases('crashes in a folder move', sampleEachStep(cases, 0.3), async (each, random) => {
       const accept = await propose(move('P/', 'Q'));
       rig.onStep((step) => (step === each.at ? rig.kill() : undefined));

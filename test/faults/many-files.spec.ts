@@ -5,9 +5,8 @@ import { cross, PATIENCE_MS, sample, upTo, useCases } from './cases';
 import { type Race, runRace, WAYS } from './editor';
 import type { Operation } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
-import { HELPER, SCRIBE, useRig } from './rig';
+import { CRASHES, HELPER, SCRIBE, useRig } from './rig';
 import { scenarioOf, stage } from './scenarios';
-import { LOSSES } from './unsynced';
 import { foldersOf, notesOf, pendingIds, remainsOf, viewOf } from './view';
 
 jest.setTimeout(PATIENCE_MS);
@@ -53,13 +52,12 @@ describe('a save during a changeset leaves all of it or none, and is kept', () =
     runCases('racing saves', sample(cross({ note: EDITED, way: WAYS, at: steps }), 1 / 80), race));
 
   test('while the worker is down', () => {
-    const crash = ['kill', ...LOSSES] as const;
     const races = cross({
       note: EDITED,
       way: WAYS,
       at: ['while down'] as const,
       crashAt: steps,
-      crash,
+      crash: CRASHES,
     });
     return runCases('saves while down', sample(races, 1 / 500, 1 / 5), race);
   });
@@ -95,7 +93,7 @@ describe('a rollback', () => {
   test('is finished after a crash at any of its steps', async () => {
     let count = 0;
     await rollBack(() => void (count += 1));
-    const cases = cross({ at: upTo(count).slice(count / 3), crash: ['kill', ...LOSSES] as const });
+    const cases = cross({ at: upTo(count).slice(count / 3), crash: CRASHES });
     await runCases('crashes during a rollback', cases, async ({ at, crash }, random) => {
       await rollBack((step) => (step === at ? rig.kill() : undefined));
       await rig.crash(crash, random);

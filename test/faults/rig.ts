@@ -9,7 +9,7 @@ import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
 import { createWorker, type Worker } from '../../apps/worker/src/worker';
 import { type Files, readFiles, saveFiles } from '../system/files';
 import { FaultyDisk, type FileSystem, type Operation } from './faulty-disk';
-import { type Loss, Unsynced } from './unsynced';
+import { LOSSES, Unsynced } from './unsynced';
 
 /** Every vault of the rig has these keys. */
 export const HELPER = { kind: 'key', label: 'helper', hash: 'of helper' } as const;
@@ -22,7 +22,8 @@ const KEYS = [
 /** A command of the person's, unless it names another principal. */
 export type Sent = Action & { principal?: Principal };
 
-export type Crash = 'kill' | Loss;
+export const CRASHES = ['kill', ...LOSSES] as const;
+export type Crash = (typeof CRASHES)[number];
 
 /** One vault, with a worker on a faulty disk and a clock that moves only when told. */
 export class Rig {

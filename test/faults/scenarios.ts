@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import type { CopyEdit, StepCall, WriteCall } from '#proposals';
 import { digestOf } from '#vault';
 import { type Files, saveFiles } from '../system/files';
-import type { FileSystem } from './faulty-disk';
+import { cross } from './cases';
+import { FILE_SYSTEMS, type FileSystem } from './faulty-disk';
 import { HELPER, type Rig, SCRIBE, type Sent } from './rig';
 
 /** In every text that a proposal or a write takes out of the vault or never brings into it. */
@@ -343,6 +344,11 @@ export const SCENARIOS: Scenario[] = [
     then: { grants: { consent: 'cc' } },
   },
 ];
+
+/** The kind of file system matters only to a scenario that changes notes. */
+export const ON_EACH_FILE_SYSTEM = cross({ scenario: SCENARIOS, fileSystem: FILE_SYSTEMS }).filter(
+  ({ scenario, fileSystem }) => scenario.changes || fileSystem === 'ordinary',
+);
 
 export function scenarioOf(words: string) {
   return SCENARIOS.find(({ name }) => name.includes(words))!;

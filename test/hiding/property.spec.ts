@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { seeded } from '../crashes/chaos/random';
-import { readFiles, saveFiles } from '../system/files';
+import { readFiles } from '../system/files';
 import { bodyOf, type Lettuce, startLettuce } from '../system/lettuce';
 
 const SEED = Number(process.env.LETTUCE_SEED ?? 1);
@@ -17,16 +17,7 @@ beforeAll(async () => {
 afterAll(() => lettuce.stop());
 
 const at = (path: string) => `${lettuce.vault}/${path}`;
-const indexed = async () =>
-  bodyOf(await lettuce.tool(mover, 'rename_tag', { tag: 'a', newTag: 'b' }));
 const wordsIn = (text: string): string[] => text.match(/\b(?:secret|open)\d+x/g) ?? [];
-
-function replaceVault(files: Record<string, string>) {
-  for (const name of fs.readdirSync(lettuce.vault)) {
-    if (name !== '.lettuce') fs.rmSync(at(name), { recursive: true });
-  }
-  saveFiles(lettuce.vault, files);
-}
 
 test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
   'no hidden text is given before its release, and no other is withheld (seed %i)',
@@ -55,7 +46,7 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
       const kind = /Journal|Private/.test(each) ? 'secret' : 'open';
       for (const file of [name(), name()]) first[`${each}/${file}.md`] = note(kind);
     }
-    replaceVault(first);
+    lettuce.replaceFiles(first);
     const label = `key${seed}`;
     const token = await lettuce.key(label, 'propose', {
       Journal: 'hidden',
@@ -81,7 +72,7 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
         fs.cpSync(from, to, { recursive: true });
         fs.rmSync(from, { recursive: true });
       }),
-      restore: () => replaceVault(pick(backups)),
+      restore: () => lettuce.replaceFiles(pick(backups)),
     };
     const accept = async (tool: string, args: object) => {
       const id = await lettuce.propose(mover, tool, args);
@@ -157,7 +148,7 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
       const kind = pick(Object.keys(steps));
       history.push(`${kind}: ${await steps[kind]!()}`);
       await check('at once');
-      await indexed();
+      await lettuce.indexed(mover);
       await check('indexed');
       backups.push(notes());
     }

@@ -1,7 +1,6 @@
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
-import { codeOf } from '../crashes/rig';
-import { bodyOf, type Lettuce, listed, startLettuce } from '../system/lettuce';
+import { bodyOf, codeOf, type Lettuce, listed, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
 
 const FILES = {
@@ -42,8 +41,7 @@ const sh = (command: string) => execSync(command, { cwd: lettuce.vault });
 const call = (tool: string, args?: object) => lettuce.tool(token, tool, args);
 const read = async (path: string) => (await call('read_note', { path })).status;
 const change = (body: object) => lettuce.admin('PATCH', `/keys/${label}`, body);
-/** Renaming a tag compares the disk with the index first. */
-const indexed = () => lettuce.tool(free, 'rename_tag', { tag: 'none', newTag: 'other' });
+const indexed = () => lettuce.indexed(free);
 const listing = async () =>
   bodyOf(await lettuce.admin('GET', '/keys')).keys.find((key) => key.label === label);
 const stillHidden = async () => (

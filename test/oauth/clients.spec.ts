@@ -4,11 +4,11 @@ import type { AddressInfo } from 'node:net';
 import * as v2 from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { source as axe } from 'axe-core';
 import type { Browser, Page } from 'playwright-core';
 import { run } from '../cli/terminal';
 import { type Lettuce, startLettuce } from '../system/lettuce';
 import { freePort } from '../system/processes';
+import { violationsOn } from '../web/axe';
 import { launchChromium } from '../web/chromium.cjs';
 
 const HOSTILE_NAME = '<img src=x onerror="document.title=1"> & Co';
@@ -151,13 +151,7 @@ test('a hostile name stays text, a refusal is shown, and Deny makes no key', asy
   await page.getByLabel('Label').fill('taken');
   await click('Allow');
   await page.getByRole('alert').getByText('There is already a key labelled taken').waitFor();
-
-  await page.evaluate(axe);
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme });
-    const { violations }: any = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
-    expect(violations.map(({ id }: any) => id)).toEqual([]);
-  }
+  expect(await violationsOn(page)).toEqual([]);
 
   await click('Deny');
   expect((await returned()).get('error')).toBe('access_denied');

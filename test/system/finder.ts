@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Files } from './files';
 import { bodyOf, type Lettuce, startLettuce } from './lettuce';
 
@@ -14,13 +12,8 @@ export function finder() {
       (await agent.lettuce.tool(token, tool, args)).body.error,
     /** Leaves only these files in the vault, and waits until the index has them. */
     async vaultIs(files: Files) {
-      const { vault } = agent.lettuce;
-      for (const name of fs.readdirSync(vault).filter((each) => each !== '.lettuce')) {
-        fs.rmSync(path.join(vault, name), { recursive: true });
-      }
-      agent.lettuce.save(files);
-      // Renaming a tag compares the disk with the index first.
-      await agent.call('rename_tag', { tag: 'none', newTag: 'other' });
+      agent.lettuce.replaceFiles(files);
+      await agent.lettuce.indexed(key);
     },
   };
 

@@ -56,6 +56,13 @@ export async function startLettuce({ files = {}, env: settings = {} }: Options =
     start,
     output: () => started.map((running) => running.output()).join(''),
     save: (contents: Files) => saveFiles(vault, contents),
+    /** Leaves only these files in the vault. */
+    replaceFiles(contents: Files) {
+      for (const name of fs.readdirSync(vault)) {
+        if (name !== '.lettuce') fs.rmSync(path.join(vault, name), { recursive: true });
+      }
+      saveFiles(vault, contents);
+    },
     read: (note: string) => fs.readFileSync(path.join(vault, note), 'utf8'),
     notes: () => readFiles(vault),
     async stop() {
@@ -104,6 +111,9 @@ export function clientOf(url: string) {
     /** Files a proposal and gives its id. */
     propose: async (token: string, name: string, args: unknown): Promise<string> =>
       bodyOf(await tool(token, name, args)).id,
+    /** Waits until the index has what is on disk. Renaming a tag compares the two first. */
+    indexed: async (token: string) =>
+      void bodyOf(await tool(token, 'rename_tag', { tag: 'none', newTag: 'other' })),
     ready: () =>
       eventually(async () => {
         const health = bodyOf(await http('GET', '/health'));
@@ -116,6 +126,16 @@ export function clientOf(url: string) {
 export function bodyOf({ status, body }: Answer) {
   if (status >= 300) throw new Error(`${status} ${JSON.stringify(body)}`);
   return body;
+}
+
+/** Such as `200 applied` or `403 forbidden`. */
+export function codeOf({ status, body }: Answer) {
+  return `${status} ${body.error?.code ?? body.status}`;
+}
+
+/** One of the `changes` of `apply_changes`. */
+export function step(tool: string, args: object) {
+  return { tool, arguments: args };
 }
 
 /** Folder rules as the admin API takes them. */

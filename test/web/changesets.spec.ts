@@ -1,11 +1,10 @@
+import { step } from '../system/lettuce';
 import { eventually } from '../system/processes';
 import { reviewer } from './reviewer';
 
 const person = reviewer();
-const { arrive, asAgent, propose, pending, save, see } = person;
+const { arrive, asAgent, propose, pending, save, read, see } = person;
 const { texts, click, press, opened, glance, violations } = person;
-const read = (path: string) => person.lettuce.read(path);
-const step = (tool: string, args: object) => ({ tool, arguments: args });
 const write = (path: string, content: string) => step('write_note', { path, content });
 const changeset = (changes: object[], reason?: string) =>
   asAgent('apply_changes', { changes, reason });

@@ -5,11 +5,10 @@ import { loseAnswer, numbered, reviewer } from './reviewer';
 
 const person = reviewer();
 const { arrive, admin, save, see, texts, button, ofKey, click, visit, hold, violations } = person;
+const { gone, comeBack } = person;
 
 const inVault = (name: string) => path.join(person.lettuce.vault, name);
 const move = (from: string, to: string) => fs.renameSync(inVault(from), inVault(to));
-const gone = (text: string | RegExp) =>
-  person.page.getByText(text).first().waitFor({ state: 'detached' });
 const choose = (entry: string, name: string) =>
   person.page
     .getByRole('group', { name: entry, exact: true })
@@ -23,8 +22,6 @@ const readings = (key: string, ...notes: string[]) =>
   Promise.all(
     notes.map(async (note) => (await person.lettuce.tool(key, 'read_note', { path: note })).status),
   );
-/** Saves waiting for the page's next poll. */
-const comeBack = () => person.page.evaluate(`dispatchEvent(new Event('focus'))`);
 
 afterEach(async () => {
   for (const { label } of (await admin('GET', '/keys')).keys) {

@@ -3,9 +3,8 @@ import { eventually } from '../system/processes';
 import { loseAnswer, numbered, reviewer, SCREENS } from './reviewer';
 
 const person = reviewer();
-const { arrive, admin, asAgent, propose, proposeAll, pending, save, see } = person;
+const { arrive, admin, asAgent, propose, proposeAll, pending, save, read, see } = person;
 const { texts, button, click, press, hold, opened, selectAll, violations } = person;
-const read = (path: string) => person.lettuce.read(path);
 const append = (path: string, content: string) => asAgent('append_to_note', { path, content });
 
 describe('a batch', () => {

@@ -64,7 +64,7 @@ describe('the page', () => {
     lettuce.save({ 'R&D.md': 'text\n' });
     await admin('PUT', '/locks', { path: 'R&D.md' });
     await arrive();
-    await page.getByRole('link', { name: 'Agents' }).click();
+    await visit('Agents');
 
     await page.getByLabel('Label').fill('Tag curator');
     await click('Create key');
@@ -103,7 +103,7 @@ describe('the page', () => {
     const many = Array.from({ length: 80 }, (_, n) => [`Years/${1900 + n}/Log.md`, '']);
     lettuce.save({ ...Object.fromEntries(many), 'Private/Me.md': '' });
     await arrive();
-    await page.getByRole('link', { name: 'Agents' }).click();
+    await visit('Agents');
 
     await page.getByLabel('Label').fill('Fenced');
     await click('Choose folders');

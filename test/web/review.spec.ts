@@ -3,9 +3,8 @@ import { eventually } from '../system/processes';
 import { reviewer } from './reviewer';
 
 const person = reviewer();
-const { arrive, admin, asAgent, propose, pending, save, see } = person;
+const { arrive, admin, asAgent, propose, pending, save, read, see } = person;
 const { texts, button, click, press, opened, glance, violations } = person;
-const read = (path: string) => person.lettuce.read(path);
 
 /** The second of a double press, sent from inside the page so that no delay can come between. */
 const pressAgainWhen = (condition: string) =>

@@ -1,7 +1,7 @@
-import { source as axe } from 'axe-core';
 import type { Browser, Locator, Page, Route } from 'playwright-core';
 import { startLettuce, type Lettuce } from '../system/lettuce';
 import { freePort } from '../system/processes';
+import { violationsOn } from './axe';
 import { launchChromium } from './chromium.cjs';
 
 /** Longer than the page ignores keys after it has opened a proposal by itself. */
@@ -47,6 +47,7 @@ export function reviewer({ withOAuth = false } = {}) {
       return ids;
     },
     save: (files: Record<string, string>) => person.lettuce.save(files),
+    read: (path: string) => person.lettuce.read(path),
     texts: (selector: string) => person.page.locator(selector).allTextContents(),
     button: (name: string | RegExp) => person.page.getByRole('button', { name }),
     ofKey: (label: string, name: string) =>
@@ -60,6 +61,10 @@ export function reviewer({ withOAuth = false } = {}) {
       return () => route;
     },
     see: (text: string | RegExp) => person.page.getByText(text).first().waitFor(),
+    gone: (text: string | RegExp) =>
+      person.page.getByText(text).first().waitFor({ state: 'detached' }),
+    /** Gives the tab the focus, which saves waiting for the page's next poll. */
+    comeBack: () => person.page.evaluate(`dispatchEvent(new Event('focus'))`),
     click: (name: string | RegExp) => person.button(name).last().click(),
     press: (key: string) => person.page.keyboard.press(key),
     /** Selects all that the list shows, which a phone must first go back to. */
@@ -72,18 +77,7 @@ export function reviewer({ withOAuth = false } = {}) {
       await person.page.getByRole('heading', { name: path }).waitFor();
       await person.page.locator('.change').waitFor();
     },
-    /** What axe finds on the page, in the light theme and in the dark. */
-    async violations() {
-      const found = [];
-      if (await person.page.evaluate('!window.axe')) await person.page.evaluate(axe);
-      for (const colorScheme of ['light', 'dark'] as const) {
-        await person.page.emulateMedia({ colorScheme });
-        const results: any = await person.page.evaluate('axe.run({ resultTypes: ["violations"] })');
-        for (const { id, nodes } of results.violations)
-          found.push([colorScheme, id, nodes[0].html]);
-      }
-      return found;
-    },
+    violations: () => violationsOn(person.page),
     glance: () => person.page.waitForTimeout(GLANCE_MS),
   };
 

@@ -5,9 +5,7 @@ import { doubleTap, loseAnswer, numbered, reviewer } from './reviewer';
 const person = reviewer();
 const { arrive, admin, propose, proposeAll, pending, save, see, texts } = person;
 const { button, ofKey, click, press, visit, hold, opened, violations } = person;
-const gone = (text: string) => person.page.getByText(text).first().waitFor({ state: 'detached' });
-/** Saves waiting for the page's next poll. */
-const comeBack = () => person.page.evaluate(`dispatchEvent(new Event('focus'))`);
+const { gone, comeBack } = person;
 
 describe.each([
   ['a desktop', { width: 1280, height: 720 }],
