@@ -282,7 +282,7 @@ export const SCENARIOS: Scenario[] = [
           principal: SCRIBE,
           edits,
           goneFolders: [],
-          job: [],
+          runPaths: [],
           onlyPropose,
         };
       };

@@ -2,15 +2,15 @@
 
 /**
  * What a working copy remembers of a file. Of a note it keeps the text. Of any other file it keeps
- * a tag, which stands for the bytes.
+ * a fingerprint, which stands for the bytes.
  */
 export interface Remembered {
   isNote: boolean;
-  /** The text or the tag of the file as the command found it in the copy. */
+  /** The text or the fingerprint of the file as the command found it in the copy. */
   seen: string;
   /** Where the file is in the vault. Left out for one that a pending proposal creates. */
   originPath?: string;
-  /** The text or the tag in the vault. Left out if it is `seen`. */
+  /** The text or the fingerprint in the vault. Left out if it is `seen`. */
   origin?: string;
 }
 
@@ -29,15 +29,15 @@ export interface CopyFiling {
   /** The folders that are no longer in the copy. */
   goneFolders: string[];
   /** Some files of the run's proposal. Its id is of no use, since each amendment changes that. */
-  job: string[];
+  runPaths: string[];
   /** Nothing is to be applied at once, even in `write` folders. */
   onlyPropose?: boolean;
   reason?: string;
 }
 
 export type EditResult =
-  /** `isInJob` is false if the edit has amended a proposal other than the run's. */
-  | { outcome: 'proposed'; isInJob: boolean }
+  /** `isInRun` is false if the edit has amended a proposal other than the run's. */
+  | { outcome: 'proposed'; isInRun: boolean }
   | { outcome: 'applied' }
   /** `isHidden` says that the key may no longer see the file which the command changed. */
   | { outcome: 'refused'; why: string; isHidden?: boolean };

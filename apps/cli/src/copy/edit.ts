@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isTextFile } from '#markdown';
-import { asBytes, type CopyEdit, LIMITS, type Remembered, textOrTag } from '#proposals';
+import { asBytes, type CopyEdit, LIMITS, type Remembered, textOrFingerprint } from '#proposals';
 import { orIfDenied } from './copy-folder';
 import type { FileChange } from './moves';
 import { type FileRecord, sameStamp, stampOf } from './records';
@@ -44,7 +44,7 @@ function readEdit(
   const { bytes, stats } = folder.read(to.path, limit) ?? {};
   if (!bytes || !stats) return undefined;
   if (isNote && !isUtf8(bytes)) return 'It has the name of a note, but is not UTF-8 text.';
-  const now = isNote ? bytes.toString() : textOrTag(asBytes(bytes));
+  const now = isNote ? bytes.toString() : textOrFingerprint(asBytes(bytes));
   const isSameText = isNote && old && now === seen;
   const content = isNote ? now : bytes.toString('base64');
   return {

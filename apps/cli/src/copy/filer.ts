@@ -49,7 +49,7 @@ export class Filer {
   /** Paths that differ from their records. Each scan looks at them again. */
   private unfiled = new Set<string>();
   /** The latest paths in this run's proposal, by which the server finds it. */
-  private job: string[] = [];
+  private runPaths: string[] = [];
 
   constructor(
     private readonly copy: StoredCopy,
@@ -193,13 +193,13 @@ export class Filer {
     goneFolders: string[],
     onlyPropose = this.isCopySuspect,
   ): Promise<void> {
-    const { job, reason } = this;
+    const { runPaths, reason } = this;
     const edits = batch.map(({ edit }) => edit);
     const folders = goneFolders.toSorted((a, b) => a.length - b.length).slice(0, MAX_LISTED);
     try {
       this.record(
         batch,
-        await this.server.file({ edits, goneFolders: folders, job, reason, onlyPropose }),
+        await this.server.file({ edits, goneFolders: folders, runPaths, reason, onlyPropose }),
       );
     } catch (fault) {
       if (!(fault instanceof Failure)) throw fault;
@@ -233,7 +233,7 @@ export class Filer {
         proposed.push(path);
         if (change.from && change.from.path !== change.to?.path)
           for (const folder of ancestorsOf(change.from.path)) this.leftFolders.add(`${folder}/`);
-        if (result.isInJob) this.job.push(path);
+        if (result.isInRun) this.runPaths.push(path);
         if (record) written.push(record);
       } else if (!result.isHidden) {
         this.refuse(change, result.why);
@@ -244,7 +244,7 @@ export class Filer {
       }
       taken.push(change);
     }
-    this.job = [...new Set(this.job.reverse())].slice(0, MAX_LISTED).reverse();
+    this.runPaths = [...new Set(this.runPaths.reverse())].slice(0, MAX_LISTED).reverse();
     records.transaction(() => {
       for (const { from } of taken) if (from) records.remove(from.path);
       for (const record of written) records.put(record);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CopyFile, type CopyListing, textOrTag } from '#proposals';
+import { type CopyFile, type CopyListing, textOrFingerprint } from '#proposals';
 import { errorCode, orIfDenied } from './copy-folder';
 import { Placer, type Placing } from './placer';
 import type { Progress } from './progress';
@@ -214,8 +214,12 @@ export class Updater {
       // The file system shares the bytes if it can, and otherwise they are copied.
       await fs.promises.copyFile(source, staged, fs.constants.COPYFILE_FICLONE);
       const { size, mtime } = fs.lstatSync(source, { bigint: true });
-      const tag = textOrTag({ kind: 'unread', size: Number(size), modified: mtime.toISOString() });
-      if (tag === seen) return staged;
+      const fingerprint = textOrFingerprint({
+        kind: 'unread',
+        size: Number(size),
+        modified: mtime.toISOString(),
+      });
+      if (fingerprint === seen) return staged;
     } catch (fault) {
       if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes(errorCode(fault))) throw fault;
     }

@@ -40,13 +40,13 @@ class Edit implements CopyEdit {
   @Flag('Whether it is a note.')
   isNote = false;
 
-  @Text('The text or the tag of the file as the command found it.')
+  @Text('The text or the fingerprint of the file as the command found it.')
   seen!: string;
 
   @Text('Where the file is in the vault.', OPTIONAL)
   originPath?: string;
 
-  @Text('The text or the tag in the vault, unless it is seen.', OPTIONAL)
+  @Text('The text or the fingerprint in the vault, unless it is seen.', OPTIONAL)
   origin?: string;
 
   @Text("A note's new text, or another file's bytes in base64.", OPTIONAL)
@@ -61,7 +61,7 @@ export class FileArguments extends CopyArguments implements CopyFiling {
   goneFolders!: string[];
 
   @Texts("Some files of the run's proposal.", { max: MAX_PATHS })
-  job!: string[];
+  runPaths!: string[];
 
   @Flag('Apply nothing at once.')
   onlyPropose?: boolean;

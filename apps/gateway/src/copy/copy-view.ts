@@ -9,7 +9,7 @@ import {
   Overlay,
   type OverlayFile,
   sizeOf,
-  textOrTag,
+  textOrFingerprint,
   type Work,
 } from '#proposals';
 import { digestOf, plainStatsOf, stampOf, type VaultView } from '#vault';
@@ -103,8 +103,8 @@ export class CopyView {
       const moved = origin && this.inVault(origin.path);
       return moved ? { ...moved, path } : null;
     }
-    const seen = textOrTag(content);
-    const before = origin && textOrTag(origin.content);
+    const seen = textOrFingerprint(content);
+    const before = origin && textOrFingerprint(origin.content);
     return {
       path,
       version: [seen, origin?.path, before].map((each) => digestOf(each ?? '')).join(''),
@@ -125,7 +125,7 @@ export class CopyView {
     if (found.kind !== 'present' && found.kind !== 'unreadable') return null;
     if (!found.file || found.path !== path) return null;
     const isNote = found.kind === 'present';
-    const seen = isNote ? found.text : textOrTag({ kind: 'unread', ...found.file });
+    const seen = isNote ? found.text : textOrFingerprint({ kind: 'unread', ...found.file });
     return { path, version: versionOf(stats), isNote, seen, originPath: path, ...found.file };
   }
 

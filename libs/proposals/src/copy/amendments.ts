@@ -21,7 +21,7 @@ import { folderChanges } from './folders';
 import { type Comparable, likelyMoves, pairByTrait } from './likeness';
 import { followLinks, mendLinks, PendingLinks } from './links';
 import { ClaimedPaths, type Pending } from './pending';
-import { textOrTag } from './fingerprints';
+import { textOrFingerprint } from './fingerprints';
 
 /** The `tool` of a proposal that a working copy has filed. */
 export const RUN = 'run';
@@ -292,7 +292,7 @@ function withOthersWork(
 ): CopyEdit | undefined {
   const isRevived = edit.path === undefined && held.after === null;
   if (isRevived) return isAttachment(held) === edit.isNote ? undefined : edit;
-  const current = held.after && textOrTag(held.after);
+  const current = held.after && textOrFingerprint(held.after);
   const isMoveOnly = edit.content === undefined && edit.newPath !== undefined;
   if (pending?.stored.tool === RUN || current === edit.seen || isMoveOnly) return edit;
   if (!edit.isNote || current === null || edit.content === undefined) return undefined;

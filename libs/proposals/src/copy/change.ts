@@ -7,9 +7,9 @@ import { LIMITS } from '../limits';
 import { asBytes, asText, type Change, changeBetween, type Content, sourceOf } from '../proposal';
 import { isRefused, type Refused, refuse } from '../refusal';
 import type { CopyEdit } from '../copy-contract';
-import { hasTextOrTag, textOrTag, unreadWithTag } from './fingerprints';
+import { hasTextOrFingerprint, textOrFingerprint, unreadWithFingerprint } from './fingerprints';
 
-/** A file of the vault, with the text or tag that the command's work on it rests on. */
+/** A file of the vault, with the text or fingerprint that the command's work on it rests on. */
 export interface Source {
   path: string;
   known: string;
@@ -58,14 +58,20 @@ export function findSource(edit: CopyEdit, vault: VaultFacts, held?: Change): So
   if (held) {
     const source = sourceOf(held);
     if (source === undefined || !held.before) return undefined;
-    const isCurrent = held.before.kind === 'text' && held.after && textOrTag(held.after) === seen;
-    return { path: source, known: isCurrent || !origin ? textOrTag(held.before) : origin.known };
+    const isCurrent =
+      held.before.kind === 'text' && held.after && textOrFingerprint(held.after) === seen;
+    return {
+      path: source,
+      known: isCurrent || !origin ? textOrFingerprint(held.before) : origin.known,
+    };
   }
   if (path === undefined) return undefined;
   // Nothing records whether a proposal on the file was accepted or rejected, but the vault shows it.
   const here = vault.files.note(path, { exact: true, withBytes: !edit.isNote });
   if (here.kind === 'absent') return origin;
-  return origin?.path === path && hasTextOrTag(here, origin.known) ? origin : { path, known: seen };
+  return origin?.path === path && hasTextOrFingerprint(here, origin.known)
+    ? origin
+    : { path, known: seen };
 }
 
 /** Null if the edit leaves the vault as it is. The change is stale if the source has changed since. */
@@ -111,19 +117,20 @@ export function joinedChange(
   const [{ path, before }, { path: newPath, after }] = [deleted, created];
   const isNote = before?.kind === 'text';
   if (!before || !after || after.kind !== (isNote ? 'text' : 'bytes')) return undefined;
-  const old = isNote ? before : bytesAt({ path, known: textOrTag(before) }, vault);
+  const old = isNote ? before : bytesAt({ path, known: textOrFingerprint(before) }, vault);
   return isRefused(old) ? undefined : changeBetween(path, newPath, old, after);
 }
 
 function unreadAt({ path, known }: Source, vault: VaultFacts): Content & { kind: 'unread' } {
   const found = vault.files.note(path, { exact: true, withBytes: true });
-  const file = found.kind === 'unreadable' && hasTextOrTag(found, known) && found.file;
-  return file ? { kind: 'unread', ...file } : unreadWithTag(known);
+  const file = found.kind === 'unreadable' && hasTextOrFingerprint(found, known) && found.file;
+  return file ? { kind: 'unread', ...file } : unreadWithFingerprint(known);
 }
 
 /** If the file has since changed, its old bytes are lost. Empty ones then make the change stale. */
 function bytesAt({ path, known }: Source, vault: VaultFacts): Content | Refused {
   const found = vault.files.note(path, { exact: true, withBytes: true });
-  if (found.kind !== 'unreadable' || !hasTextOrTag(found, known)) return asBytes(Buffer.alloc(0));
+  if (found.kind !== 'unreadable' || !hasTextOrFingerprint(found, known))
+    return asBytes(Buffer.alloc(0));
   return found.bytes ? asBytes(found.bytes) : TOO_LARGE;
 }

@@ -1,3 +1,3 @@
 export { likelyMoves, pairByTrait } from './likeness';
 export { Overlay, type OverlayFile } from './overlay';
-export { textOrTag } from './fingerprints';
+export { textOrFingerprint } from './fingerprints';

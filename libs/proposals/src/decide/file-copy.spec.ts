@@ -6,16 +6,16 @@ const LIST = 'one\ntwo\nthree\nfour\nfive\n';
 
 function copyOf(notes: Record<string, string>, mode: 'read' | 'propose' | 'write' = 'propose') {
   const vault = given(notes);
-  const job: string[] = [];
+  const runPaths: string[] = [];
   /** An edit to a note that the copy has as the vault first had it. */
   const edit = (path: string, more: Partial<CopyEdit>): CopyEdit => ({
     ...{ path, newPath: path, isNote: true, seen: notes[path]!, originPath: path },
     ...more,
   });
   const file = (edits: CopyEdit[], more: Partial<CopyFiling> = {}) => {
-    job.push(...edits.map(({ path, newPath = path }) => newPath!));
+    runPaths.push(...edits.map(({ path, newPath = path }) => newPath!));
     return vault.when(
-      { type: 'fileCopy', edits, goneFolders: [], job, ...more },
+      { type: 'fileCopy', edits, goneFolders: [], runPaths, ...more },
       vault.agent('writer', mode),
     );
   };
@@ -152,7 +152,7 @@ it('changes nothing when the same edits come again, as after a lost answer', () 
   ];
   copy.file(edits);
   const filed = copy.pending();
-  copy.file(edits, { job: [] });
+  copy.file(edits, { runPaths: [] });
   expect(copy.pending()).toEqual(filed);
 });
 

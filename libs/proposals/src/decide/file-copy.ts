@@ -1,6 +1,6 @@
 import type { CommandOf, Decider } from '../commands';
 import { Amendments, RUN } from '../copy/amendments';
-import { hasTextOrTag } from '../copy/fingerprints';
+import { hasTextOrFingerprint } from '../copy/fingerprints';
 import { type Pending, pendingInCopy } from '../copy/pending';
 import type { CopyEdit, CopyFiling, EditResult } from '../copy-contract';
 import { checkChangesetSize } from '../draft/net-effect';
@@ -41,7 +41,7 @@ export const fileCopy: Decider<'fileCopy'> = (command, facts) => {
   const results = command.edits.map((edit): EditResult => {
     const result = outcomes.get(edit);
     if (!result) return { outcome: 'applied' };
-    if (!isRefused(result)) return { outcome: 'proposed', isInJob: result === amendments.run };
+    if (!isRefused(result)) return { outcome: 'proposed', isInRun: result === amendments.run };
     const isHidden = edit.path !== undefined && !vault.access.canSee(edit.path);
     return { outcome: 'refused', why: result.error.message, isHidden };
   });
@@ -60,8 +60,8 @@ export function mayRelinkAtOnce({ edits }: CopyFiling, { access }: VaultFacts): 
 }
 
 /** The run's proposal, unless the edits might take it past a changeset's limits. */
-function proposalOfRun({ job, edits }: CopyFiling, pending: Pending[]): Pending | undefined {
-  const paths = new Set(job);
+function proposalOfRun({ runPaths, edits }: CopyFiling, pending: Pending[]): Pending | undefined {
+  const paths = new Set(runPaths);
   const found = pending.find(
     ({ stored, shown }) =>
       stored.tool === RUN && shown.some(({ path, newPath = path }) => paths.has(newPath)),
@@ -90,7 +90,7 @@ function liveEdits(
   };
   const isCurrent = ({ path, newPath = '', seen, isNote }: CopyEdit): boolean => {
     const found = vault.files.note(path ?? newPath, { exact: true, withBytes: !isNote });
-    return path === undefined ? found.kind === 'absent' : hasTextOrTag(found, seen);
+    return path === undefined ? found.kind === 'absent' : hasTextOrFingerprint(found, seen);
   };
   const writable = onlyPropose
     ? []
