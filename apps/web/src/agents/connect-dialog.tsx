@@ -9,9 +9,8 @@ import {
 } from '#clients';
 import { lastPart } from '#markdown';
 import type { IssuedKey } from '#proposals';
-import { Action } from '../controls/action';
 import { Choice } from '../controls/choice';
-import { Dialog } from '../controls/dialog';
+import { CloseButton, Dialog } from '../controls/dialog';
 import { Notice, Sentence } from '../controls/notice';
 import { useServerInfo } from '../server/queries';
 import { session } from '../server/session';
@@ -99,11 +98,7 @@ export function ConnectDialog({ label, token, isRotated, onClose }: ConnectDialo
           ))}
         </>
       )}
-      <div className="buttons">
-        <Action local onClick={onClose}>
-          Done
-        </Action>
-      </div>
+      <CloseButton onClick={onClose}>Done</CloseButton>
     </Dialog>
   );
 }

@@ -2,7 +2,7 @@ import { useMemo, type ReactNode } from 'react';
 import { count } from '#clients';
 import { ancestorsOf, foldName } from '#markdown';
 import { Access, type AccessLevel, type StillHidden } from '#proposals';
-import { Confirm, Dialog } from '../controls/dialog';
+import { CloseButton, Confirm, Dialog } from '../controls/dialog';
 import { LoadFailure } from '../controls/notice';
 import { SomeOf } from '../controls/some-of';
 import { useFolders, VAULT } from '../rules/folders';
@@ -38,9 +38,7 @@ export function ShowDialog({ agent, paths, onConfirm, onClose }: ShowDialogProps
     return (
       <Dialog title="Nothing is left to show" onClose={onClose}>
         <p>What you chose has since been moved, deleted or shown.</p>
-        <div className="buttons">
-          <button onClick={onClose}>Close</button>
-        </div>
+        <CloseButton onClick={onClose}>Close</CloseButton>
       </Dialog>
     );
   }

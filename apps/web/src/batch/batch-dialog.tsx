@@ -1,8 +1,7 @@
 import './batch.css';
 import type { ReactNode } from 'react';
 import { count, number } from '#clients';
-import { Action } from '../controls/action';
-import { Dialog } from '../controls/dialog';
+import { CloseButton, Dialog } from '../controls/dialog';
 import { WORDS } from '../proposal/requests';
 import { useHealth } from '../server/queries';
 import { useStore } from '../store';
@@ -33,11 +32,7 @@ function Progress({ tally, isAnswerLost }: { tally: Tally; isAnswerLost?: boolea
         {(isAnswerLost || isUnreachable) && '. No answer yet to the next.'}
         {isAnswerLost && ' Asking the server what happened…'}
       </p>
-      <div className="buttons">
-        <Action local onClick={stopBatch}>
-          Stop
-        </Action>
-      </div>
+      <CloseButton onClick={stopBatch}>Stop</CloseButton>
     </Dialog>
   );
 }

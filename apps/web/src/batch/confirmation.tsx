@@ -174,14 +174,8 @@ interface BatchConfirmProps {
   children: ReactNode;
 }
 
-function BatchConfirm({
-  question,
-  isDangerous,
-  disabled,
-  listed,
-  marks,
-  children,
-}: BatchConfirmProps): ReactNode {
+function BatchConfirm(props: BatchConfirmProps): ReactNode {
+  const { question, isDangerous, disabled, listed, marks, children } = props;
   const { act, proposals, dropped } = question;
   const action = `${WORDS[act].name} ${count(proposals.length, 'proposal')}`;
   const whyLeftOut = ({ id }: ListedProposal): string => {

@@ -35,6 +35,15 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   );
 }
 
+/** Ends a dialog that has no other button. */
+export function CloseButton(props: { onClick: () => void; children: string }): ReactNode {
+  return (
+    <div className="buttons">
+      <Action local {...props} />
+    </div>
+  );
+}
+
 interface ConfirmProps extends DialogProps {
   action: string;
   tone?: 'danger' | 'primary';

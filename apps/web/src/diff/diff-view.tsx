@@ -143,13 +143,8 @@ function Diff(props: DiffViewProps & { onShowStart: () => void }): ReactNode {
   );
 }
 
-function PassageLabel({
-  line,
-  direction,
-}: {
-  line?: PassageLine;
-  direction: 'to' | 'from';
-}): ReactNode {
+function PassageLabel(props: { line?: PassageLine; direction: 'to' | 'from' }): ReactNode {
+  const { line, direction } = props;
   if (!line?.starts) return null;
   const { path, differs = [] } = line.passage;
   if (path === null) return <p className="passage lost">Text is lost here</p>;

@@ -40,6 +40,7 @@ export const SkimCard = memo(function SkimCard({ proposal, open, selected }: Row
         {proposal.staleReason && <StaleTag />}
         <OperationTag operation={proposal.operation} files={proposal.files} />
       </div>
+      {data && <Warnings proposal={data} deletes={proposal.deletes} />}
       {data?.operation === 'changeset' && <ShortChangeset proposal={data} onOpen={review} />}
       {data && data.operation !== 'changeset' && <ShortChange proposal={data} />}
       {!data && <LoadFailure error={error} />}
@@ -55,7 +56,6 @@ function ShortChange({ proposal }: { proposal: NoteDetail }): ReactNode {
   const rewritten = paths.length + omitted;
   return (
     <>
-      <Warnings proposal={proposal} />
       {newPath && (
         <p className="skim-move">
           Moves to <Path path={newPath} />
@@ -78,7 +78,6 @@ function ShortChangeset(props: {
   const more = groups.slice(MAX_GROUPS).reduce((sum, { files }) => sum + files.length, 0);
   return (
     <>
-      <Warnings proposal={proposal} />
       {groups.slice(0, MAX_GROUPS).map((group) => (
         <GroupDiff
           key={group.files[0].position}
@@ -97,10 +96,14 @@ function ShortChangeset(props: {
   );
 }
 
-function Warnings({ proposal }: { proposal: ProposalDetail }): ReactNode {
+function Warnings({
+  proposal,
+  deletes = 0,
+}: {
+  proposal: ProposalDetail;
+  deletes?: number;
+}): ReactNode {
   const sentences = proposal.warnings.map(({ text }) => `${text}.`);
-  const changes = proposal.operation === 'changeset' ? proposal.changes : [];
-  const deletes = changes.filter(({ operation }) => operation === 'delete').length;
   const note = proposal.files > 1 ? 'One of its notes' : 'The note';
   if (deletes > 0) sentences.push(`Deletes ${count(deletes, 'file')}.`);
   if (proposal.overlaps.length > 0) sentences.push(`${note} is in another proposal too.`);

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { Action } from '../controls/action';
-import { Dialog } from '../controls/dialog';
+import { CloseButton, Dialog } from '../controls/dialog';
 import { SomeOf } from '../controls/some-of';
 import { Store, useStore } from '../store';
 import { Path } from '../text/text';
@@ -20,11 +19,7 @@ export function UnrewrittenLinks(): ReactNode {
     <Dialog title="Accepted, but some links were not rewritten" onClose={close}>
       <p>These files could not be changed, so their links may still use an old name:</p>
       <SomeOf items={paths}>{(path) => <Path path={path} />}</SomeOf>
-      <div className="buttons">
-        <Action local onClick={close}>
-          Close
-        </Action>
-      </div>
+      <CloseButton onClick={close}>Close</CloseButton>
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Dialog } from '../controls/dialog';
+import { CloseButton, Dialog } from '../controls/dialog';
 
 const SHORTCUTS = {
   'j k': 'Next and previous proposal',
@@ -36,9 +36,7 @@ export function Help({ onClose }: { onClose: () => void }): ReactNode {
           </div>
         ))}
       </dl>
-      <div className="buttons">
-        <button onClick={onClose}>Close</button>
-      </div>
+      <CloseButton onClick={onClose}>Close</CloseButton>
     </Dialog>
   );
 }
