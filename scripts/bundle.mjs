@@ -1,4 +1,5 @@
 // Bundles the servers and the command, since loading thousands of files took half of each start.
+import path from 'node:path';
 import { build } from 'rolldown';
 
 /** Each is built to the same path under dist. The rest of the code goes into shared chunks. */
@@ -47,6 +48,8 @@ await build({
       bullmq: 'bullmq/dist/esm/index.js',
       'class-validator': 'class-validator/esm2015/index.js',
       stopword: 'stopword/src/stopword.js',
+      // The build for Node asks the environment, for every token, whether to print it.
+      yaml: path.resolve('node_modules/yaml/browser/index.js'),
     },
   },
   // So a command that needs one constant of a library does not load the rest.

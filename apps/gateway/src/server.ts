@@ -34,6 +34,8 @@ export function createServer(commandTimeoutMs: number): FastifyAdapter {
     requestTimeout,
     bodyLimit: LIMITS.requestBytes,
     return503OnClosing: false,
+    // Lettuce has no Nest middleware.
+    skipMiddie: true,
     http: {
       requestTimeout,
       connectionsCheckingInterval: Math.ceil(requestTimeout / 10),

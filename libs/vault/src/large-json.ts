@@ -4,6 +4,7 @@ import { isAscii, isUtf8, transcode } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 
 const LONG_TEXT = 100;
+/** So many characters of long texts are turned into JSON at a time. */
 const PIECE = 1 << 20;
 /** Holds the place of a long text. It never leaves this file, so no text can contain it. */
 const PLACEHOLDER = randomUUID();
@@ -11,11 +12,16 @@ const PLACEHOLDER = randomUUID();
 /** `JSON.stringify` and a line end, as UTF-8. */
 export function jsonLine(value: unknown, indent?: number): Buffer {
   const texts: string[] = [];
-  const setAside = (_key: string, each: unknown): unknown =>
-    typeof each === 'string' && each.length > LONG_TEXT && texts.push(each) ? PLACEHOLDER : each;
+  let characters = 0;
+  const setAside = (_key: string, each: unknown): unknown => {
+    if (typeof each !== 'string' || each.length <= LONG_TEXT) return each;
+    characters += each.length;
+    return characters > PIECE && texts.push(each) ? PLACEHOLDER : each;
+  };
+  const line = `${JSON.stringify(value, setAside, indent)}\n`;
+  if (texts.length === 0) return Buffer.from(line);
   const pieces: Buffer[] = [];
-  const frames = `${JSON.stringify(value, setAside, indent)}\n`.split(PLACEHOLDER);
-  for (const [at, frame] of frames.entries()) {
+  for (const [at, frame] of line.split(PLACEHOLDER).entries()) {
     pieces.push(Buffer.from(frame));
     const text = texts[at] ?? '';
     for (let from = 0; from < text.length; from += PIECE) {

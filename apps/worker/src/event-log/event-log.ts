@@ -80,10 +80,10 @@ export class EventLog {
   }
 
   finish({ command, deadline }: CommandId, outcome: string): void {
-    const line = { command, deadline, outcome };
-    this.remember(line);
+    this.remember({ command, deadline, outcome });
+    const { text } = this.outcomes.get(command) as Outcome;
     try {
-      if (this.trusted) this.disk.append(this.layout.eventLog, jsonLine(line));
+      if (this.trusted) this.disk.append(this.layout.eventLog, text);
     } catch {
       // The command itself is durable. The log is rewritten before the next one (rule 4).
       this.trusted = false;
@@ -176,7 +176,7 @@ export class EventLog {
     if (outcome === undefined) return;
     if (entry) entry.outcome = outcome;
     if (outcome === 'setAside') this.live.delete(command);
-    const text = jsonLine({ command, deadline, outcome }).toString();
+    const text = `${JSON.stringify({ command, deadline, outcome })}\n`;
     this.outcomes.set(command, { deadline, outcome, text });
   }
 }

@@ -5,6 +5,8 @@ import { attributesOf } from '../disk/attributes';
 import type { ConflictCopies } from './conflict-copies';
 import type { Staging } from './staging';
 
+const CHECKED_AT_ONCE = 24;
+
 interface DeletedFile {
   note: string;
   /** Its path in the trash, if the note was deleted. */
@@ -26,6 +28,7 @@ export class LateWrites {
     max: 256,
     dispose: (_, descriptor) => fs.closeSync(descriptor),
   });
+  private unchecked: number[] = [];
 
   constructor(
     private readonly staging: Staging,
@@ -43,8 +46,13 @@ export class LateWrites {
     }
   }
 
+  /** Each call looks at the next few files, since looking at all would keep an idle worker busy. */
   hasChanged(): boolean {
-    return [...this.byDescriptor].some(([descriptor, file]) => stampOf(descriptor) !== file.stamp);
+    if (this.unchecked.length === 0) this.unchecked = [...this.byDescriptor.keys()];
+    return this.unchecked.splice(0, CHECKED_AT_ONCE).some((descriptor) => {
+      const file = this.byDescriptor.peek(descriptor);
+      return file && stampOf(descriptor) !== file.stamp;
+    });
   }
 
   /** A program that goes on writing gets one conflict copy, which the next one replaces. */

@@ -17,7 +17,7 @@ const FILE_BYTES = 12 * LIMITS.noteBytes + LIMITS.requestBytes;
 /** Listing a large folder again may take one part in this many of the time. */
 const SCAN_SHARE = 50;
 /** A scan of fewer files is cheap enough never to be put off. */
-const FEW_FILES = 200;
+const FEW_FILES = 30;
 /** Beyond these, an overwritten file shows once the person's list or a command reads it. */
 const RECHECKED_FILES = 1000;
 /** A folder changed this recently may change again without getting a later time. */
