@@ -35,7 +35,7 @@ export function planTransaction(
   // A note that moves alone keeps its text, so its own links are rewritten with the others.
   const alone = loneMove(effect);
   const rewriteToo = alone && textIn(writes[0]?.before ?? null) ? [alone.to] : [];
-  const relink = { map, ownPaths: pathsOf(effect), rewriteToo, skipped, grant: folderRules };
+  const relink = { map, ownPaths: pathsOf(effect), rewriteToo, skipped, folderRules };
   return { writes, folders, relink: keysOf(map).size > 0 ? relink : undefined };
 }
 

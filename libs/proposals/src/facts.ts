@@ -100,7 +100,7 @@ export interface TransactionPlan {
     /** The files in `ownPaths` whose links could not be rewritten, to be reported. */
     skipped: string[];
     /** For a live write by a key with folder rules, which bound the rewrites too. */
-    grant?: AccessRules;
+    folderRules?: AccessRules;
   };
 }
 

@@ -31,10 +31,13 @@ export function keepNewFiles(ownFolder: string): void {
   for (const { folder, snapshot, names } of (readJson(recordFile(ownFolder)) ?? []) as Snapshot[]) {
     const entries = attempt(() => fs.readdirSync(snapshot)) ?? [];
     for (const name of entries.filter((each) => !names.includes(each))) {
-      const [from, to] = [path.join(snapshot, name), path.join(folder, name)];
+      const [from, wanted] = [path.join(snapshot, name), path.join(folder, name)];
+      const isTaken = attempt(() => fs.lstatSync(wanted));
+      const to = isTaken ? `${wanted}.lettuce-run-${Date.now()}` : wanted;
       // Unlike a rename, `mv` also works from one disk to another.
-      const isMoved = !attempt(() => fs.lstatSync(to)) && spawnSync('mv', [from, to]).status === 0;
-      if (!isMoved) console.error(visibleLine(`The command's ${to} was not kept.`));
+      if (spawnSync('mv', [from, to]).status !== 0)
+        console.error(visibleLine(`The command's ${wanted} could not be kept.`));
+      else if (isTaken) console.error(visibleLine(`The command's ${wanted} is kept as ${to}.`));
     }
   }
   fs.rmSync(path.join(ownFolder, 'snapshots'), { recursive: true, force: true });

@@ -16,8 +16,8 @@ const MAX_MISSED_PINGS = 3;
 const PING_EVERY_MS = 1000;
 /** Node's default of 16 MB costs each process some 20 MB more, and gains it no speed. */
 const SMALL_NURSERY = '--max-semi-space-size=4';
-/** Otherwise glibc gives each thread a pool of its own, and each pool keeps what it once needed. */
-const FEW_ARENAS = { MALLOC_ARENA_MAX: '2' };
+/** Otherwise glibc gives each thread a pool of its own, and keeps large blocks that were freed. */
+const THRIFTY_MALLOC = { MALLOC_ARENA_MAX: '2', MALLOC_MMAP_THRESHOLD_: '131072' };
 
 /** Keeps the processes running until a signal or a start-up fault, and then ends this one too. */
 export class Supervisor {
@@ -39,7 +39,7 @@ export class Supervisor {
       new Child(name, launch, (ending) => this.afterChange(ending));
     const launchService = (name: 'gateway' | 'worker'): ChildProcess =>
       spawn(process.execPath, [SMALL_NURSERY, entryPoint('cli'), name], {
-        env: { ...FEW_ARENAS, ...env, ...(privateRedis && { REDIS_URL: privateRedis.url }) },
+        env: { ...THRIFTY_MALLOC, ...env, ...(privateRedis && { REDIS_URL: privateRedis.url }) },
         stdio: ['ignore', 'inherit', 'inherit'],
       });
     this.watchdog = child('the watchdog', () => launchWatchdog(scratchFolders));

@@ -12,9 +12,9 @@ type OutputOf<Task extends AnyTask> = Awaited<ReturnType<Task>>;
 
 type WithBytes = { bytes: Uint8Array };
 
-/** A module, and the function that it exports. */
+/** A module in `tools` that is an entry of the bundle, and the function that it exports. */
 interface TaskName {
-  filename: string;
+  module: string;
   name: string;
 }
 
@@ -26,31 +26,17 @@ export class TooMuchWork extends Error {
 
 /** Threads for reads that would hold up the event loop. Each runs only while there is work for it. */
 export class SideThread {
-  private readonly pool = new Piscina({
-    minThreads: 0,
-    maxThreads: MAX_THREADS,
-    idleTimeout: IDLE_MS,
-  });
+  private readonly pool = poolOf(MAX_THREADS);
   /** Apart from the others, so that a steady flow of small tasks does not keep a large library loaded. */
-  private readonly boundedPool = new Piscina({
-    minThreads: 0,
-    maxThreads: BOUNDS.threads,
-    idleTimeout: IDLE_MS,
-  });
+  private readonly boundedPool = poolOf(BOUNDS.threads);
 
-  /** `filename` is that of the module which exports `task`. `signal` ends the task's thread. */
-  run<Input, Output>(
-    filename: string,
-    task: (input: Input) => Output,
-    input: Input,
+  /** `signal` ends the task's thread. */
+  run<Task extends AnyTask>(
+    task: TaskName,
+    input: InputOf<Task>,
     signal?: AbortSignal,
-  ): Promise<Output> {
-    return this.pool.run(input, { filename, name: task.name, signal }) as Promise<Output>;
-  }
-
-  /** For a task whose library the gateway's own thread should not load. */
-  runNamed<Task extends AnyTask>(task: TaskName, input: InputOf<Task>): Promise<OutputOf<Task>> {
-    return this.pool.run(input, task) as Promise<OutputOf<Task>>;
+  ): Promise<OutputOf<Task>> {
+    return this.pool.run(input, { ...locate(task), signal }) as Promise<OutputOf<Task>>;
   }
 
   /**
@@ -75,7 +61,7 @@ export class SideThread {
     // A small buffer shares its memory with others, and is copied.
     const transferList = length === buffer.byteLength ? [buffer as ArrayBuffer] : [];
     try {
-      const options = { ...task, transferList, signal: stopper.signal };
+      const options = { ...locate(task), transferList, signal: stopper.signal };
       return (await this.boundedPool.run(input, options)) as OutputOf<Task>;
     } catch (error) {
       stopper.signal.throwIfAborted();
@@ -84,4 +70,12 @@ export class SideThread {
       clearInterval(watch);
     }
   }
+}
+
+function poolOf(maxThreads: number): Piscina {
+  return new Piscina({ minThreads: 0, maxThreads, idleTimeout: IDLE_MS, recordTiming: false });
+}
+
+function locate({ module, name }: TaskName): { filename: string; name: string } {
+  return { filename: require.resolve(`#built/apps/gateway/src/tools/${module}`), name };
 }

@@ -35,11 +35,8 @@ export async function dailyNoteOf(
     !first.names.some((name) => FOREIGN_DIGIT.test(name));
   const { names, fitting } = isPlain
     ? { names: [{ settings: 0, name: day.format(first.format) }], fitting: undefined }
-    : await sideThread.runNamed<typeof dailyNames>(
-        {
-          filename: require.resolve('#built/apps/gateway/src/tools/daily-names'),
-          name: 'dailyNames',
-        },
+    : await sideThread.run<typeof dailyNames>(
+        { module: 'daily-names', name: 'dailyNames' },
         { day: day.format('YYYY-MM-DD'), all },
       );
 

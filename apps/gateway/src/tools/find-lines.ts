@@ -169,9 +169,8 @@ async function matchBatch(
   try {
     const found = isQuick
       ? matchLines(task)
-      : await sideThread.run(
-          require.resolve('#built/apps/gateway/src/tools/match-lines'),
-          matchLines,
+      : await sideThread.run<typeof matchLines>(
+          { module: 'match-lines', name: 'matchLines' },
           task,
           signal,
         );

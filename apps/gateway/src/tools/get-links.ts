@@ -128,11 +128,7 @@ function placeOf({ path, line }: Mention): object {
 async function matchBatch(search: NameSearch, sideThread: SideThread): Promise<Mention[]> {
   const bytes = search.notes.reduce((sum, note) => sum + note.bytes.length, 0);
   if (bytes <= MAX_BYTES_WITHOUT_THREAD) return matchNames(search);
-  return sideThread.run(
-    require.resolve('#built/apps/gateway/src/tools/match-names'),
-    matchNames,
-    search,
-  );
+  return sideThread.run<typeof matchNames>({ module: 'match-names', name: 'matchNames' }, search);
 }
 
 function namesOf(path: string, text: string): string[] {

@@ -68,7 +68,7 @@ async function pagesOf(
 ): Promise<PdfText | Refused> {
   try {
     const read = await sideThread.runBounded<typeof readPdf>(
-      { filename: require.resolve('#built/apps/gateway/src/tools/read-pdf'), name: 'readPdf' },
+      { module: 'read-pdf', name: 'readPdf' },
       request,
     );
     return typeof read === 'string' ? refusalFor(path, read) : read;

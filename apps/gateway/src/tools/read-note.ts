@@ -199,11 +199,7 @@ async function answerOf(
   const note = { path, text, heading, outline: args.outline ? { offset, limit } : undefined };
   const parsed =
     text.length > MAX_CHARACTERS_PARSED_AT_ONCE
-      ? await sideThread.run(
-          require.resolve('#built/apps/gateway/src/tools/parse-note'),
-          parseNote,
-          note,
-        )
+      ? await sideThread.run<typeof parseNote>({ module: 'parse-note', name: 'parseNote' }, note)
       : parseNote(note);
   if (isRefused(parsed)) return parsed;
   const { section, outline, ...description } = parsed;

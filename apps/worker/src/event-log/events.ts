@@ -48,7 +48,7 @@ export interface RelinkingPlan {
   paths: string[];
   actor: Actor;
   /** The folder rules of the key that writes live, if it has any. */
-  grant?: AccessRules;
+  folderRules?: AccessRules;
 }
 
 export type RelinkingEvent = RelinkingPlan | { type: 'relinkingSkipped'; paths: string[] };

@@ -1,11 +1,11 @@
-// From older state formats. Format 1 differs only in the log's events, and each is known by its own
-// shape, so the upgrade can stop anywhere and start again. Format 2 only lacks folder rules.
+// The log's events of older state formats. Each is known by its own shape, so the upgrade can stop
+// anywhere and start again.
 import type { Move } from '#markdown';
-import type { ReconcileResult, Refusal, ResolutionType, StateEvent } from '#proposals';
+import type { AccessRules, ReconcileResult, Refusal, ResolutionType, StateEvent } from '#proposals';
 import type { Layout } from '#vault';
 import { openStateFolder, STATE_FORMAT } from '#vault/settings';
 import { type Disk, replaceDurably } from '../disk/disk';
-import type { LoggedEvent, Step } from './events';
+import type { LoggedEvent, RelinkingPlan, Step } from './events';
 import type { LogLine } from './log-entry';
 
 type Format1Event =
@@ -14,6 +14,8 @@ type Format1Event =
   | { type: 'writeAbandoned'; staged: string; refusal: Refusal }
   | { type: 'relinkingPlanned'; move: Move; paths: string[] }
   | { type: 'proposalResolved'; id: string; path: string };
+
+type Format3Event = RelinkingPlan & { grant: AccessRules };
 
 /** Format 1 did not log who caused an event. */
 const actor = { kind: 'unknown' } as const;
@@ -40,7 +42,7 @@ export function upgradeLines(lines: LogLine[]): LogLine[] {
 }
 
 /** An event that makes no sense stays as it is, for recovery to set aside. */
-function upgrade(event: LoggedEvent | Format1Event, answer: Answer): LoggedEvent {
+function upgrade(event: LoggedEvent | Format1Event | Format3Event, answer: Answer): LoggedEvent {
   if (event.type === 'writeStarted' && event.step && Array.isArray(event.onCommit)) {
     const { relinking, ...step } = event.step;
     const onCommit = event.onCommit.map((each) => upgrade(each, answer) as StateEvent);
@@ -53,6 +55,10 @@ function upgrade(event: LoggedEvent | Format1Event, answer: Answer): LoggedEvent
   }
   if (event.type === 'relinkingPlanned' && 'move' in event) {
     return { type: event.type, map: { moves: [event.move] }, paths: event.paths, actor };
+  }
+  if (event.type === 'relinkingPlanned' && 'grant' in event) {
+    const { grant, ...plan } = event;
+    return { ...plan, folderRules: grant };
   }
   if (event.type !== 'proposalResolved') return event as LoggedEvent;
   return { ...event, type: resolutionOf(event.id, answer), actor };

@@ -256,7 +256,7 @@ export class Store {
     const { db } = this;
     db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
       PRAGMA wal_autocheckpoint = 6000; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
-      PRAGMA cache_size = -8000`);
+      PRAGMA cache_size = -4000`);
     // A query must be folded as the notes were, and folding depends on the version of Unicode.
     const unicode = process.versions.unicode ?? '';
     if (this.isNew) {

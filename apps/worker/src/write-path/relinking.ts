@@ -74,16 +74,22 @@ export class Relinking {
   /** Before the transaction: finds the files whose links it may affect. */
   async plan({ relink }: TransactionPlan, actor: Actor): Promise<RelinkingEvent[]> {
     if (!relink) return [];
-    const { ownPaths, rewriteToo, skipped, grant } = relink;
+    const { ownPaths, rewriteToo, skipped, folderRules } = relink;
     const { map, linking, unreadable } = await this.tasks.yieldFor(
       this.indexer.affectedBy(relink.map).catch(indexFault),
     );
     const written = new Set(ownPaths);
-    const access = accessOf(grant);
+    const access = accessOf(folderRules);
     const others = (paths: string[]): string[] =>
       paths.filter((path) => !written.has(path) && access.canSee(path));
     return [
-      { type: 'relinkingPlanned', map, paths: [...rewriteToo, ...others(linking)], actor, grant },
+      {
+        type: 'relinkingPlanned',
+        map,
+        paths: [...rewriteToo, ...others(linking)],
+        actor,
+        folderRules,
+      },
       { type: 'relinkingSkipped', paths: [...skipped, ...others(unreadable)] },
     ];
   }
@@ -98,7 +104,7 @@ export class Relinking {
   ): AsyncGenerator<Transaction[]> {
     const plan = entry.relinking;
     if (!plan || entry.refusal) return;
-    const index = this.vault.index.within(accessOf(plan.grant));
+    const index = this.vault.index.within(accessOf(plan.folderRules));
     const filesNamed = remembering((key) => index.filesNamed(key));
     const relocation = relocationOf(plan.map, filesNamed);
     const done = new Set([...entry.rewritten(), ...entry.skipped]);
@@ -131,10 +137,10 @@ export class Relinking {
   /** Takes the chunk's paths off the front of `paths`. */
   private async stageChunk(
     paths: string[],
-    { actor, grant }: RelinkingPlan,
+    { actor, folderRules }: RelinkingPlan,
     relocation: Relocation,
   ): Promise<(Finding | Rewrite)[]> {
-    const access = accessOf(grant);
+    const access = accessOf(folderRules);
     const stage = async (found: Finding | Write): Promise<Finding | Rewrite> => {
       if ('kind' in found) return found;
       // The link was saved after the decision, which would otherwise have made this a proposal.
@@ -202,6 +208,6 @@ function findingAfter(staged: Finding | Rewrite): Finding {
   return { path, kind: verdict.refusal.code === 'storageFailed' ? 'skip' : 'retry' };
 }
 
-function accessOf(grant: AccessRules | undefined): Access {
-  return grant ? new Access(grant) : FULL_ACCESS;
+function accessOf(folderRules: AccessRules | undefined): Access {
+  return folderRules ? new Access(folderRules) : FULL_ACCESS;
 }

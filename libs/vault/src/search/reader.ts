@@ -243,7 +243,7 @@ export class IndexReader {
       this.close();
       const db = openDatabase(this.file, { readOnly: true });
       this.open = { db, inode, since: Date.now() };
-      db.exec(`PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY; ${HIDDEN_TABLE}`);
+      db.exec(`PRAGMA cache_size = -4000; PRAGMA temp_store = MEMORY; ${HIDDEN_TABLE}`);
       db.exec(WORD_TABLES);
       if (this.access) db.exec(FILTERING_VIEWS);
     }
