@@ -10,8 +10,7 @@ let key: string;
 
 const call = async (name, args = {}) => bodyOf(await lettuce.tool(key, name, args));
 const found = async (query) => (await call('search_notes', { query })).results.map((r) => r.path);
-const becomes = (query, paths) =>
-  eventually(async () => expect(await found(query)).toEqual(paths), 20_000);
+const becomes = (query, paths) => eventually(async () => expect(await found(query)).toEqual(paths));
 const stateHolds = (text) =>
   Object.values(readFiles(lettuce.state, { hidden: true })).some((file) => file.includes(text));
 

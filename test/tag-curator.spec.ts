@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { startLettuce } from './system/lettuce';
-import { eventually } from './system/processes';
+import { eventually, scratchFolder } from './system/processes';
 
 const MAIN = join(__dirname, '../examples/tag-curator/main.mjs');
 const TAGGED = '---\ntags:\n  - garden\n---\n';
@@ -12,7 +11,7 @@ const TAGGED = '---\ntags:\n  - garden\n---\n';
 let lettuce, key, scratch;
 
 beforeAll(async () => {
-  scratch = mkdtempSync(join(tmpdir(), 'tag-curator-'));
+  scratch = scratchFolder();
   lettuce = await startLettuce({
     files: {
       'Roses.md': `${TAGGED}Prune in March.\n`,

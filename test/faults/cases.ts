@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 const SOAK = process.env.LETTUCE_SOAK === '1';
 const SEED = process.env.LETTUCE_SEED ?? '1';
@@ -8,8 +8,7 @@ export const PATIENCE_MS = SOAK ? 3_600_000 : 120_000;
 
 export function seeded(name: string) {
   let count = 0;
-  return () =>
-    createHash('md5').update(`${SEED} ${name} ${count++}`).digest().readUInt32BE() / 2 ** 32;
+  return () => parseInt(hash('md5', `${SEED} ${name} ${count++}`).slice(0, 8), 16) / 2 ** 32;
 }
 
 /** Every combination of the choices. */

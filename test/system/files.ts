@@ -4,12 +4,12 @@ import { eventually } from './processes';
 
 export type Files = Record<string, string | Buffer | null>;
 
-/** Saves files as another program would; null removes one. */
+/** Saves files as another program would; null removes a file or a folder. */
 export function saveFiles(root: string, files: Files) {
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(root, name);
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    if (content === null) fs.rmSync(file, { force: true });
+    if (content === null) fs.rmSync(file, { recursive: true, force: true });
     else fs.writeFileSync(file, content);
   }
 }

@@ -25,7 +25,7 @@ export function launch(command: string, args: string[], env = process.env): Runn
 }
 
 /** Tries `check` until it stops throwing. */
-export async function eventually<T>(check: () => T | Promise<T>, ms = 15_000): Promise<T> {
+export async function eventually<T>(check: () => T | Promise<T>, ms = 20_000): Promise<T> {
   const end = Date.now() + ms;
   // The pause grows, so that a long wait leaves the processor to what is waited for.
   for (let pause = 10; ; await sleep((pause = Math.min(pause * 1.3, 100)))) {
