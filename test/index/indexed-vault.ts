@@ -1,11 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { IndexReader, Vault } from '#vault';
 import { LocalIndexer } from '../../apps/worker/src/indexing/local-indexer';
-
-type Files = Record<string, string | Buffer | null>;
+import { type Files, saveFiles } from '../system/files';
+import { eventually, scratchFolder } from '../system/processes';
 
 const cleanUps: (() => Promise<void>)[] = [];
 afterEach(async () => {
@@ -14,7 +12,7 @@ afterEach(async () => {
 
 /** Real files with both sides of the index on them, ready to be asked. */
 export async function indexedVault(files: Files = {}) {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'lettuce-index-')));
+  const dir = scratchFolder();
   const [root, stateDir] = [path.join(dir, 'vault'), path.join(dir, 'state')];
   const marker = path.join(root, '.lettuce');
   for (const folder of [marker, stateDir]) fs.mkdirSync(folder, { recursive: true });
@@ -37,13 +35,7 @@ export async function indexedVault(files: Files = {}) {
     indexer: newIndexer(),
     reader: new IndexReader({ root, stateDir }, () => vault.indexer.repair()),
     at: (file: string) => path.join(root, file),
-    save(changes: Files) {
-      for (const [file, content] of Object.entries(changes)) {
-        fs.mkdirSync(path.dirname(vault.at(file)), { recursive: true });
-        if (content === null) fs.rmSync(vault.at(file), { recursive: true });
-        else fs.writeFileSync(vault.at(file), content);
-      }
-    },
+    save: (changes: Files) => saveFiles(root, changes),
     /** As the write path does. */
     write(changes: Files) {
       vault.save(changes);
@@ -70,7 +62,7 @@ export async function indexedVault(files: Files = {}) {
   };
   const begin = async () => {
     vault.indexer.start();
-    await soon(() => expect(vault.indexer.status().state).toBe('ready'));
+    await eventually(() => expect(vault.indexer.status().state).toBe('ready'));
   };
   cleanUps.push(async () => {
     vault.reader.close();
@@ -80,14 +72,4 @@ export async function indexedVault(files: Files = {}) {
   vault.save(files);
   await begin();
   return vault;
-}
-
-export async function soon(check: () => unknown): Promise<void> {
-  for (const end = Date.now() + 20_000; ; await sleep(20)) {
-    try {
-      return void (await check());
-    } catch (error) {
-      if (Date.now() > end) throw error;
-    }
-  }
 }

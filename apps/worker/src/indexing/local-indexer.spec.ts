@@ -4,7 +4,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Access } from '#proposals';
 import { indexFileOf, openDatabase } from '#vault';
-import { indexedVault, soon } from '../../../../test/index/indexed-vault';
+import { indexedVault } from '../../../../test/index/indexed-vault';
+import { eventually } from '../../../../test/system/processes';
 
 afterEach(() => jest.restoreAllMocks());
 
@@ -49,7 +50,7 @@ describe('what is indexed', () => {
     expect([vault.found('old'), vault.found('new')]).toEqual([[], ['a.md']]);
     expect(vault.reader.listTags({})).toEqual({ tags: [{ tag: 'now', count: 1 }] });
     vault.save({ 'c.md': '' });
-    await soon(() => expect(vault.outsideChanges).toEqual(['c.md']));
+    await eventually(() => expect(vault.outsideChanges).toEqual(['c.md']));
   });
 });
 
@@ -57,25 +58,25 @@ describe("other programs' changes", () => {
   it('follows a tree that is made, renamed, edited deep inside and removed', async () => {
     const vault = await indexedVault();
     vault.save({ 'a/b/c/n.md': 'one' });
-    await soon(() => expect(vault.found('one')).toEqual(['a/b/c/n.md']));
+    await eventually(() => expect(vault.found('one')).toEqual(['a/b/c/n.md']));
     fs.renameSync(vault.at('a'), vault.at('z'));
-    await soon(() => expect(vault.found('one')).toEqual(['z/b/c/n.md']));
+    await eventually(() => expect(vault.found('one')).toEqual(['z/b/c/n.md']));
     vault.save({ 'z/b/c/n.md': 'two' });
-    await soon(() => expect(vault.found('two')).toEqual(['z/b/c/n.md']));
+    await eventually(() => expect(vault.found('two')).toEqual(['z/b/c/n.md']));
     vault.save({ z: null, 'z/b/c/n.md': 'three' });
-    await soon(() => expect(vault.found('three')).toEqual(['z/b/c/n.md']));
+    await eventually(() => expect(vault.found('three')).toEqual(['z/b/c/n.md']));
     vault.save({ 'z/b/c/n.md': 'four' });
-    await soon(() => expect(vault.found('four')).toEqual(['z/b/c/n.md']));
+    await eventually(() => expect(vault.found('four')).toEqual(['z/b/c/n.md']));
     fs.renameSync(vault.at('z'), path.join(vault.dir, 'z'));
     fs.symlinkSync('../z', vault.at('z'));
-    await soon(async () => expect(await vault.listed()).toEqual([]));
+    await eventually(async () => expect(await vault.listed()).toEqual([]));
   });
 
   it('sees a save whose event was lost in a flood', async () => {
     const vault = await indexedVault({ 'a.md': '', 'b.md': '', 'c.md': 'old' });
     for (let n = 0; n < 20_000; n++) fs.utimesSync(vault.at(n % 2 ? 'a.md' : 'b.md'), n, n);
     vault.save({ 'c.md': 'new' });
-    await soon(() => expect(vault.found('new')).toEqual(['c.md']));
+    await eventually(() => expect(vault.found('new')).toEqual(['c.md']));
   });
 
   it('catches a save that keeps the size and the times, without a watcher', async () => {
@@ -103,7 +104,7 @@ describe("other programs' changes", () => {
         expect.stringContaining('max_user_watches'),
       ]);
       vault.save({ 'a.md': 'word' });
-      await soon(() => expect(vault.found('word')).toEqual(['a.md']));
+      await eventually(() => expect(vault.found('word')).toEqual(['a.md']));
     },
   );
 
@@ -118,16 +119,18 @@ describe("other programs' changes", () => {
       vault.save({ 'a.md': 'word' });
       const now = performance.now.bind(performance);
       jest.spyOn(performance, 'now').mockImplementation(() => now() + 30_000);
-      await soon(() => expect(vault.indexer.status().problems.join()).toContain('does not report'));
+      await eventually(() =>
+        expect(vault.indexer.status().problems.join()).toContain('does not report'),
+      );
       vault.save({ 'b.md': 'word' });
-      await soon(() => expect(vault.found('word').sort()).toEqual(['a.md', 'b.md']));
+      await eventually(() => expect(vault.found('word').sort()).toEqual(['a.md', 'b.md']));
     });
 
     it("sweeps quickly from the start on WSL's Windows drive", async () => {
       jest.spyOn(fs, 'statfsSync').mockReturnValue({ type: 0x01021997 } as any);
       const vault = await indexedVault();
       vault.save({ 'a.md': 'word' });
-      await soon(() => expect(vault.found('word')).toEqual(['a.md']));
+      await eventually(() => expect(vault.found('word')).toEqual(['a.md']));
     });
   });
 
@@ -149,7 +152,7 @@ describe("other programs' changes", () => {
       expect(confined.search({ query: 'word' })).toEqual({ results: [], total: 0 });
     }
     expect(new Set(partial)).toEqual(new Set([true]));
-    await soon(() => expect(vault.reader.listTags({})).toEqual({ tags: [] }));
+    await eventually(() => expect(vault.reader.listTags({})).toEqual({ tags: [] }));
   });
 
   it('reads only what changed while it was stopped', async () => {
@@ -175,12 +178,12 @@ describe("other programs' changes", () => {
     expect(vault.found('one')).toEqual(['sub/a.md']);
     const opens = [jest.spyOn(fs, 'openSync'), jest.spyOn(fs, 'writeFileSync')];
     fs.renameSync(`${vault.root}-away`, vault.root);
-    await soon(() => expect(vault.indexer.status().state).toBe('ready'));
+    await eventually(() => expect(vault.indexer.status().state).toBe('ready'));
     // Closing any descriptor of the file would drop the lock that SQLite holds on it.
     const opened = opens.flatMap(({ mock }) => mock.calls.map((call) => call[0]));
     expect(opened).not.toContain(indexFileOf(vault.stateDir));
     vault.save({ 'sub/a.md': 'two' });
-    await soon(() => expect(vault.found('two')).toEqual(['sub/a.md']));
+    await eventually(() => expect(vault.found('two')).toEqual(['sub/a.md']));
   });
 });
 
@@ -216,11 +219,11 @@ describe('a broken index', () => {
     const vault = await indexedVault({ 'a.md': 'word' });
     const file = indexFileOf(vault.stateDir);
     await vault.restart(() => harm(file));
-    await soon(() => isSound(file));
-    await soon(() => expect(fs.statSync(`${file}-wal`).size).toBe(0));
+    await eventually(() => isSound(file));
+    await eventually(() => expect(fs.statSync(`${file}-wal`).size).toBe(0));
     expect(vault.found('word')).toEqual(['a.md']);
     harm(file);
-    await soon(() => isSound(file));
+    await eventually(() => isSound(file));
     vault.write({ 'b.md': 'word' });
     expect(vault.found('word').sort()).toEqual(['a.md', 'b.md']);
   });
@@ -254,7 +257,7 @@ describe('a broken index', () => {
     expect(vault.indexer.status().problems).toEqual([expect.stringContaining('ENOENT')]);
     await expect(vault.indexer.catchUp()).rejects.toThrow('ENOENT');
     fs.mkdirSync(vault.stateDir);
-    await soon(() => expect(vault.found('new')).toEqual(['a.md']));
-    await soon(() => expect(vault.indexer.status().problems).toEqual([]));
+    await eventually(() => expect(vault.found('new')).toEqual(['a.md']));
+    await eventually(() => expect(vault.indexer.status().problems).toEqual([]));
   });
 });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { indexFileOf, openDatabase } from '#vault';
-import { indexedVault, soon } from '../../../../test/index/indexed-vault';
+import { indexedVault } from '../../../../test/index/indexed-vault';
+import { eventually } from '../../../../test/system/processes';
 
 /** FTS5 stores only the end of a word that starts like its neighbour, so the mark comes last. */
 function markedNotes(seed: number) {
@@ -39,7 +40,7 @@ describe('replaced text', () => {
     const replaced = all.filter(isReplaced).sort((a, b) => ((a * 389) % 1500) - ((b * 389) % 1500));
     vault.write(Object.fromEntries(replaced.map((n) => [`${n}.md`, textOf(n, 'new')])));
     // SQLite can leave a stray copy of a row in the unused part of a page that it has rebalanced.
-    await soon(() => expect(new Set(remains()).size).toBeLessThan(replaced.length / 100));
+    await eventually(() => expect(new Set(remains()).size).toBeLessThan(replaced.length / 100));
     expect(vault.reader.search({ query: 'shared' })).toMatchObject({ total: 1500 });
     const db = openDatabase(indexFileOf(vault.stateDir), { readOnly: true });
     const rows = db.all<any>(
@@ -60,7 +61,7 @@ describe('replaced text', () => {
     expect(vault.stateBytes().includes('marzipan')).toBe(true);
     db.exec('COMMIT');
     db.close();
-    await soon(() => expect(vault.stateBytes().includes('arzipan')).toBe(false));
+    await eventually(() => expect(vault.stateBytes().includes('arzipan')).toBe(false));
   });
 
   it('goes after a crash that came before the erasing', async () => {
@@ -73,7 +74,7 @@ describe('replaced text', () => {
       files.forEach((file, at) => fs.writeFileSync(file, atCrash[at]));
       expect(vault.stateBytes().includes('arzipan')).toBe(true);
     });
-    await soon(() => expect(vault.stateBytes().includes('arzipan')).toBe(false));
+    await eventually(() => expect(vault.stateBytes().includes('arzipan')).toBe(false));
     expect([vault.found('other'), vault.faults]).toEqual([['b.md'], []]);
   });
 
