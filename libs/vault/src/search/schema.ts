@@ -2,7 +2,7 @@
 import path from 'node:path';
 
 /** Raise it when the schema, or what is parsed or folded into it, changes. */
-export const INDEX_FORMAT = 6;
+export const INDEX_FORMAT = 7;
 
 /** A row for each item of a property's value. `target` is that of an item which is a link. */
 export const PROPERTIES_TABLE = `CREATE TABLE properties (
