@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { clientOf } from '../system/lettuce';
 import { freePort } from '../system/processes';
 import { launch, livingProcesses, newHome, run, scratch } from './terminal';
 
@@ -20,15 +21,7 @@ export async function serving(args: string[], env: Record<string, string> = newH
     : (await run({ ...env, LETTUCE_URL: url, BROWSER: 'true' }, ['open'])).stdout.trim();
   const [, adminToken] = link.split('#token=');
 
-  async function post(route: string, token: string, body = {}): Promise<any> {
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const response = await fetch(url + route, {
-      method: 'POST',
-      headers,
-      body: JSON.stringify(body),
-    });
-    return response.json();
-  }
+  const client = clientOf(url, adminToken);
   const children = () => livingProcesses().filter(({ parent }) => parent === server.pid);
   return Object.assign(server, {
     env,
@@ -37,8 +30,9 @@ export async function serving(args: string[], env: Record<string, string> = newH
     adminToken: adminToken!,
     children,
     child: (name: RegExp) => children().find(({ args }) => name.test(args))!,
-    admin: (route: string, body?: object) => post(`/v1/admin${route}`, adminToken!, body),
-    tool: (key: string, name: string, args: object) => post(`/v1/tools/${name}`, key, args),
+    admin: async (route: string, body = {}) => (await client.admin('POST', route, body)).body,
+    tool: async (key: string, name: string, args: object) =>
+      (await client.tool(key, name, args)).body,
     stop: () => (process.kill(server.pid, 'SIGTERM'), server.ended),
   });
 }

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { once } from 'node:events';
 import { withRedisTimeout } from '#queue';
-import { send } from '../gateway/requests';
 import { codeOf } from '../system/lettuce';
 import { eventually } from '../system/processes';
+import { send } from '../system/requests';
 import { type Rig, startRig } from './rig';
 
 const MIB = 1024 * 1024;

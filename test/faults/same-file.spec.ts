@@ -5,7 +5,7 @@ import type { WriteCall } from '#proposals';
 import { withOpen } from '../../apps/worker/src/disk/attributes';
 import { cross, PATIENCE_MS, sampleEachStep, upTo, useCases } from './cases';
 import { FILE_SYSTEMS, type FileSystem, systemError } from './faulty-disk';
-import { CRASHES, HELPER, SCRIBE, useRig } from './rig';
+import { HELPER, SCRIBE, useRig } from './rig';
 import { LOSSES } from './unsynced';
 import { notesOf, remainsOf, viewOf } from './view';
 

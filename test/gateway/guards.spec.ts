@@ -5,7 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { readFiles, saveFiles } from '../system/files';
 import { type Lettuce, startLettuce } from '../system/lettuce';
-import { invalid, refusal, send, sendBytes } from './requests';
+import { invalid, refusal, send, sendBytes } from '../system/requests';
 
 const RATE = 400;
 let lettuce: Lettuce;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
-import { invalid, refusal, send } from './requests';
+import { invalid, refusal, send } from '../system/requests';
 
 const MIB = 1024 * 1024;
 const OK = { status: 200 };
@@ -101,7 +101,12 @@ it.each<[string, number, (size: number) => Promise<object>, object]>([
 
 it('tells a client that is still sending that its request is too large', async () => {
   for (let round = 0; round < 3; round += 1) {
-    const answer = await tool('write_note', { content: 'x'.repeat(24 * MIB) });
+    const response = await fetch(`${lettuce.url}/v1/tools/write_note`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+      body: JSON.stringify({ path: 'Oak', content: 'x'.repeat(24 * MIB) }),
+    });
+    const answer = { status: response.status, body: await response.json() };
     expect(answer).toMatchObject(refusal(413, 'tooLarge', '16 MiB'));
   }
 });

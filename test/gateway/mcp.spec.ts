@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
-import { invalid, refusal, send } from './requests';
+import { invalid, refusal, send } from '../system/requests';
 
 const READING = (
   'describe_vault read_note read_notes read_attachment list_notes search_notes find_lines ' +

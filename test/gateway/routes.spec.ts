@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { bodyOf, type Lettuce, startLettuce } from '../system/lettuce';
 import { eventually } from '../system/processes';
+import { invalid, refusal, send } from '../system/requests';
 import { launchChromium } from '../web/chromium.cjs';
-import { invalid, refusal, send } from './requests';
 
 const SEEDS = '---\ntags: [seed]\n---\n# Sow\n🌱 é #spring\n## Deep\nTwo cm.\n# Reap\nLater.\n';
 let lettuce: Lettuce;

@@ -28,7 +28,7 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
     const note = (kind: string) => `The note ${kind}${(serial += 1)}x, by [us](../Home.md).\n`;
     const notes = () => readFiles(lettuce.vault) as Record<string, string>;
     const paths = (kind = '') =>
-      Object.keys(notes()).filter((path) => notes()[path]!.includes(kind));
+      Object.entries(notes()).flatMap(([path, text]) => (text.includes(kind) ? path : []));
     const foldersOf = (some: string[]) => [...new Set(some.map(dirname))];
     const folder = () => pick(foldersOf(paths()).filter((each) => each !== '.'));
     /** A note that is put among hidden ones is hidden with them, so an open one goes beside its like. */

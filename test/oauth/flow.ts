@@ -1,6 +1,6 @@
 import { createHash, randomBytes, randomInt } from 'node:crypto';
-import { send } from '../gateway/requests';
 import { bodyOf, type Lettuce } from '../system/lettuce';
+import { send } from '../system/requests';
 
 export const PUBLIC_URL = 'https://notes.test';
 export const RESOURCE = `${PUBLIC_URL}/mcp`;

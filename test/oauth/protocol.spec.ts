@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
-import { refusal, send } from '../gateway/requests';
 import { bodyOf, clientOf, type Lettuce, listed, startLettuce } from '../system/lettuce';
 import { eventually, freePort } from '../system/processes';
 import { startRedisProcess } from '../system/redis';
+import { refusal, send } from '../system/requests';
 import { Flow, oauthError, PUBLIC_URL, queryOf, REDIRECT, RESOURCE } from './flow';
 
 const DEAD = oauthError('invalid_grant');

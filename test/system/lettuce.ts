@@ -3,13 +3,9 @@ import path from 'node:path';
 import { type Files, readFiles, saveFiles } from './files';
 import { CLI, eventually, freePort, launch, type Running, scratchFolder } from './processes';
 import { startRedis } from './redis';
+import { type Answer, send } from './requests';
 
 const ADMIN_TOKEN = 'admin-token-for-tests';
-
-export interface Answer {
-  status: number;
-  body: any;
-}
 
 interface Options {
   files?: Files;
@@ -78,25 +74,31 @@ export async function startLettuce({ files = {}, env: settings = {} }: Options =
   return lettuce;
 }
 
-export function clientOf(url: string) {
+export function clientOf(url: string, adminToken = ADMIN_TOKEN) {
   async function http(
     method: string,
     route: string,
     token?: string,
-    body?: unknown,
+    sent?: unknown,
   ): Promise<Answer> {
-    const response = await fetch(url + route, {
+    const { pathname, search } = new URL(url + route);
+    const json = sent === undefined ? undefined : JSON.stringify(sent);
+    // Node itself gives no length to the body of a DELETE.
+    const headers =
+      json === undefined
+        ? undefined
+        : { 'content-type': 'application/json', 'content-length': `${Buffer.byteLength(json)}` };
+    const { status, body } = await send(url, {
       method,
-      headers: {
-        ...(token && { authorization: `Bearer ${token}` }),
-        ...(body !== undefined && { 'content-type': 'application/json' }),
-      },
-      body: JSON.stringify(body),
+      path: pathname + search,
+      token,
+      headers,
+      body: json,
     });
-    return { status: response.status, body: JSON.parse(await response.text()) };
+    return { status, body };
   }
   const admin = (method: string, route: string, body?: unknown) =>
-    http(method, `/v1/admin${route}`, ADMIN_TOKEN, body);
+    http(method, `/v1/admin${route}`, adminToken, body);
   const tool = (token: string, name: string, args: unknown = {}) =>
     http('POST', `/v1/tools/${name}`, token, args);
 

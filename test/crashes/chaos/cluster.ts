@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Files } from '../../system/files';
-import { type Answer, clientOf, startLettuce } from '../../system/lettuce';
+import { clientOf, startLettuce } from '../../system/lettuce';
 import { eventually, freePort, type Running } from '../../system/processes';
 import { startRedisProcess } from '../../system/redis';
+import { type Answer } from '../../system/requests';
 import type { Call } from './history';
 import type { Random } from './random';
 

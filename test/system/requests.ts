@@ -1,6 +1,11 @@
+import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
-import type { Answer } from '../system/lettuce';
+
+export interface Answer {
+  status: number;
+  body: any;
+}
 
 interface Request {
   method?: string;
@@ -11,17 +16,20 @@ interface Request {
   body?: string | Buffer;
 }
 
-export function send(url: string, { method = 'GET', path, token, headers, body }: Request) {
+/** Takes less than half the processor time of `fetch`. */
+export async function send(url: string, { method = 'GET', path, token, headers, body }: Request) {
   const all = { ...(token && { authorization: `Bearer ${token}` }), ...headers };
-  return new Promise<Answer & { headers: http.IncomingHttpHeaders }>((resolve, reject) => {
-    const request = http.request(url, { method, path, headers: all }, async (response) => {
-      const text = Buffer.concat(await response.toArray()).toString();
-      const isJson = text && response.headers['content-type']?.startsWith('application/json');
-      const { statusCode, headers } = response;
-      resolve({ status: statusCode!, headers, body: isJson ? JSON.parse(text) : text });
-    });
-    request.on('error', reject).end(body);
-  });
+  const request = http.request(url, { method, path, headers: all });
+  // A connection that breaks once the answer has begun fails the reading of that answer.
+  request.on('error', () => {}).end(body);
+  const [response] = (await once(request, 'response')) as [http.IncomingMessage];
+  const text = Buffer.concat(await response.toArray()).toString();
+  const isJson = text && response.headers['content-type']?.startsWith('application/json');
+  return {
+    status: response.statusCode!,
+    headers: response.headers,
+    body: isJson ? JSON.parse(text) : text,
+  };
 }
 
 /** For what no HTTP client would send. */
