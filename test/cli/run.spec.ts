@@ -170,8 +170,11 @@ describe('with clients that connect has guarded', () => {
 
   onLinux('a token stays masked when its file is replaced during the run', async () => {
     fs.symlinkSync('.claude.json', `${home}/linked`);
+    saveFiles(home, { 'dotfiles/zshrc': 'old\n' });
+    fs.symlinkSync('dotfiles/zshrc', `${home}/.zshrc`);
     const script = `echo ready; read _; grep -rsah ltk_ ~/.claude* ~/.codex ~/.config
-      grep -c hidden-by ~/linked; mkdir ~/made; echo new > ~/made/file; echo old >> ~/.claude/log`;
+      grep -c hidden-by ~/linked; mkdir ~/made; echo new > ~/made/file; echo old >> ~/.claude/log
+      sed -i s/old/edited/ ~/.zshrc`;
     const running = launch(env, ['run', '--', 'sh', '-c', script], vault);
     await running.shows('ready');
     for (const name of ['.claude.json', '.codex/config.toml', '.config/opencode/opencode.json']) {
@@ -185,6 +188,8 @@ describe('with clients that connect has guarded', () => {
     expect([await running.ended, running.stdout]).toEqual([0, 'ready\n1\n']);
     expect([read(`${home}/made/file`), read(`${home}/.claude/log`)]).toEqual(['new\n', 'old\n']);
     expect(read(`${home}/.codex/config.toml`)).toContain(codexToken);
+    const [, kept] = /\.zshrc is kept as (.*)\.$/m.exec(running.stderr)!;
+    expect([read(kept), read(`${home}/.zshrc`)]).toEqual(['edited\n', 'old\n']);
   });
 
   test("the clients' servers and sessions outside the walls cannot be found", async () => {

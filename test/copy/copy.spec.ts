@@ -187,7 +187,7 @@ it.concurrent("deletes the command's repositories when a text is rejected or hid
   const move = (from: string, to: string) =>
     fs.renameSync(`${lettuce.vault}/History/${from}`, `${lettuce.vault}/History/${to}`);
 
-  run.sh('echo accepted >> n.md; echo kept > .env');
+  run.sh('echo accepted | tee -a n.md chart.png; echo kept > .env');
   commit();
   await run.finish();
   await accept(await key.proposed());
@@ -215,6 +215,24 @@ it.concurrent("deletes the command's repositories when a text is rejected or hid
   expect(repositories()).toBe('0');
   await run.finish();
 });
+
+it.concurrent(
+  "deletes the command's repository when one of a note's two proposals is rejected",
+  async () => {
+    lettuce.save({ 'Twice/n.md': 'n\n' });
+    const token = await lettuce.key('Twice', 'propose', { '/': 'hidden', Twice: 'propose' });
+    const write = async (content: string) =>
+      (await lettuce.tool(token, 'write_note', { path: 'Twice/n', content })).body;
+    await write('first\n');
+    const second = await write('zqsecond\n');
+    const run = await startRun(lettuce, 'Twice');
+    expect(run.sh('mkdir .git; tee .git/all < Twice/n.md')).toBe('zqsecond\n');
+
+    await reject(second);
+    await eventually(() => expect(mentions(homeOf(run), 'zqsecond')).toEqual([]));
+    await run.finish();
+  },
+);
 
 it.concurrent('never takes a deleted or replaced copy for a wish to delete the vault', async () => {
   const first = { 'a.md': 'a\n', 'b.md': 'b\n' };

@@ -249,7 +249,8 @@ export class Filer {
       for (const { from } of taken) if (from) records.remove(from.path);
       for (const record of written) records.put(record);
       if (taken.length > 0) records.setFact('pending', UNKNOWN_PROPOSALS);
-      if (proposed.length > 0) records.setProposedPaths([...records.proposedPaths(), ...proposed]);
+      if (proposed.length > 0)
+        records.setProposals([...records.proposals(), { id: UNKNOWN_PROPOSALS, paths: proposed }]);
     });
     for (const path of taken.flatMap(pathsOf)) this.filed.add(path);
   }

@@ -6,7 +6,7 @@ import {
   type DatabaseSyncInstance,
   type StatementSyncInstance,
 } from '@photostructure/sqlite';
-import type { Remembered } from '#proposals';
+import type { CopyListing, Remembered } from '#proposals';
 
 /** The exclusive lock keeps a second run out, and ends with the process. Erased text is overwritten. */
 const SET_UP = `
@@ -52,7 +52,7 @@ export const NO_STAMP: Stamp = { identity: '', size: 0, modified: 0 };
  * - `key`: the `createdAt` of the key whose copy it is
  * - `marker`: the identity of the copy's marker file
  * - `pending`: the ids of the proposals whose text is in the copy, or `UNKNOWN_PROPOSALS`
- * - `proposed`: the paths in those proposals, as JSON
+ * - `proposed`: those proposals with their paths, as JSON
  * - `rules`: the key's folder rules as they were last seen, as JSON
  * - `mayHoldWork`: not empty from the start of a run until all its work is filed
  */
@@ -98,12 +98,12 @@ export class Records {
     if (this.fact(name) !== value) this.sql('REPLACE INTO facts VALUES (?, ?)').run(name, value);
   }
 
-  proposedPaths(): string[] {
-    return JSON.parse(this.fact('proposed') || '[]') as string[];
+  proposals(): CopyListing['pending'] {
+    return JSON.parse(this.fact('proposed') || '[]') as CopyListing['pending'];
   }
 
-  setProposedPaths(paths: string[]): void {
-    this.setFact('proposed', JSON.stringify([...new Set(paths)]));
+  setProposals(proposals: CopyListing['pending']): void {
+    this.setFact('proposed', JSON.stringify(proposals));
   }
 
   get(path: string): FileRecord | undefined {

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CopyFile, type CopyListing, textOrFingerprint } from '#proposals';
+import { asBytes, type CopyFile, type CopyListing, LIMITS, textOrFingerprint } from '#proposals';
+import { attempt } from '../attempt';
 import { errorCode, orIfDenied } from './copy-folder';
 import { Placer, type Placing } from './placer';
 import type { Progress } from './progress';
@@ -53,11 +54,10 @@ export class Updater {
     const leavingFiles = leaving.filter((path) => !isFolder(path));
     const comingFiles = coming.map(([path]) => path).filter((path) => !isFolder(path));
 
-    const proposed = new Set(listing.pending.flatMap(({ paths }) => paths));
-    const resolved = new Set(records.proposedPaths().filter((path) => !proposed.has(path)));
+    const resolved = resolvedPaths(records.proposals(), listing.pending);
     const atRisk = [...leavingFiles, ...comingFiles.filter((path) => resolved.has(path))];
     await this.deleteRepositoriesIfTextGoes(atRisk, comingFiles);
-    records.setProposedPaths([...proposed]);
+    records.setProposals(listing.pending);
 
     if (idsIn(listing) !== records.fact('pending')) records.setFact('pending', UNKNOWN_PROPOSALS);
     for (const path of listing.changed) this.changed.add(path);
@@ -81,10 +81,19 @@ export class Updater {
     const going = new Set(atRisk.flatMap((path) => records.get(path)?.seen || []));
     for (let done = 0; done < coming.length && going.size > 0;) {
       const { files } = await this.server.read(coming.slice(done, done + FILES_PER_READ));
-      for (const file of files) if (file) going.delete(file.seen);
+      for (const file of files) {
+        if (file && !going.delete(file.seen)) going.delete(this.fingerprintAsProposed(file));
+      }
       done += files.length;
     }
     if (going.size > 0) deleteRepositories(folder);
+  }
+
+  /** A pending attachment is known by its bytes, and one in the vault by its size and time. */
+  private fingerprintAsProposed({ isNote, size, originPath }: CopyFile): string {
+    if (isNote || !originPath || size > LIMITS.attachmentBytes) return '';
+    const bytes = attempt(() => fs.readFileSync(join(this.vault, originPath)));
+    return (bytes && textOrFingerprint(asBytes(bytes))) ?? '';
   }
 
   /** While the same proposals are pending, only the named paths can have changed. */
@@ -151,7 +160,7 @@ export class Updater {
       ]);
       asked.forEach((path, at) => {
         const file = batch[at];
-        if (file && (!file.modified || file.originPath !== path)) this.changed.add(path);
+        if (file && isProposed(file)) this.changed.add(path);
       });
       progress?.('notes', done, paths.length);
       files = next;
@@ -163,9 +172,13 @@ export class Updater {
   private write(paths: string[], files: (CopyFile | null)[], clones: CopyFile[]): string[] {
     const { records } = this.copy;
     const placings: Placing[] = [];
+    const proposed = new Set(records.proposals().flatMap((each) => each.paths));
     records.transaction(() => {
       for (const [at, path] of paths.entries()) {
         const [file, old] = [files[at], records.get(path)];
+        // A reject can come between the listing and this reading.
+        const isRejected = proposed.has(path) && !(file && isProposed(file));
+        if (isRejected && old && old.seen !== file?.seen) deleteRepositories(this.copy.folder);
         if (!file) {
           if (old) placings.push({ path });
         } else if (old?.seen === file.seen && old.isNote === file.isNote) {
@@ -242,8 +255,23 @@ export class Updater {
   }
 }
 
+/** Whether a proposal gives the file its content or its path. */
+function isProposed({ path, originPath, modified }: CopyFile): boolean {
+  return !modified || originPath !== path;
+}
+
 function isFolder(path: string): boolean {
   return path.endsWith('/');
+}
+
+/** The paths of the proposals that have gone, unless a new one has them, as after a reconcile. */
+function resolvedPaths(earlier: CopyListing['pending'], now: CopyListing['pending']): Set<string> {
+  const pathsOnlyIn = (these: typeof now, others: typeof now): string[] => {
+    const ids = new Set(others.map(({ id }) => id));
+    return these.filter(({ id }) => !ids.has(id)).flatMap(({ paths }) => paths);
+  };
+  const carriedOver = new Set(pathsOnlyIn(now, earlier));
+  return new Set(pathsOnlyIn(earlier, now).filter((path) => !carriedOver.has(path)));
 }
 
 function idsIn({ pending }: CopyListing): string {

@@ -28,19 +28,33 @@ export function makeSnapshots(ownFolder: string, folders: string[]): Snapshot[] 
 
 /** Moves what the command has made in each snapshot to the real folder, and removes the snapshots. */
 export function keepNewFiles(ownFolder: string): void {
-  for (const { folder, snapshot, names } of (readJson(recordFile(ownFolder)) ?? []) as Snapshot[]) {
-    const entries = attempt(() => fs.readdirSync(snapshot)) ?? [];
-    for (const name of entries.filter((each) => !names.includes(each))) {
-      const [from, wanted] = [path.join(snapshot, name), path.join(folder, name)];
-      const isTaken = attempt(() => fs.lstatSync(wanted));
-      const to = isTaken ? `${wanted}.lettuce-run-${Date.now()}` : wanted;
-      // Unlike a rename, `mv` also works from one disk to another.
-      if (spawnSync('mv', [from, to]).status !== 0)
-        console.error(visibleLine(`The command's ${wanted} could not be kept.`));
-      else if (isTaken) console.error(visibleLine(`The command's ${wanted} is kept as ${to}.`));
-    }
-  }
-  fs.rmSync(path.join(ownFolder, 'snapshots'), { recursive: true, force: true });
+  const all = path.join(ownFolder, 'snapshots');
+  const snapshots = (readJson(recordFile(ownFolder)) ?? []) as Snapshot[];
+  const moves = snapshots.flatMap((each) => newNames(each).map((name) => moveOut(each, name)));
+  if (moves.every(Boolean)) return fs.rmSync(all, { recursive: true, force: true });
+  const aside = `${all}-${Date.now()}`;
+  fs.renameSync(all, aside);
+  console.error(visibleLine(`Some of the command's files could not be moved out of ${aside}.`));
+}
+
+/** A mounted entry leaves an empty one behind. A symlink is not mounted, so a save can replace it. */
+function newNames({ snapshot, names }: Snapshot): string[] {
+  const isWritten = (name: string): boolean => {
+    const stats = fs.lstatSync(path.join(snapshot, name));
+    return stats.isFile() && stats.size > 0;
+  };
+  const entries = attempt(() => fs.readdirSync(snapshot)) ?? [];
+  return entries.filter((name) => !names.includes(name) || isWritten(name));
+}
+
+function moveOut({ folder, snapshot }: Snapshot, name: string): boolean {
+  const wanted = path.join(folder, name);
+  const isTaken = attempt(() => fs.lstatSync(wanted));
+  const to = isTaken ? `${wanted}.lettuce-run-${Date.now()}` : wanted;
+  // Unlike a rename, `mv` also works from one disk to another.
+  if (spawnSync('mv', [path.join(snapshot, name), to]).status !== 0) return false;
+  if (isTaken) console.error(visibleLine(`The command's ${wanted} is kept as ${to}.`));
+  return true;
 }
 
 function recordFile(ownFolder: string): string {
