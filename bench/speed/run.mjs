@@ -40,8 +40,9 @@ try {
   await againstTheFloor();
   await warningsOfAnEdit(report, lettuce, subject);
   await moving();
-  report.add('Memory after all the above', lettuce.megabytes(), 'MB', { max: 400 });
+  report.add('Memory after all the above', lettuce.megabytes(), 'MB', { max: 350 });
   report.add('CPU when idle', await idleCpu(lettuce), '%', { max: 1 });
+  report.add('Memory when idle', lettuce.megabytes(), 'MB', { max: 350 });
   if (!options.vault) await wholeJobs();
   if (!options.vault) await largeReviews(report, folder, options.short ? 6500 : 65_000);
   if (!options.short && !options.vault) await tenTimesLarger();

@@ -9,17 +9,13 @@ import { log, logFault } from './log';
 
 type Stop = () => Promise<void>;
 
-/** With memory to spare, V8 lets its heap grow fourfold before it collects, and never compacts it. */
-const KEEP_HEAP_SMALL = '--heap-growing-percent=30 --optimize-for-size';
-/** Skips V8's interpreter. Set after the start, whose code runs once and would only take memory. */
-const COMPILE_AT_ONCE = '--always-sparkplug --no-lazy-feedback-allocation';
-
 /** Runs a server process: `start` resolves to the function that stops it on SIGINT or SIGTERM. */
 export function runService(
   name: string,
   start: (settings: Settings, stopping: AbortSignal) => Promise<Stop>,
 ): void {
-  v8.setFlagsFromString(KEEP_HEAP_SMALL);
+  // With memory to spare, V8 lets its heap grow fourfold before it collects.
+  v8.setFlagsFromString('--heap-growing-percent=30');
   log.setBindings({ name });
   const fail = (fault: unknown): never => {
     const isExpected = fault instanceof StartupFault;
@@ -47,9 +43,7 @@ export function runService(
   const begin = async (): Promise<Stop> => {
     const settings = readSettings();
     log.level = settings.logLevel;
-    const stopService = await start(settings, stopping.signal);
-    v8.setFlagsFromString(COMPILE_AT_ONCE);
-    return stopService;
+    return start(settings, stopping.signal);
   };
   const started = begin().catch(fail);
 }
