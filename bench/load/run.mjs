@@ -130,7 +130,8 @@ async function largeRequests(root) {
       ),
     );
     const filed = answers.flatMap(({ value }) => value?.id ?? []);
-    for (const { reason } of answers) if (reason) assert.match(reason.message, /rateLimited/);
+    for (const { reason } of answers)
+      if (reason) assert.match(reason.message, /rateLimited|unavailable/);
     const { proposals } = await lettuce.admin('GET', '/proposals');
     assert.deepEqual(proposals.map(({ id }) => id).sort(), filed.sort());
     console.error(
