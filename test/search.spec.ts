@@ -100,6 +100,11 @@ it.each([
 });
 
 it('answers a fault in a query of the index as one, and logs its cause', async () => {
+  // The worker may still be checking the index that the last test harmed.
+  await lettuce.worker.end();
+  lettuce.worker = lettuce.start('worker');
+  await lettuce.ready();
+  await eventually(async () => expect(await call('list_tags')).not.toHaveProperty('incomplete'));
   const db = openDatabase(indexFileOf(lettuce.state), { readOnly: false });
   lettuce.worker.child.kill('SIGSTOP');
   try {

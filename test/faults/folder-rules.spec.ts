@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { readFiles } from '../system/files';
 import { cross, PATIENCE_MS, sampleEachStep, upTo, useCases } from './cases';
 import { CRASHES, HELPER, SCRIBE, useRig } from './rig';
@@ -53,4 +55,26 @@ test('a hidden folder stays hidden at every step of its move, and after a crash 
       expect.arrayContaining(['Old/Diary', ...(isMoved ? ['New/Diary'] : [])]),
     );
   });
+});
+
+test('a note that the person moves out of a hidden folder shows, though the watcher looks meanwhile', async () => {
+  await rig.reset({ 'Diary/Monday.md': 'Private until now, and for all to read after.\n' });
+  const rules = [{ folder: 'Diary', access: 'hidden' } as const];
+  await rig.send({ type: 'changeKey', label: HELPER.label, rules });
+  await rig.send({ type: 'changeKey', label: SCRIBE.label, mode: 'propose' });
+  await rig.indexer.catchUp();
+  const call = { tool: 'move_note', path: 'Diary/Monday.md', newPath: 'Monday.md' } as const;
+  const { id } = await rig.send({ type: 'write', call, principal: SCRIBE });
+
+  const changeHiding = rig.indexer.changeHiding.bind(rig.indexer);
+  const spy = jest.spyOn(rig.indexer, 'changeHiding').mockImplementation(async (change) => {
+    await changeHiding(change);
+    fs.chmodSync(`${rig.root}/Diary/Monday.md`, 0o640);
+    await sleep(200);
+  });
+  expect(await rig.send({ type: 'accept', id })).toMatchObject({
+    status: 'accepted',
+  });
+  spy.mockRestore();
+  expect(rig.vault.as(HELPER).files.note('Monday.md').kind).toBe('present');
 });

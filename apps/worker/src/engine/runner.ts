@@ -18,6 +18,8 @@ const MAX_SYNCED_LATER = 100;
 
 /** Logs a decision, and takes the logged command to its end, live or in recovery. */
 export class Runner {
+  private isWatcherPaused = false;
+
   constructor(
     private readonly vault: Vault,
     private readonly indexer: Indexer,
@@ -40,8 +42,15 @@ export class Runner {
     const staged = await this.transactions.stage(plan, [...events, ...keyChanges.onCommit], actor);
     receipt?.addTransaction(plan.writes, staged);
     this.transactions.syncStaged([staged]);
-    await this.projections.changeHiding(keyChanges.hiding);
-    return this.eventLog.begin(id, answer, [...keyChanges.beforeWrites, staged, ...relinking]);
+    // Until a disclosed file has moved, the watcher would find it in its hidden folder and hide it again.
+    this.pauseWatcher(keyChanges.hiding.length > 0);
+    try {
+      await this.projections.changeHiding(keyChanges.hiding);
+      return this.eventLog.begin(id, answer, [...keyChanges.beforeWrites, staged, ...relinking]);
+    } catch (fault) {
+      this.pauseWatcher(false);
+      throw fault;
+    }
   }
 
   /** An `interrupted` command's open transactions are kept or rolled back, never carried on. */
@@ -55,7 +64,7 @@ export class Runner {
     const open = transactions.filter(({ verdict }) => !verdict);
     const isLong = entry.relinking !== undefined || open.some(({ steps }) => steps.length > 1);
     // The watcher would take the files of a long command for another program's changes.
-    if (isLong) this.indexer.pauseWatching(true);
+    if (isLong) this.pauseWatcher(true);
     try {
       await this.projections.apply(entry.changes);
       if (state === 'new') {
@@ -77,9 +86,14 @@ export class Runner {
         await this.tasks.yieldFor(this.projections.sync([entry]));
       if (entry.touchesNotes()) await this.tasks.yieldFor(this.projections.indexed);
     } finally {
-      if (isLong) this.indexer.pauseWatching(false);
+      this.pauseWatcher(false);
     }
     this.eventLog.finish(entry, entry.refusal?.code ?? 'done');
+  }
+
+  private pauseWatcher(isPaused: boolean): void {
+    if (isPaused !== this.isWatcherPaused) this.indexer.pauseWatching(isPaused);
+    this.isWatcherPaused = isPaused;
   }
 
   private attempt(transactions: readonly Transaction[]): Verdict[] {
