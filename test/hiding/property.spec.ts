@@ -126,14 +126,21 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => SEED * 1000 + round))(
     const history: string[] = [];
     let secretsOutside = 0;
     async function check(moment: string) {
-      const given = [
-        bodyOf(await lettuce.tool(token, 'find_lines', { pattern: 'note', limit: 200 })),
-      ];
+      const find = async () =>
+        bodyOf(await lettuce.tool(token, 'find_lines', { pattern: 'note', limit: 200 }));
+      const given = [await find()];
+      let listing = JSON.stringify(given[0]);
       const withheld: string[] = [];
       for (const [path, text] of Object.entries(notes())) {
         const { status, body } = await lettuce.tool(token, 'read_note', { path });
         given.push(body);
-        const isListed = moment !== 'indexed' || JSON.stringify(given[0]).includes(path);
+        // The worker makes a late save's conflict copy in its own time, maybe after that listing.
+        if (moment === 'indexed' && path.includes('(conflict') && !listing.includes(path)) {
+          await lettuce.indexed(mover);
+          given.push(await find());
+          listing = JSON.stringify(given.at(-1));
+        }
+        const isListed = moment !== 'indexed' || listing.includes(path);
         if (text.includes('open') && (status === 403 || !isListed)) withheld.push(path);
         if (status === 403 && !/Journal|Private/.test(path)) secretsOutside += 1;
       }
