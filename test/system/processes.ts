@@ -37,12 +37,24 @@ export async function eventually<T>(check: () => T | Promise<T>, ms = 20_000): P
   }
 }
 
+const PORTS_PER_WORKER = 500;
+let portsTried = Math.floor(Math.random() * PORTS_PER_WORKER);
+
+/**
+ * From a range of this jest worker's own, below those that the system hands out. So no other test
+ * gets the port before its server has started.
+ */
 export async function freePort() {
-  const server = net.createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address() as net.AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+  const first = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 40) * PORTS_PER_WORKER;
+  for (;;) {
+    const port = first + (portsTried++ % PORTS_PER_WORKER);
+    const server = net.createServer();
+    const isFree = await new Promise((resolve) =>
+      server.on('error', () => resolve(false)).listen(port, '127.0.0.1', () => resolve(true)),
+    );
+    await new Promise((resolve) => server.close(resolve));
+    if (isFree) return port;
+  }
 }
 
 export function scratchFolder() {
