@@ -18,6 +18,8 @@ type Way = (typeof WAYS)[number];
 class Editor {
   /** The lines that have been saved. */
   readonly lines: string[] = [];
+  /** Then its save holds only its own line. */
+  foundNoNote = false;
   private readonly file: string;
   private rest?: () => void;
 
@@ -32,7 +34,8 @@ class Editor {
   begin() {
     const { file, way } = this;
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+    this.foundNoNote = !fs.existsSync(file);
+    const text = this.foundNoNote ? '' : fs.readFileSync(file, 'utf8');
     const line = 'Typed by hand.\n';
     if (way === 'write and rename') {
       fs.writeFileSync(`${file}~`, text + line);
@@ -40,12 +43,11 @@ class Editor {
       this.syncName();
       return void this.lines.push(line);
     }
-    const isNew = !fs.existsSync(file);
     const appends = way.includes('append');
     const { O_APPEND, O_CREAT, O_TRUNC, O_WRONLY } = fs.constants;
     const flags = appends ? O_APPEND : way.startsWith('truncate') ? O_TRUNC : 0;
     const descriptor = fs.openSync(file, O_WRONLY | O_CREAT | flags);
-    if (isNew) this.syncName();
+    if (this.foundNoNote) this.syncName();
     this.rest = () => {
       if (way === 'open, and append after another save') this.saveAnother();
       if (!appends) fs.ftruncateSync(descriptor);
@@ -120,5 +122,5 @@ export async function runRace(
   if (isLate) await rig.settle();
   editor.finish();
   await rig.settle();
-  return { lines: editor.lines, answer, count };
+  return { lines: editor.lines, foundNoNote: editor.foundNoNote, answer, count };
 }

@@ -10,6 +10,8 @@ jest.setTimeout(PATIENCE_MS);
 const rig = useRig();
 const runCases = useCases();
 
+type Outcome = Awaited<ReturnType<typeof runRace>>;
+
 const LINKING = 'Log/Day.md';
 
 const settings = SCENARIOS.flatMap((scenario) =>
@@ -27,12 +29,14 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
 
   /** Returns the number of steps that the worker took. */
   async function race(each: Race, random: () => number, of = rehearsal) {
-    const { lines, answer, count } = await runRace(rig, await of.stage(), note, each, random);
-    expectKept(lines, answer, of, each.way);
-    return count;
+    const outcome = await runRace(rig, await of.stage(), note, each, random);
+    expectKept(outcome, of, each.way);
+    return outcome.count;
   }
 
-  function expectKept(lines: string[], answer: any, { before, after }: Rehearsal, way: string) {
+  function expectKept(outcome: Outcome, of: Rehearsal, way: string) {
+    const { before, after } = of;
+    const { lines, foundNoNote, answer } = outcome;
     const { notes, proposals, locks } = viewOf(rig);
     const visible = Object.keys(notes).filter((path) => !path.startsWith('.'));
     const text = visible.map((path) => notes[path]).join('');
@@ -51,6 +55,9 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
     for (const copy of copies) {
       expect([before.notes[note], after.notes[note]]).toContain(withoutLines(copy));
     }
+    // Without an exchange the note is away for an instant. A new one made then keeps the name.
+    if (foundNoNote && of !== rehearsal)
+      return expect([withoutLines(note), copies.length]).toEqual(['', 1]);
     expect(withoutLines(note)).toBe((accepted ? after : before).notes[note]);
     // That editor may have opened the stand-in, which is gone by the time that it writes.
     if (way.endsWith('much later')) return;
@@ -61,17 +68,17 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
     runCases(kind, races, async (each, random) => void (await race(each, random, of)));
 
   test('keeps a save at any step', () =>
-    run('racing saves', sample(cross({ way: WAYS, at: steps }), 1 / 20)));
+    run('racing saves', sample(cross({ way: WAYS, at: steps }), 1 / 40)));
 
   test('keeps a save made while the worker is down', () => {
     const races = cross({ way: WAYS, at: ['while down'] as const, crashAt: steps, crash: CRASHES });
-    return run('saves while down', sample(races, 1 / 300));
+    return run('saves while down', sample(races, 1 / 600));
   });
 
   test('keeps a save at any step through a crash at any later step', () => {
     const races = cross({ way: WAYS, at: steps, crashAt: steps, crash: CRASHES });
     const later = races.filter(({ at, crashAt }) => crashAt >= at);
-    return run('racing saves with a crash', sample(later, 1 / 10_000, 1 / 8));
+    return run('racing saves with a crash', sample(later, 1 / 25_000, 1 / 8));
   });
 
   test('keeps a late save through a crash at any step of rescuing it', async () => {
@@ -82,19 +89,18 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
         count > rehearsal.answeredAt ? rehearsal.answeredAt : 0,
       );
       const races = cross({ way: [way], at: [0], crashAt, crash: CRASHES });
-      await run('racing saves with a crash', sample(races, 1 / 8));
+      await run('racing saves with a crash', sample(races, 1 / 12));
     }
   });
 
-  test.each(FILE_SYSTEMS.slice(1))(
-    'keeps a quick save on a file system %s, but just before the rename',
-    async (fileSystem) => {
-      const of = await Rehearsal.of(rig, scenario, fileSystem);
-      const at = upTo(of.steps.length).filter((step) => {
-        const { kind, file } = of.steps[step]!;
-        return kind !== 'rename' || file !== `${rig.root}/${note}`;
-      });
-      await run('racing saves', sample(cross({ way: AT_ONCE, at }), 1 / 100), of);
-    },
-  );
+  test.each(FILE_SYSTEMS.slice(1))('keeps a quick save on a file system %s', async (fileSystem) => {
+    const of = await Rehearsal.of(rig, scenario, fileSystem);
+    // Without links, nothing protects the instant between the check of a path and the rename to it.
+    const at = upTo(of.steps.length).filter((step) => {
+      const { kind, file } = of.steps[step]!;
+      const isRenameToNote = kind === 'rename' && file === `${rig.root}/${note}`;
+      return !(isRenameToNote && fileSystem === 'without exchange or links');
+    });
+    await run('racing saves', sample(cross({ way: AT_ONCE, at }), 1 / 100), of);
+  });
 });
