@@ -23,7 +23,7 @@ const project = {
 export default {
   testTimeout: 60_000,
   // Jest would keep one core free, but many of these tests spend their time waiting.
-  maxWorkers: availableParallelism() + 1,
+  maxWorkers: availableParallelism() + 2,
   testSequencer: '<rootDir>/test/jest/sequencer.cjs',
   projects: [
     { ...project, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },

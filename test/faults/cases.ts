@@ -28,8 +28,12 @@ export function upTo(count: number) {
 export function sample<Case>(cases: Case[], share: number, longShare = 1) {
   const random = seeded(`sample of ${cases.length}`);
   const count = Math.ceil(cases.length * (SOAK ? longShare : share));
-  const shuffled = cases.map((each) => ({ each, key: random() })).sort((a, b) => a.key - b.key);
-  return shuffled.slice(0, count).map(({ each }) => each);
+  const shuffled = [...cases];
+  for (const at of upTo(count)) {
+    const other = at + Math.floor(random() * (cases.length - at));
+    [shuffled[at], shuffled[other]] = [shuffled[other]!, shuffled[at]!];
+  }
+  return shuffled.slice(0, count);
 }
 
 /** Like `sample`, but with at least one case for each step. */

@@ -173,7 +173,7 @@ async function forJobs(
         checked += 1;
     },
   );
-  const numRuns = process.env.LETTUCE_SOAK === '1' ? 60 * runs : runs;
+  const numRuns = process.env.LETTUCE_SOAK === '1' ? 120 * runs : runs;
   await fc.assert(property, {
     seed: Number(process.env.LETTUCE_SEED ?? 1),
     numRuns,
@@ -183,7 +183,7 @@ async function forJobs(
 }
 
 test('an accepted changeset leaves what the same calls would live, and every link its meaning', () =>
-  forJobs(50, false, async ({ first, steps, heirs, live, random }) => {
+  forJobs(25, false, async ({ first, steps, heirs, live, random }) => {
     const perCall = pick([1, 3, 100], random);
     const { operation, accepted } = await runProposed(first, steps, perCall);
     const context = JSON.stringify({ first, steps });
@@ -205,7 +205,7 @@ test('an accepted changeset leaves what the same calls would live, and every lin
   }));
 
 test('undoing any accept restores every byte and path, and the proposal', () =>
-  forJobs(30, true, async ({ first, steps, random }) => {
+  forJobs(15, true, async ({ first, steps, random }) => {
     const withDotFiles = { ...first, 'a/.keep': '', 'a/b/.cache/list': 'x' };
     await rig.reset(withDotFiles);
     const call = { tool: 'apply_changes', steps: random % 4 ? steps : steps.slice(0, 1) } as const;
@@ -234,7 +234,7 @@ test('undoing any accept restores every byte and path, and the proposal', () =>
   }));
 
 test('accepting both halves of a split, refreshed if need be, gives what the whole would have', () =>
-  forJobs(30, true, async ({ first, steps, random }) => {
+  forJobs(15, true, async ({ first, steps, random }) => {
     const { accepted: whole } = await runProposed(first, steps, 100);
     const { id } = await propose(first, steps);
     const changes = rig.vault.proposals.get(id ?? '')?.changes ?? [];

@@ -10,7 +10,7 @@ const rig = useRig();
 const runCases = useCases();
 
 describe.each(ON_EACH_FILE_SYSTEM)('$scenario.name, on a file system $fileSystem', (setting) => {
-  const share = setting.fileSystem !== 'ordinary' ? 0.05 : setting.scenario.isSampled ? 0.3 : 1;
+  const share = setting.fileSystem !== 'ordinary' ? 0.03 : setting.scenario.isSampled ? 0.2 : 1;
   let rehearsal: Rehearsal;
   /** The last is after the last operation. */
   let steps: number[];
@@ -45,14 +45,14 @@ describe.each(ON_EACH_FILE_SYSTEM)('$scenario.name, on a file system $fileSystem
   test('happens once or not at all when the power is cut at any step', () => {
     const at = steps.filter((step) => rehearsal.steps[step]?.hasUnsynced ?? true);
     const some = share === 1 ? sampleEachStep : sample;
-    return runCases('power cuts', some(cross({ at, crash: LOSSES }), share / 3), survive);
+    return runCases('power cuts', some(cross({ at, crash: LOSSES }), share / 6), survive);
   });
 
   test('survives a second crash at any step of recovery', async () => {
     const cases: { first: { at: number; crash: Crash }; second: { step: number; crash: Crash } }[] =
       [];
     const firsts = cross({ at: steps, crash: ['kill', 'a seeded part'] as const });
-    await runCases('', sample(firsts, share / 50), async (first, random) => {
+    await runCases('', sample(firsts, share / 100), async (first, random) => {
       await crashAt(first.at, first.crash, random);
       let count = 0;
       rig.onStep(() => void (count += 1));

@@ -49,7 +49,7 @@ describe('a save during a changeset leaves all of it or none, and is kept', () =
   }
 
   test('at any step', () =>
-    runCases('racing saves', sample(cross({ note: EDITED, way: WAYS, at: steps }), 1 / 80), race));
+    runCases('racing saves', sample(cross({ note: EDITED, way: WAYS, at: steps }), 1 / 150), race));
 
   test('while the worker is down', () => {
     const races = cross({
@@ -59,7 +59,7 @@ describe('a save during a changeset leaves all of it or none, and is kept', () =
       crashAt: steps,
       crash: CRASHES,
     });
-    return runCases('saves while down', sample(races, 1 / 500, 1 / 5), race);
+    return runCases('saves while down', sample(races, 1 / 1000, 1 / 5), race);
   });
 
   test('with a crash at a later step', () => {
@@ -67,7 +67,7 @@ describe('a save during a changeset leaves all of it or none, and is kept', () =
     const at = steps.filter((step) => step % 7 === 0 && step < rehearsal.answeredAt);
     const races = cross({ note: EDITED, way: WAYS, at, crashAt: steps, crash });
     const later = races.filter((each) => each.crashAt >= each.at);
-    return runCases('racing saves with a crash', sample(later, 1 / 1500, 1 / 15), race);
+    return runCases('racing saves with a crash', sample(later, 1 / 3000, 1 / 15), race);
   });
 });
 

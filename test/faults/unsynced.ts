@@ -25,6 +25,7 @@ interface NameChange {
  */
 export class Unsynced {
   private changes: NameChange[] = [];
+  private readonly stashedInodes = new Set<bigint>();
   private readonly bytes = new Map<string, { synced: Buffer; failed?: boolean }>();
 
   /** Files are stashed as hard links, so that they come back with their inodes. */
@@ -114,14 +115,15 @@ export class Unsynced {
   }
 
   isStashed({ ino }: fs.BigIntStats) {
-    return !!statsOf(`${this.stash}/${ino}`);
+    return this.stashedInodes.has(ino);
   }
 
   private stashed(file: string) {
     const stats = statsOf(file);
     if (!stats || stats.isDirectory()) return undefined;
     const stashed = `${this.stash}/${stats.ino}`;
-    if (!statsOf(stashed)) fs.linkSync(file, stashed);
+    if (!this.isStashed(stats)) fs.linkSync(file, stashed);
+    this.stashedInodes.add(stats.ino);
     return stashed;
   }
 }

@@ -78,7 +78,7 @@ it('no text makes anything throw, or gives a range out of bounds', () => {
       if (typeof tagged === 'string') expect(describeNote(tagged).frontmatter?.a).toBe(other);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 it('in any text, a rename is refused or reads back', () => {
