@@ -3,7 +3,7 @@ import { AT_ONCE, type Race, runRace, WAYS } from './editor';
 import { FILE_SYSTEMS } from './faulty-disk';
 import { Rehearsal } from './rehearsal';
 import { CRASHES, useRig } from './rig';
-import { SCENARIOS } from './scenarios';
+import { scenarioOf, SCENARIOS } from './scenarios';
 import { remainsOf, viewOf } from './view';
 
 jest.setTimeout(PATIENCE_MS);
@@ -82,6 +82,8 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
   });
 
   test('keeps a late save through a crash at any step of rescuing it', async () => {
+    // A missing sync shows only at one step and with one kind of loss, so one scenario tries all.
+    const share = scenario === scenarioOf('a modify') ? 1 : 1 / 16;
     for (const way of WAYS.filter((each) => each.includes('after'))) {
       const count = await race({ way, at: 0 }, () => 0);
       // An editor that makes the note has the command refused, which takes fewer steps.
@@ -89,7 +91,7 @@ describe.each(settings)('$note, saved during $scenario.name,', ({ scenario, note
         count > rehearsal.answeredAt ? rehearsal.answeredAt : 0,
       );
       const races = cross({ way: [way], at: [0], crashAt, crash: CRASHES });
-      await run('racing saves with a crash', sample(races, 1 / 12));
+      await run('racing saves with a crash', sample(races, share));
     }
   });
 
