@@ -173,7 +173,7 @@ async function forJobs(
         checked += 1;
     },
   );
-  const numRuns = process.env.LETTUCE_SOAK === '1' ? 120 * runs : runs;
+  const numRuns = process.env.LETTUCE_SOAK === '1' ? 2000 : runs;
   await fc.assert(property, {
     seed: Number(process.env.LETTUCE_SEED ?? 1),
     numRuns,
@@ -234,7 +234,7 @@ test('undoing any accept restores every byte and path, and the proposal', () =>
   }));
 
 test('accepting both halves of a split, refreshed if need be, gives what the whole would have', () =>
-  forJobs(15, true, async ({ first, steps, random }) => {
+  forJobs(30, true, async ({ first, steps, random }) => {
     const { accepted: whole } = await runProposed(first, steps, 100);
     const { id } = await propose(first, steps);
     const changes = rig.vault.proposals.get(id ?? '')?.changes ?? [];
