@@ -196,9 +196,9 @@ test('an accepted changeset leaves what the same calls would live, and every lin
       heirs.has(file) ? heirOf(heirs.get(file)) : file;
     const wrong = linksOf(accepted).filter(({ isOld, meant, reached, findsHeading }) => {
       if (!surviving.has(heirOf(meant))) return false;
-      // A link that a step wrote may mean a note that a later step creates.
+      // A link that a step wrote may mean a file that a later step creates.
       if (reached !== heirOf(meant))
-        return isOld || !steps.some(({ tool }) => tool === 'write_note');
+        return isOld || !steps.some(({ tool }) => tool.startsWith('write_'));
       return reached === meant && !findsHeading;
     });
     expect([context, wrong]).toEqual([context, []]);
