@@ -14,6 +14,8 @@ const QUERY = /^(?:dataview(?:js)?|datacore.*|query|tasks|base|expander|tracker)
 const INLINE_QUERY = /`\$?=([^`\r\n]{1,1000})`/g;
 /** A Dataview field, on a line of its own or in brackets. */
 const FIELD_VALUE = /(?<=[^\s:]):: *([^\r\n[\]()]{1,1024})/g;
+/** The start of either of those. */
+const MAY_HAVE_DATAVIEW = /`\$?=|::/;
 /** The path of a folder, or of a note without its ending. */
 const BARE_PATH = /^(?=.*\/)[^[\]:\r\n]{2,1024}$/;
 const MAY_BE_PATH = /\.[a-z\d]|\//i;
@@ -29,7 +31,9 @@ export interface Unfollowed {
 
 export function unfollowedIn(path: string, text: string): Unfollowed {
   if (isBase(path)) return { files: [], queries: [text] };
-  const scanned = scanFile(path, isCanvas(path) ? text : partToScan(text));
+  const part = isCanvas(path) ? text : partToScan(text);
+  if (part === '' && !MAY_HAVE_DATAVIEW.test(text)) return { files: [], queries: [] };
+  const scanned = scanFile(path, part);
   const fences = withInner(scanned.fences);
   const blocks = fences.filter(({ language }) => QUERY.test(language));
   const inline = [...text.matchAll(INLINE_QUERY)].map(([, code = '']) => code);
