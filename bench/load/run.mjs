@@ -130,13 +130,12 @@ async function largeRequests(root) {
       ),
     );
     const filed = answers.flatMap(({ value }) => value?.id ?? []);
-    for (const { reason } of answers)
-      if (reason) assert.match(reason.message, /rateLimited|unavailable/);
+    // A request's time can run out before it is read, before its key's turn, or in the queue.
+    const timedOut = /rateLimited|too long|did not get to it in time/;
+    for (const { reason } of answers) if (reason) assert.match(reason.message, timedOut);
     const { proposals } = await lettuce.admin('GET', '/proposals');
     assert.deepEqual(proposals.map(({ id }) => id).sort(), filed.sort());
-    console.error(
-      `${filed.length} of ${names.length} were filed. Any others were told to try again.`,
-    );
+    console.error(`${filed.length} of ${names.length} were filed. Any others ran out of time.`);
     const peak = lettuce.gatewayPeakMegabytes();
     report.add("50 requests of 15 MB at once: the gateway's peak", peak, 'MB', { max: 500 });
   };
