@@ -12,7 +12,7 @@ await load('serve/find-redis.js').findRedisServer().catch(report);
 await load('run/walls/walls.js').findSandbox().catch(report);
 await ensureChromium();
 
-// Node reads this file at each of some 500 starts, and the tests connect only to this machine.
+// Node reads this file at each of hundreds of starts, and the tests connect only to this machine.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 process.exitCode = await run(inRoot('node_modules/.bin/jest'), ...process.argv.slice(2));
