@@ -220,7 +220,7 @@ describe('a grant', () => {
   });
 });
 
-describe('bad input', () => {
+describe('asking for consent', () => {
   it.each([
     ['no challenge', { code_challenge: undefined, code_challenge_method: undefined }, 'request'],
     ['a plain challenge', { code_challenge_method: 'plain' }, 'request'],
@@ -295,7 +295,9 @@ describe('bad input', () => {
       iss: PUBLIC_URL,
     });
   });
+});
 
+describe('codes and tokens', () => {
   it('a wrong code, verifier, redirect or audience gets no token', async () => {
     const code = await flow.code({ label: 'careful' });
     expect(await flow.redeem(`${code}x`)).toMatchObject(DEAD);
@@ -378,7 +380,9 @@ describe('bad input', () => {
     const { access_token } = bodyOf(await flow.refresh(tokens.refresh_token));
     expect(await flow.statusWith(access_token)).toBe(200);
   });
+});
 
+describe('registering', () => {
   it.each([
     [{ client_name: 'Claude\u001b[2J' }, 'client_metadata'],
     [{ client_name: 'Claude\u202eia.edualc' }, 'client_metadata'],
@@ -399,7 +403,9 @@ describe('bad input', () => {
     expect(answer.status).toBe(201);
     expect(JSON.stringify(answer.body)).not.toContain(uri);
   });
+});
 
+describe('rate limits', () => {
   it('wrong tokens are limited, while right ones from the same address go on working', async () => {
     const { access_token, refresh_token } = await flow.connect({ label: 'neighbour' });
     const wrong = await Promise.all(Array.from({ length: 130 }, () => flow.statusWith('wrong')));
